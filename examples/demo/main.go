@@ -1,0 +1,119 @@
+// Command demo builds the example provider and shows its faults being explained, under the real Pulumi CLI.
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+
+	"github.com/diffexplain/diffexplain/internal/sandbox"
+	"github.com/diffexplain/diffexplain/internal/scenario"
+)
+
+var (
+	ownJaeger  = flag.Bool("jaeger", false, "trace to a Jaeger that the demo starts on loopback, and keep it running until Ctrl-C")
+	jaegerPage = flag.String("jaeger-url", "", "trace to your own Jaeger, whose page is at this `URL`")
+	otlp       = flag.String("otlp-url", "http://127.0.0.1:4318", "the OTLP/HTTP `URL` of your own Jaeger")
+)
+
+func main() {
+	flag.Usage = func() {
+		fmt.Fprintln(os.Stderr, "Usage: go run ./examples/demo [flags] [scenario]\n\nScenarios:")
+		for _, s := range scenario.All() {
+			fmt.Fprintf(os.Stderr, "  %-18s %s\n", s.Name, s.Title)
+		}
+		fmt.Fprintln(os.Stderr, "\nFlags:")
+		flag.PrintDefaults()
+	}
+	flag.Parse()
+	chosen := slices.DeleteFunc(scenario.All(), func(s scenario.Scenario) bool { return flag.NArg() > 0 && s.Name != flag.Arg(0) })
+	if len(chosen) == 0 || flag.NArg() > 1 {
+		fmt.Fprintf(os.Stderr, "There is no scenario %q.\n\n", strings.Join(flag.Args(), " "))
+		flag.Usage()
+		os.Exit(2)
+	}
+	if err := demonstrate(chosen); err != nil {
+		fmt.Fprintln(os.Stderr, "demo:", err)
+		os.Exit(1)
+	}
+}
+
+func demonstrate(scenarios []scenario.Scenario) error {
+	interrupted, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	fmt.Fprintln(os.Stderr, "Building the example provider.")
+	provider, err := sandbox.Example()
+	if err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp("", "diffexplain-demo-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	if *ownJaeger {
+		jaeger, err := sandbox.StartJaeger(dir)
+		if err != nil {
+			return err
+		}
+		defer jaeger.Stop()
+		if err := jaeger.ServePage(); err != nil {
+			return errors.Join(err, errors.New("or start a Jaeger release and pass -jaeger-url, as the README shows"))
+		}
+		*jaegerPage, *otlp = "http://"+jaeger.Query, "http://"+jaeger.HTTP
+	}
+	for _, s := range scenarios {
+		if err := cmp.Or(interrupted.Err(), play(s, provider, dir+"/"+s.Name)); err != nil {
+			return err
+		}
+	}
+	if *ownJaeger {
+		fmt.Printf("\nJaeger is at %s. Press Ctrl-C to stop it.\n", *jaegerPage)
+		<-interrupted.Done()
+	}
+	return nil
+}
+
+func play(s scenario.Scenario, provider, dir string) error {
+	stack, err := sandbox.NewStack(dir, map[string]string{"example": provider})
+	if err != nil {
+		return err
+	}
+	stack.Env = []string{"PULUMI_DIFF_EXPLAIN=1"}
+	if *jaegerPage != "" {
+		stack.Env = append(stack.Env, "OTEL_EXPORTER_OTLP_ENDPOINT="+*otlp)
+	}
+	fmt.Printf("\n━━ %s: %s\n", s.Name, s.Title)
+	return s.Play(stack, func(step scenario.Step, arguments []string) error {
+		result, err := stack.Run(arguments...)
+		switch {
+		case err != nil:
+			return err
+		case step.Story == "" && result.ExitCode != 0:
+			return fmt.Errorf("pulumi %s failed:\n%s", step.Command, result.Output)
+		case step.Story == "":
+			fmt.Printf("\n$ pulumi %s    (output not shown)\n", step.Command)
+			return nil
+		}
+		fmt.Printf("\n%s\n\n$ PULUMI_DIFF_EXPLAIN=1 pulumi %s\n%s", step.Story, step.Command, diagnostics(result.Output))
+		if len(result.Notes) > 0 && *jaegerPage != "" {
+			note := result.Notes[0]
+			fmt.Printf("In Jaeger: %s/trace/%s?uiFind=%s\n", strings.TrimSuffix(*jaegerPage, "/"), note.TraceID, note.Cause)
+		}
+		return nil
+	})
+}
+
+// diagnostics drops the progress lines, which repeat each warning's first line.
+func diagnostics(output string) string {
+	if start := strings.Index(output, "Diagnostics:"); start >= 0 {
+		return output[start:]
+	}
+	return output
+}

@@ -1,0 +1,7 @@
+resources:
+  logs:
+    type: example:Bucket
+    properties: {name: logs}
+  assets:
+    type: example:Bucket
+    properties: {name: assets, storageClass: STANDARD}

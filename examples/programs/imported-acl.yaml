@@ -1,0 +1,5 @@
+resources:
+  readers:
+    type: example:BucketAcl
+    properties: {name: readers, bucket: x, role: reader}
+    options: {protect: false}

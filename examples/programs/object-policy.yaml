@@ -1,0 +1,6 @@
+resources:
+  jobs:
+    type: example:Queue
+    properties:
+      name: jobs
+      policy: {retries: 3}

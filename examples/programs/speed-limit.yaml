@@ -1,0 +1,7 @@
+resources:
+  db:
+    type: example:Vm
+    properties:
+      size: small
+      disks:
+        - {label: boot, speed: {read: 5}}

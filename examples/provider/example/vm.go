@@ -1,0 +1,42 @@
+package example
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/diffexplain/diffexplain/examples/provider/cloud"
+)
+
+// vm has two faults unless fixed: it updates on every run, and it ignores an edit.
+func vm(fixed bool) *schema.Resource {
+	limit := &schema.Schema{Type: schema.TypeInt, Optional: true, Default: 0}
+	disk := &schema.Schema{Type: schema.TypeList, Optional: true, Elem: &schema.Resource{Schema: map[string]*schema.Schema{
+		"label": {Type: schema.TypeString, Required: true},
+		"speed": {Type: schema.TypeList, Optional: true, MaxItems: 1, Elem: &schema.Resource{Schema: map[string]*schema.Schema{
+			"read": limit, "write": limit,
+		}}},
+	}}}
+	if !fixed {
+		// Meant to quiet the limits that the cloud adjusts by itself. It also swallows every edit to them.
+		disk.DiffSuppressFunc = func(key, old, _ string, _ *schema.ResourceData) bool {
+			return strings.Contains(key, ".speed.0.") && old != ""
+		}
+	}
+	return stored("vm", map[string]*schema.Schema{
+		"name":   name(),
+		"size":   {Type: schema.TypeString, Optional: true, Default: "small"},
+		"subnet": {Type: schema.TypeString, Optional: true, ForceNew: true},
+		"disk":   disk,
+	}, func(d *schema.ResourceData, object cloud.Object) {
+		for i, disk := range blocks(object["disk"]) {
+			speeds := blocks(disk["speed"])
+			unlimited := len(speeds) == 0 || speeds[0]["read"] == 0.0 && speeds[0]["write"] == 0.0
+			// Zero means "no limit", so the block looks needless. The fix keeps it when the program has it.
+			if _, wanted := d.GetOk(fmt.Sprintf("disk.%d.speed.#", i)); unlimited && (!fixed || !wanted) {
+				delete(disk, "speed")
+			}
+		}
+	})
+}

@@ -1,0 +1,51 @@
+package explain
+
+import (
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"github.com/diffexplain/diffexplain/internal/evidence"
+)
+
+// check keeps the program's inputs for the Diff that follows, and explains the checks that have none.
+func (e *Explainer) check(s *subject, request *pulumirpc.CheckRequest, response *pulumirpc.CheckResponse, err error) []*finding {
+	past := e.memory.take(s.urn)
+	importing := past.read != nil && past.read.operation == OperationImport && past.check == nil
+	switch {
+	case importing:
+		s.operation = OperationImport
+	case len(request.GetOlds().GetFields()) == 0:
+		s.operation = OperationCreate
+	default:
+		s.operation = OperationUpdate
+	}
+	s.decoder.Secrets = past.secrets
+	kept := &checkRecord{program: s.decode(request.GetNews())}
+	if err != nil {
+		s.loadSchema()
+		return listOf(s.conversionFailure(err, kept.program, nil))
+	}
+	kept.bytes = s.decoder.Bytes
+	kept.old = s.decode(request.GetOlds())
+	kept.bytes += s.decoder.Bytes
+	checked := s.decode(response.GetInputs())
+	kept.checked = evidence.Fingerprint(checked, nil)
+	if s.decoder.TooLarge {
+		return nil
+	}
+	if len(response.GetFailures()) == 0 {
+		past.check, past.secrets = kept, s.decoder.Secrets
+		e.memory.put(past)
+	}
+	if !importing {
+		return nil
+	}
+	s.loadSchema()
+	return s.importCheck(past.read, kept.program, checked, response.GetFailures())
+}
+
+func listOf(f *finding) []*finding {
+	if f == nil {
+		return nil
+	}
+	return []*finding{f}
+}

@@ -1,0 +1,185 @@
+package explain
+
+import (
+	"maps"
+	"slices"
+
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/diffexplain/diffexplain/internal/evidence"
+)
+
+// maxExperiments bounds the extra Diff calls for one resource.
+const maxExperiments = 40
+
+// remedy is the edit that puts one difference right.
+type remedy struct {
+	at      *lineage
+	finding *finding // nil for a suspect without one
+	edit    evidence.Edit
+	// inState is set when state is made to agree with the plan, because no input could agree with state.
+	inState bool
+}
+
+// remedyFor reports false for a difference that cannot be put right by editing a value.
+func (d *diff) remedyFor(l *lineage, f *finding) (*remedy, bool) {
+	for above := l.parent; above != nil; above = above.parent {
+		if above.parent != nil && !above.step.IsKey() && above.checked == nil {
+			return nil, false
+		}
+	}
+	if l.checked.Kind() == evidence.Asset || l.old.Kind() == evidence.Asset || f != nil && f.detail == evidence.Precision {
+		return nil, false
+	}
+	r := &remedy{at: l, finding: f, edit: evidence.Edit{Path: l.path(), Value: l.prior, Insert: !l.step.IsKey() && l.checked == nil}}
+	transformed := l.traits().StateFunc || l.traits().Transform
+	switch {
+	case f != nil && f.cause == DefaultApplied && l.prior.IsNull(), transformed && d.plan != nil && (!d.edited(l) || l.agrees()):
+		r.inState, r.edit = true, evidence.Edit{Path: l.statePath(), Value: l.planned}
+		if d.plan == nil {
+			r.edit.Value = l.checked
+		}
+		return r, !slices.Contains(r.edit.Path, evidence.Index(-1))
+	case d.edited(l) && (d.plan == nil || transformed):
+		r.edit.Value = l.old
+	}
+	return r, true
+}
+
+// outcome is what the provider answered in an experiment.
+type outcome struct {
+	changes, replaces bool
+	changed           evidence.PathSet
+	countByProperty   map[string]int
+}
+
+// laboratory runs a resource's experiments, each once.
+type laboratory struct {
+	diff     *diff
+	request  *pulumirpc.DiffRequest
+	remedies []*remedy
+	outcomes map[string]*outcome
+	runs     int
+	// exhausted is set once an experiment was refused for lack of budget.
+	exhausted bool
+}
+
+// try diffs again with the chosen remedies applied. It returns nil if that cannot be done.
+func (lab *laboratory) try(applied []bool, ignore ...string) *outcome {
+	key := make([]byte, len(applied))
+	var inputs, state []evidence.Edit
+	for i, r := range lab.remedies {
+		switch {
+		case !applied[i]:
+			continue
+		case r.inState:
+			state = append(state, r.edit)
+		default:
+			inputs = append(inputs, r.edit)
+		}
+		key[i] = 1
+	}
+	if known, tried := lab.outcomes[string(key)]; tried && len(ignore) == 0 {
+		return known
+	}
+	if lab.exhausted = lab.exhausted || lab.runs == maxExperiments; lab.exhausted {
+		return nil
+	}
+	lab.runs++
+	request := proto.CloneOf(lab.request)
+	request.IgnoreChanges = append(request.IgnoreChanges, ignore...)
+	if len(inputs) > 0 {
+		request.News = evidence.Patch(request.GetNews(), inputs, lab.diff.schema, true)
+	}
+	if len(state) > 0 {
+		request.Olds = evidence.Patch(request.GetOlds(), state, lab.diff.schema, false)
+		// The delta describes the state as it was, and would undo the edit.
+		delete(request.Olds.Fields, evidence.DeltaKey)
+	}
+	result := lab.run(request)
+	if len(ignore) == 0 {
+		lab.outcomes[string(key)] = result
+	}
+	return result
+}
+
+func (lab *laboratory) run(request *pulumirpc.DiffRequest) *outcome {
+	response, recorder, err := lab.diff.recorder.Rediff(request)
+	if err != nil {
+		lab.exhausted = interrupted(err)
+		return nil
+	}
+	s := &subject{urn: lab.diff.urn, schema: lab.diff.schema, recorder: recorder}
+	again := new(Explainer).newDiff(s, request, record{})
+	again.answer = readAnswer(response)
+	if again.answer.changes || response.GetChanges() == pulumirpc.DiffResponse_DIFF_UNKNOWN {
+		again.explain(response)
+	}
+	return outcomeOf(again)
+}
+
+func outcomeOf(d *diff) *outcome {
+	result := &outcome{changes: d.answer.changes, replaces: d.answer.replaces, countByProperty: map[string]int{}}
+	for _, f := range d.changed() {
+		if !isNeighbour(f) && len(f.path) > 0 {
+			result.changed.Add(f.path)
+			result.countByProperty[f.path.Top()]++
+		}
+	}
+	return result
+}
+
+// isNeighbour reports whether a finding only covers an element that moved. Its index means nothing in another plan.
+func isNeighbour(f *finding) bool { return f.at == nil && f.root != nil && f.cause != Unexplained }
+
+// allBut returns the choice that applies every remedy except the given ones.
+func (lab *laboratory) allBut(left ...int) []bool {
+	applied := slices.Repeat([]bool{true}, len(lab.remedies))
+	for _, i := range left {
+		applied[i] = false
+	}
+	return applied
+}
+
+// only returns the choice that applies just the given remedies.
+func (lab *laboratory) only(chosen ...int) []bool {
+	applied := make([]bool, len(lab.remedies))
+	for _, i := range chosen {
+		applied[i] = true
+	}
+	return applied
+}
+
+// smallestCause finds a smallest set of the candidates that, left unremedied, gives the symptom. All of
+// them together must give it and none must not. Each member costs one binary search.
+func (lab *laboratory) smallestCause(candidates []int, symptom func(*outcome) bool) (culprits []int, ok bool) {
+	for len(candidates) > 0 {
+		low, high := 0, len(candidates)
+		for high-low > 1 {
+			middle := (low + high) / 2
+			result := lab.try(lab.allBut(slices.Concat(culprits, candidates[:middle])...))
+			switch {
+			case result == nil:
+				return nil, false
+			case symptom(result):
+				high = middle
+			default:
+				low = middle
+			}
+		}
+		culprits, candidates = append(culprits, candidates[high-1]), candidates[:high-1]
+		result := lab.try(lab.allBut(culprits...))
+		if result == nil || symptom(result) {
+			return culprits, result != nil
+		}
+	}
+	return nil, false
+}
+
+// offeredIgnores returns every ignoreChanges entry that the findings' fixes offer.
+func (d *diff) offeredIgnores() []string {
+	entries := slices.Concat(slices.Collect(maps.Values(d.ignoreLists(d.changed())))...)
+	slices.Sort(entries)
+	return slices.Compact(entries)
+}

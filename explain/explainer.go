@@ -1,0 +1,103 @@
+// Package explain says why a Pulumi provider reports a diff, or none.
+//
+// An [Explainer] is shown a provider's calls in order. For each property it lines up the value at every
+// stage, from the program through Check and Terraform's plan to the stored state, and returns a [Note] for
+// the stage at which they part. The package does no I/O and reads neither the environment nor the clock.
+package explain
+
+import (
+	"context"
+	"sync/atomic"
+
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/diffexplain/diffexplain/internal/evidence"
+)
+
+// Options configures an [Explainer].
+type Options struct {
+	// Standing asks also for the notes that a healthy stack would get on every run.
+	Standing bool
+}
+
+// Call is one finished call to a resource provider.
+type Call struct {
+	// RPC is the method's short name, such as "Diff".
+	RPC               string
+	Request, Response proto.Message
+	Err               error
+}
+
+// Result is what an [Explainer] makes of a call.
+type Result struct {
+	// Operation is empty for a call that is not about a resource or the provider's configuration.
+	Operation Operation
+	// Notes has roots first.
+	Notes []Note
+}
+
+// Explainer explains the calls of one provider. It is safe for concurrent use.
+type Explainer struct {
+	options  Options
+	memory   memory
+	config   atomic.Pointer[evidence.Value]
+	changes  atomic.Pointer[configChanges]
+	replaced atomic.Bool // some Diff has answered with a replacement
+}
+
+// New returns an Explainer that has seen no calls.
+func New(options Options) *Explainer {
+	return &Explainer{options: options}
+}
+
+// Observe explains a call, and remembers what later calls for the same resource need. It changes neither
+// request nor response.
+func (e *Explainer) Observe(ctx context.Context, call Call) Result {
+	s := &subject{rpc: call.RPC, standing: e.options.Standing, recorder: evidence.FromContext(ctx), level: EvidenceWire}
+	if s.recorder == nil {
+		s.recorder = &evidence.Recorder{}
+	}
+	if request, ok := call.Request.(interface{ GetUrn() string }); ok {
+		s.urn = request.GetUrn()
+	}
+	var findings []*finding
+	switch request := call.Request.(type) {
+	case *pulumirpc.ConfigureRequest:
+		s.operation = OperationConfig
+		e.config.Store(s.decode(request.GetArgs()))
+	case *pulumirpc.CheckRequest:
+		s.operation = OperationConfig
+		if call.RPC == "Check" {
+			findings = e.check(s, request, responseAs[*pulumirpc.CheckResponse](call), call.Err)
+		}
+	case *pulumirpc.DiffRequest:
+		if response := responseAs[*pulumirpc.DiffResponse](call); call.RPC == "Diff" {
+			findings = e.diff(s, request, response, call.Err)
+		} else {
+			findings = e.diffConfig(s, request, response)
+		}
+	case *pulumirpc.ReadRequest:
+		findings = e.read(s, request, responseAs[*pulumirpc.ReadResponse](call), call.Err)
+	case *pulumirpc.CreateRequest:
+		s.operation = OperationCreate
+		outputs := responseAs[*pulumirpc.CreateResponse](call).GetProperties()
+		findings = e.apply(s, applied{inputs: request.GetProperties(), outputs: outputs, preview: request.GetPreview()}, call.Err)
+	case *pulumirpc.UpdateRequest:
+		s.operation = OperationUpdate
+		outputs := responseAs[*pulumirpc.UpdateResponse](call).GetProperties()
+		findings = e.apply(s, applied{request.GetNews(), request.GetOlds(), outputs, request.GetPreview()}, call.Err)
+	case *pulumirpc.DeleteRequest:
+		e.memory.take(s.urn)
+	}
+	return Result{Operation: s.operation, Notes: s.notes(findings)}
+}
+
+// responseAs returns the response of a call that succeeded, or nil.
+func responseAs[Response proto.Message](call Call) Response {
+	var response Response
+	if call.Err == nil {
+		response, _ = call.Response.(Response)
+	}
+	return response
+}

@@ -1,0 +1,214 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/diffexplain/diffexplain/internal/evidence"
+)
+
+// finding is a note in the making. Its sentences hold no path with a map key, except in the fix.
+type finding struct {
+	path      evidence.Path
+	at        *lineage // nil for a finding that no lineage led to
+	cause     Cause
+	detail    string
+	effect    Effect
+	certainty Certainty
+	recurs    Recurs
+
+	message, fix, providerFix string
+	// forcing says why the change is a replacement, when it is one.
+	forcing string
+
+	// offersIgnore adds ignoreChanges to the fix, and ignoreChecked says that a Diff has tried it.
+	offersIgnore, ignoreChecked bool
+	standing                    bool
+	// doubt ranks findings that may be side effects of another. Zero is a finding in its own right.
+	doubt int
+	// follows marks a finding that is a knock-on whenever there is a root for it to follow from.
+	follows bool
+	// ambiguous marks a cause that rests on history which no experiment can recover.
+	ambiguous bool
+	root      *finding
+}
+
+func found(cause Cause, message string) *finding {
+	return &finding{cause: cause, message: message, effect: EffectUpdate, certainty: Observed, recurs: RecursUnknown}
+}
+
+func (f *finding) also(sentence string) *finding {
+	f.message += " " + sentence
+	return f
+}
+
+func (f *finding) withFix(user, provider string) *finding {
+	f.fix, f.providerFix = user, provider
+	return f
+}
+
+func (f *finding) orIgnore() *finding {
+	f.offersIgnore = true
+	return f
+}
+
+func (f *finding) inferredIf(unseen bool) *finding {
+	if unseen {
+		f.certainty = Inferred
+	}
+	return f
+}
+
+func (f *finding) recurring(recurs Recurs) *finding {
+	f.recurs = recurs
+	return f
+}
+
+func (f *finding) refined(detail string) *finding {
+	f.detail = detail
+	return f
+}
+
+func (f *finding) standingIf(healthy bool) *finding {
+	f.standing = healthy
+	return f
+}
+
+func (f *finding) on(path evidence.Path, effect Effect) *finding {
+	f.path, f.effect = path, effect
+	return f
+}
+
+func (f *finding) changes() bool { return f.effect == EffectUpdate || f.effect == EffectReplace }
+
+// subject is one resource in one call.
+type subject struct {
+	urn, rpc  string
+	operation Operation
+	level     Evidence
+	standing  bool
+	recorder  *evidence.Recorder
+	schema    *evidence.Schema
+	decoder   evidence.Decoder
+}
+
+func (s *subject) decode(bag *structpb.Struct) *evidence.Value { return s.decoder.Decode(bag) }
+
+func (s *subject) token() string {
+	if urn := resource.URN(s.urn); urn.IsValid() {
+		return string(urn.Type())
+	}
+	return ""
+}
+
+func (s *subject) loadSchema() {
+	if s.schema == nil && s.recorder.Schema != nil {
+		if s.schema = s.recorder.Schema(s.token()); s.schema != nil {
+			s.level = EvidenceSchema
+		}
+	}
+}
+
+func (s *subject) loadPlan() *evidence.Plan {
+	if s.schema == nil || s.recorder.Plan == nil {
+		return nil
+	}
+	plan := s.recorder.Plan(s.schema)
+	if plan != nil {
+		s.level = EvidencePlan
+	} else if s.recorder.Degraded != nil {
+		s.recorder.Degraded()
+	}
+	return plan
+}
+
+func (s *subject) wants(f *finding) bool { return s.standing || !f.standing }
+
+func tooLarge() *finding {
+	return found(Unexplained, fmt.Sprintf(
+		"This resource is too large to explain: the limits are %d values, %d MiB and %d levels of nesting.",
+		evidence.MaxValues, evidence.MaxBytes>>20, evidence.MaxDepth)).refined("too-large")
+}
+
+// printable cuts a path at the first secret on it, since a secret map's keys are part of the secret.
+func (s *subject) printable(path evidence.Path, secrets *evidence.PathSet) evidence.Path {
+	if len(s.decoder.Secrets) > 0 {
+		if length, below := secrets.Above(path.WithoutIndexes()); below {
+			path = path[:length]
+		}
+	}
+	schema := s.schema
+	for i, step := range path {
+		if schema = schema.Child(step); schema.Is().Sensitive {
+			return path[:i+1]
+		}
+	}
+	return path
+}
+
+// notes turns findings into notes: one to a path, roots first, and the gravest effect first among them.
+func (s *subject) notes(findings []*finding) []Note {
+	findings = slices.DeleteFunc(findings, func(f *finding) bool { return !s.wants(f) })
+	if len(findings) == 0 {
+		return nil
+	}
+	gravity := []Effect{EffectError, EffectReplace, EffectUpdate, EffectNone}
+	slices.SortStableFunc(findings, func(a, b *finding) int {
+		return cmp.Or(compareBools(a.root != nil, b.root != nil), compareBools(a.standing, b.standing),
+			slices.Index(gravity, a.effect)-slices.Index(gravity, b.effect))
+	})
+	secrets := evidence.NewPathSet(s.decoder.Secrets...)
+	for _, f := range findings {
+		f.path = s.printable(f.path, secrets)
+	}
+	offers := s.ignoreOffers(findings)
+	provider, _, _ := strings.Cut(strings.TrimPrefix(s.token(), "pulumi:providers:"), ":")
+	notes := make([]Note, 0, len(findings))
+	seen := make(map[string]bool, len(findings))
+	for _, f := range findings {
+		note := Note{
+			Provider: provider, Evidence: s.level, URN: s.urn, RPC: s.rpc, Operation: s.operation,
+			Path: f.path.String(), TFPath: s.schema.TerraformPath(f.path), Cause: f.cause, Detail: f.detail,
+			Role: RoleRoot, Effect: f.effect, Certainty: f.certainty, Recurs: f.recurs,
+			Message: f.message, Fix: f.fix, ProviderFix: f.providerFix, Standing: f.standing,
+		}
+		if f.effect == EffectReplace && f.forcing != "" {
+			note.Message += " " + f.forcing
+		}
+		if f.offersIgnore {
+			note.Fix = offers[likenessOf(f)]
+		}
+		if f.root != nil {
+			note.Role, note.CausedBy = RoleKnockOn, s.printable(f.root.path, secrets).String()
+		}
+		if !seen[note.Path] {
+			seen[note.Path] = true
+			notes = append(notes, note)
+		}
+	}
+	return notes
+}
+
+func compareBools(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
+	default:
+		return 1
+	}
+}
+
+// doubted marks a finding that counts only when nothing else in its property explains the diff.
+func (f *finding) doubted(doubt bool) *finding {
+	if doubt {
+		f.doubt++
+	}
+	return f
+}

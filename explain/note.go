@@ -1,0 +1,149 @@
+package explain
+
+// Note says why one property path changes, does not change, or fails. It names paths, types and shapes, and
+// never a value. Its JSON form is a report line without the line's version and time.
+type Note struct {
+	Provider  string    `json:"provider"`
+	Evidence  Evidence  `json:"evidence"`
+	URN       string    `json:"urn"`
+	RPC       string    `json:"rpc"`
+	Operation Operation `json:"operation"`
+
+	// Path is Pulumi's property path, and empty for the whole resource. TFPath is Terraform's, when known.
+	Path   string `json:"path"`
+	TFPath string `json:"tf_path"`
+
+	Cause  Cause  `json:"cause"`
+	Detail string `json:"detail"`
+
+	// A knock-on follows from the root at the path CausedBy, in the resource CausedByURN if that is another.
+	Role        Role   `json:"role"`
+	CausedBy    string `json:"caused_by,omitempty"`
+	CausedByURN string `json:"caused_by_urn,omitempty"`
+
+	Effect    Effect    `json:"effect"`
+	Certainty Certainty `json:"certainty"`
+	Recurs    Recurs    `json:"recurs"`
+
+	// Message says what happened, Fix what the user can do, and ProviderFix what the provider's author can do.
+	Message     string `json:"message"`
+	Fix         string `json:"fix"`
+	ProviderFix string `json:"provider_fix"`
+
+	// Standing marks a note that a healthy stack would get on every run. Such notes appear only on request.
+	Standing bool   `json:"standing,omitempty"`
+	TraceID  string `json:"trace_id,omitempty"`
+}
+
+// Cause is a stable code for why a path changes or does not. Each has a page in the manual.
+type Cause string
+
+// The causes.
+const (
+	InputChanged          Cause = "input-changed"
+	InputUnknown          Cause = "input-unknown"
+	DefaultApplied        Cause = "default-applied"
+	DefaultKept           Cause = "default-kept"
+	CheckRewrote          Cause = "check-rewrote"
+	ConversionChanged     Cause = "conversion-changed"
+	ConversionFailed      Cause = "conversion-failed"
+	StateNormalized       Cause = "state-normalized"
+	StateOmitted          Cause = "state-omitted"
+	StateExtra            Cause = "state-extra"
+	StateDiffers          Cause = "state-differs"
+	NullVsEmpty           Cause = "null-vs-empty"
+	StateUpgraded         Cause = "state-upgraded"
+	StateFunc             Cause = "state-func"
+	PlanModified          Cause = "plan-modified"
+	ComputedUnknown       Cause = "computed-unknown"
+	ProviderConfigChanged Cause = "provider-config-changed"
+	DiffSuppressed        Cause = "diff-suppressed"
+	ComputedKept          Cause = "computed-kept"
+	Ignored               Cause = "ignored"
+	IgnoreUnmatched       Cause = "ignore-unmatched"
+	Drift                 Cause = "drift"
+	ImportConflict        Cause = "import-conflict"
+	ImportInvalid         Cause = "import-invalid"
+	ImportMissing         Cause = "import-missing"
+	ApplyInconsistent     Cause = "apply-inconsistent"
+	OptionChanged         Cause = "option-changed"
+	ReplaceOnChanges      Cause = "replace-on-changes"
+	DependencyChanged     Cause = "dependency-changed"
+	Unexplained           Cause = "unexplained"
+)
+
+// Causes returns every cause, in the order of the stages that a value passes through.
+func Causes() []Cause {
+	return []Cause{
+		InputChanged, InputUnknown, DefaultApplied, DefaultKept, CheckRewrote, ConversionChanged, ConversionFailed,
+		StateNormalized, StateOmitted, StateExtra, StateDiffers, NullVsEmpty, StateUpgraded, StateFunc, PlanModified,
+		ComputedUnknown, ProviderConfigChanged, DiffSuppressed, ComputedKept, Ignored, IgnoreUnmatched, Drift,
+		ImportConflict, ImportInvalid, ImportMissing, ApplyInconsistent, OptionChanged, ReplaceOnChanges,
+		DependencyChanged, Unexplained,
+	}
+}
+
+// Evidence is the highest level of evidence behind a note.
+type Evidence string
+
+// The levels of evidence.
+const (
+	EvidenceWire   Evidence = "wire"   // requests and responses
+	EvidenceSchema Evidence = "schema" // and the Terraform schema
+	EvidencePlan   Evidence = "plan"   // and Terraform's configuration, prior state and planned state
+	EvidenceEngine Evidence = "engine" // resource options, dependencies and the engine's steps
+)
+
+// Operation is what Pulumi was doing with the resource.
+type Operation string
+
+// The operations.
+const (
+	OperationUpdate  Operation = "update"
+	OperationCreate  Operation = "create"
+	OperationRefresh Operation = "refresh"
+	OperationImport  Operation = "import"
+	OperationRead    Operation = "read"
+	OperationConfig  Operation = "config"
+)
+
+// Role tells a cause from its consequences.
+type Role string
+
+// The roles.
+const (
+	RoleRoot    Role = "root"
+	RoleKnockOn Role = "knock-on"
+)
+
+// Effect is what a note's path does to the resource.
+type Effect string
+
+// The effects.
+const (
+	EffectUpdate  Effect = "update"
+	EffectReplace Effect = "replace"
+	EffectNone    Effect = "none"
+	EffectError   Effect = "error"
+)
+
+// Certainty is how well a note's cause is known.
+type Certainty string
+
+// The degrees of certainty.
+const (
+	Observed Certainty = "observed" // seen at that stage
+	Inferred Certainty = "inferred" // the best reading of the evidence
+	Proved   Certainty = "proved"   // confirmed by another plan
+)
+
+// Recurs says whether a note will come back after applying.
+type Recurs string
+
+// The answers. RecursYes means that an apply was seen not to settle it.
+const (
+	RecursNo      Recurs = "no"
+	RecursUnknown Recurs = "unknown"
+	RecursLikely  Recurs = "likely"
+	RecursYes     Recurs = "yes"
+)

@@ -1,0 +1,184 @@
+package evidence
+
+import (
+	"math"
+	"math/big"
+	"reflect"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
+	"google.golang.org/protobuf/types/known/structpb"
+)
+
+// Limits on one property bag. Past them nothing is compared.
+const (
+	MaxValues = 250_000
+	MaxDepth  = 100
+	MaxBytes  = 32 << 20
+)
+
+// Keys that the bridge and the engine keep for themselves.
+const (
+	MetaKey     = "__meta"
+	DeltaKey    = "__pulumi_raw_state_delta"
+	defaultsKey = "__defaults"
+	internalKey = "__internal"
+)
+
+// valueBytes is what one Value retains, apart from its strings.
+var valueBytes = int(reflect.TypeFor[Value]().Size())
+
+// terraformUnknown is the string that stands for an unknown value in SDKv2 configuration.
+const terraformUnknown = "74D93920-ED26-11E3-AC10-0800200C9A66"
+
+// Decoder turns the property bags of one resource into values, and notes what it meets on the way.
+type Decoder struct {
+	// Secrets holds the paths, with every index as AnyIndex, of the values that were marked secret.
+	Secrets []Path
+	// Bytes estimates the memory that the last decoded bag retains.
+	Bytes int
+	// TooLarge is set once a bag has passed a limit. Decoded values are then incomplete.
+	TooLarge bool
+
+	values int
+	path   Path
+}
+
+// Decode returns the bag as an object, or nil for a nil bag.
+func (d *Decoder) Decode(bag *structpb.Struct) *Value {
+	if bag == nil {
+		return nil
+	}
+	d.values, d.Bytes = 0, 0
+	v := d.object(bag.GetFields())
+	return &v
+}
+
+func (d *Decoder) child(step Step, wire *structpb.Value) Value {
+	d.values++
+	d.Bytes += valueBytes + len(step.Key) + len(wire.GetStringValue())
+	if d.values > MaxValues || d.Bytes > MaxBytes || len(d.path) >= MaxDepth {
+		d.TooLarge = true
+		return Value{}
+	}
+	d.path = append(d.path, step)
+	v := d.value(wire)
+	d.path = d.path[:len(d.path)-1]
+	return v
+}
+
+func (d *Decoder) value(wire *structpb.Value) Value {
+	switch kind := wire.GetKind().(type) {
+	case *structpb.Value_BoolValue:
+		return NewBool(kind.BoolValue)
+	case *structpb.Value_NumberValue:
+		return NewNumber(kind.NumberValue)
+	case *structpb.Value_StringValue:
+		switch kind.StringValue {
+		case plugin.UnknownStringValue, plugin.UnknownBoolValue, plugin.UnknownNumberValue, plugin.UnknownArrayValue,
+			plugin.UnknownObjectValue, plugin.UnknownAssetValue, plugin.UnknownArchiveValue:
+			return NewUnknown()
+		}
+		return NewString(kind.StringValue)
+	case *structpb.Value_ListValue:
+		wires := kind.ListValue.GetValues()
+		elements := make([]Value, 0, min(len(wires), MaxValues))
+		for _, element := range wires {
+			if d.TooLarge {
+				break
+			}
+			elements = append(elements, d.child(Index(AnyIndex), element))
+		}
+		return NewList(elements)
+	case *structpb.Value_StructValue:
+		fields := kind.StructValue.GetFields()
+		if signature := fields[resource.SigKey]; signature != nil {
+			return d.signed(signature.GetStringValue(), fields)
+		}
+		return d.object(fields)
+	default:
+		return Value{}
+	}
+}
+
+// signed decodes Pulumi's special objects: secrets, outputs, references, assets and archives.
+func (d *Decoder) signed(signature string, fields map[string]*structpb.Value) Value {
+	if signature == resource.SecretSig || fields["secret"].GetBoolValue() {
+		d.Secrets = append(d.Secrets, d.path.Append())
+	}
+	switch signature {
+	case resource.SecretSig:
+		return d.value(fields["value"])
+	case resource.OutputValueSig:
+		if fields["value"] == nil {
+			return NewUnknown()
+		}
+		return d.value(fields["value"])
+	case resource.ResourceReferenceSig:
+		return d.value(fields["id"])
+	default:
+		return Value{kind: Asset, text: fields["hash"].GetStringValue()}
+	}
+}
+
+func (d *Decoder) object(wires map[string]*structpb.Value) Value {
+	fields := make([]Value, 0, min(len(wires), MaxValues))
+	for key, wire := range wires {
+		if d.TooLarge {
+			break
+		}
+		if !IsReserved(key) {
+			fields = append(fields, d.child(Key(key), wire).Named(key))
+		}
+	}
+	v := NewObject(fields)
+	defaults := wires[defaultsKey]
+	v.listsDefaults = defaults != nil
+	for _, name := range defaults.GetListValue().GetValues() {
+		if field := v.Field(name.GetStringValue()); field != nil {
+			field.defaulted = true
+		}
+	}
+	return v
+}
+
+// IsReserved reports whether a key belongs to the bridge or the engine and not to the resource.
+func IsReserved(key string) bool {
+	return key == defaultsKey || key == MetaKey || key == DeltaKey || key == internalKey
+}
+
+// FromGo converts the untyped values in which the bridge holds SDKv2 configuration and defaults.
+func FromGo(value any) Value {
+	switch v := reflect.ValueOf(value); {
+	case v.Kind() == reflect.String:
+		if v.String() == terraformUnknown {
+			return NewUnknown()
+		}
+		return NewString(v.String())
+	case v.Kind() == reflect.Bool:
+		return NewBool(v.Bool())
+	case v.CanInt():
+		if math.Abs(float64(v.Int())) < maxExactInteger {
+			return NewNumber(float64(v.Int()))
+		}
+		return NewBigNumber(new(big.Float).SetInt64(v.Int()))
+	case v.CanUint():
+		return NewBigNumber(new(big.Float).SetUint64(v.Uint()))
+	case v.CanFloat():
+		return NewNumber(v.Float())
+	case v.Kind() == reflect.Slice:
+		elements := make([]Value, v.Len())
+		for i := range elements {
+			elements[i] = FromGo(v.Index(i).Interface())
+		}
+		return NewList(elements)
+	case v.Kind() == reflect.Map:
+		fields := make([]Value, 0, v.Len())
+		for key, field := range v.Seq2() {
+			fields = append(fields, FromGo(field.Interface()).Named(key.String()))
+		}
+		return NewObject(fields)
+	default:
+		return Value{}
+	}
+}

@@ -1,0 +1,56 @@
+package evidence
+
+import (
+	"context"
+
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+)
+
+// Plan is the Terraform side of one call, in Pulumi's shape. A Read has only Prior.
+type Plan struct {
+	Config, Prior, Planned *Value
+	// Replaces holds the paths that force replacement, with a set's element as AnyIndex.
+	Replaces []Path
+}
+
+// Recorder rides in a call's context and carries what is known about it beyond its request and response.
+// Every field may be nil.
+type Recorder struct {
+	// Schema returns the schema for a Pulumi type token, or nil.
+	Schema func(token string) *Schema
+	// Plan converts what a decorator saw. It is called only when there is something to explain, and returns
+	// nil when the bridge's values cannot be read.
+	Plan func(*Schema) *Plan
+	// Config is the configuration that an SDKv2 decorator saw being built, which its plan then picks up.
+	Config map[string]any
+	// StartStage opens a span for a Terraform-side stage.
+	StartStage func(name string) (end func(failed bool))
+	// Rediff runs one more Diff. It fails once the time for experiments is spent.
+	Rediff func(*pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, *Recorder, error)
+	// Degraded reports that a decorator found the bridge's internals changed.
+	Degraded func()
+}
+
+type recorderKey struct{}
+
+// NewContext returns a context that carries the recorder.
+func NewContext(ctx context.Context, recorder *Recorder) context.Context {
+	return context.WithValue(ctx, recorderKey{}, recorder)
+}
+
+// FromContext returns the call's recorder, or nil.
+func FromContext(ctx context.Context) *Recorder {
+	recorder, _ := ctx.Value(recorderKey{}).(*Recorder)
+	return recorder
+}
+
+// Stage runs a Terraform-side stage under its own span. The span also ends when the provider panics.
+func (r *Recorder) Stage(name string, run func() (failed bool)) {
+	if r == nil || r.StartStage == nil {
+		run()
+		return
+	}
+	failed, end := true, r.StartStage(name)
+	defer func() { end(failed) }()
+	failed = run()
+}

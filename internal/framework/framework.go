@@ -1,0 +1,134 @@
+// Package framework records the plans of a Plugin Framework provider, by decorating its protocol server.
+package framework
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/pf"
+	shim "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfshim"
+
+	"github.com/diffexplain/diffexplain/internal/evidence"
+)
+
+type listResources interface{ ListResourcesMap() shim.ResourceMap }
+
+// Decorate returns a provider that records into each call's [evidence.Recorder]. It and its server have the
+// optional List interfaces exactly when the inner ones do, because the bridge tests for them.
+func Decorate(inner pf.ShimProvider) pf.ShimProvider {
+	if lists, ok := inner.(listResources); ok {
+		return struct {
+			decorator
+			listResources
+		}{decorator{inner}, lists}
+	}
+	return decorator{inner}
+}
+
+type decorator struct{ pf.ShimProvider }
+
+func (d decorator) Server(ctx context.Context) (tfprotov6.ProviderServer, error) {
+	inner, err := d.ShimProvider.Server(ctx)
+	if err != nil {
+		return inner, err
+	}
+	recording := server{inner, d.ShimProvider}
+	if lists, ok := inner.(tfprotov6.ListResourceServer); ok {
+		return struct {
+			server
+			tfprotov6.ListResourceServer
+		}{recording, lists}, nil
+	}
+	return recording, nil
+}
+
+type server struct {
+	tfprotov6.ProviderServer
+	provider pf.ShimProvider
+}
+
+// stage runs one protocol call under a span, which fails on an error or an error diagnostic.
+func stage[Request, Response any](
+	ctx context.Context, name string, call func(context.Context, *Request) (*Response, error), request *Request,
+	diagnostics func(*Response) []*tfprotov6.Diagnostic,
+) (response *Response, err error) {
+	evidence.FromContext(ctx).Stage(name, func() bool {
+		if response, err = call(ctx, request); err != nil || response == nil {
+			return true
+		}
+		for _, diagnostic := range diagnostics(response) {
+			if diagnostic != nil && diagnostic.Severity == tfprotov6.DiagnosticSeverityError {
+				return true
+			}
+		}
+		return false
+	})
+	return response, err
+}
+
+func (s server) UpgradeResourceState(ctx context.Context, request *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
+	return stage(ctx, "terraform upgrade state", s.ProviderServer.UpgradeResourceState, request,
+		func(r *tfprotov6.UpgradeResourceStateResponse) []*tfprotov6.Diagnostic { return r.Diagnostics })
+}
+
+func (s server) ApplyResourceChange(ctx context.Context, request *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
+	return stage(ctx, "terraform apply", s.ProviderServer.ApplyResourceChange, request,
+		func(r *tfprotov6.ApplyResourceChangeResponse) []*tfprotov6.Diagnostic { return r.Diagnostics })
+}
+
+func (s server) PlanResourceChange(ctx context.Context, request *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
+	response, err := stage(ctx, "terraform plan", s.ProviderServer.PlanResourceChange, request,
+		func(r *tfprotov6.PlanResourceChangeResponse) []*tfprotov6.Diagnostic { return r.Diagnostics })
+	if recorder := evidence.FromContext(ctx); recorder != nil && err == nil && response != nil {
+		recorder.Plan = func(schema *evidence.Schema) *evidence.Plan {
+			values := s.decode(ctx, request.TypeName, schema, request.Config, request.PriorState, response.PlannedState)
+			if values == nil {
+				return nil
+			}
+			plan := &evidence.Plan{Config: &values[0], Prior: &values[1], Planned: &values[2]}
+			plan.Replaces = replacePaths(response.RequiresReplace, plan, schema)
+			return plan
+		}
+	}
+	return response, err
+}
+
+func (s server) ReadResource(ctx context.Context, request *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
+	if recorder := evidence.FromContext(ctx); recorder != nil {
+		recorder.Plan = func(schema *evidence.Schema) *evidence.Plan {
+			if values := s.decode(ctx, request.TypeName, schema, request.CurrentState); values != nil {
+				return &evidence.Plan{Prior: &values[0]}
+			}
+			return nil
+		}
+	}
+	return stage(ctx, "terraform read", s.ProviderServer.ReadResource, request,
+		func(r *tfprotov6.ReadResourceResponse) []*tfprotov6.Diagnostic { return r.Diagnostics })
+}
+
+// decode returns nil if any value cannot be read.
+func (s server) decode(ctx context.Context, typeName string, schema *evidence.Schema, encoded ...*tfprotov6.DynamicValue) []evidence.Value {
+	resources, err := s.provider.Resources(ctx)
+	if err != nil || !withName(resources.Has, typeName) {
+		return nil
+	}
+	var objectType tftypes.Type = withName(resources.Schema, typeName).Type(ctx)
+	values := make([]evidence.Value, len(encoded))
+	for i, dynamic := range encoded {
+		if dynamic == nil {
+			return nil
+		}
+		value, err := dynamic.Unmarshal(objectType)
+		if err != nil {
+			return nil
+		}
+		values[i] = schema.InPulumiShape(fromTerraform(value))
+	}
+	return values
+}
+
+// withName calls a function whose parameter type is internal to the bridge and so cannot be named.
+func withName[Name ~string, Result any](function func(Name) Result, name string) Result {
+	return function(Name(name))
+}

@@ -1,0 +1,146 @@
+package intercept
+
+import (
+	"cmp"
+	"context"
+	"sync"
+
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/tracing"
+)
+
+// Handler serves one call.
+type Handler func(context.Context, proto.Message) (proto.Message, error)
+
+// Interceptor observes the calls of one provider. It is safe for concurrent use.
+type Interceptor struct {
+	settings  Settings
+	mode      Mode
+	explainer *explain.Explainer
+	tracer    *tracing.Tracer
+	engine    *engine
+	sinks     *sinks
+	greet     sync.Once
+}
+
+// New returns an interceptor. The settings must be [Settings.Enabled].
+func New(settings Settings) *Interceptor {
+	i := &Interceptor{settings: settings, mode: settings.mode()}
+	i.explainer = explain.New(explain.Options{Standing: i.mode.All})
+	i.engine = newEngine(settings.Host, i.mode.Prove)
+	i.sinks = newSinks(&i.settings, i.mode, i.engine)
+	if settings.Isolated {
+		return i
+	}
+	i.guard("setting up tracing", func() {
+		var err error
+		if i.tracer, err = tracing.New(cmp.Or(settings.Name, "provider"), settings.Version, settings.TracerProvider); err != nil {
+			i.settings.Notice += "No spans are sent: " + err.Error() + "."
+		}
+	})
+	return i
+}
+
+// guard contains a panic of ours. Its value may hold anything, so only the stage is named.
+func (i *Interceptor) guard(stage string, run func()) {
+	defer func() {
+		if recover() != nil {
+			i.engine.sayOnce("panic", "An internal error occurred while "+stage+", so some notes or spans are missing. The deployment is not affected.")
+		}
+	}()
+	run()
+}
+
+// Call serves an RPC through handler and returns exactly what that returns.
+func (i *Interceptor) Call(ctx context.Context, rpc string, request proto.Message, handler Handler) (proto.Message, error) {
+	var span tracing.Span
+	served, recorder := ctx, &evidence.Recorder{}
+	i.guard("starting a span", func() {
+		var urn string
+		if resourceCall, ok := request.(interface{ GetUrn() string }); ok {
+			urn = resourceCall.GetUrn()
+		}
+		traced, started := i.tracer.Start(ctx, rpc, urn)
+		span, recorder = started, i.newRecorder(started)
+		served = evidence.NewContext(traced, recorder)
+		// Pulumi also starts a provider only to read its schema, and that one need not speak.
+		if urn != "" || rpc == "Configure" {
+			i.greet.Do(i.sinks.greet)
+		}
+	})
+
+	returned := false
+	defer func() {
+		// The provider is panicking and will take the process with it. Not recovering keeps its stack trace.
+		if !returned {
+			i.guard("ending a span", func() { span.End(status.Error(codes.Internal, "")) })
+			i.Flush()
+		}
+	}()
+	response, err := handler(served, request)
+	returned = true
+
+	var result explain.Result
+	i.guard("explaining a call", func() {
+		if i.mode.Prove && rpc == "Diff" {
+			recorder.Rediff = i.experimenter(ctx, span, handler)
+		}
+		result = i.explainer.Observe(served, explain.Call{RPC: rpc, Request: request, Response: response, Err: err})
+		for n, id := 0, span.TraceID(); n < len(result.Notes); n++ {
+			result.Notes[n].Provider, result.Notes[n].TraceID = cmp.Or(i.settings.Name, result.Notes[n].Provider), id
+		}
+	})
+	if len(result.Notes) > 0 {
+		i.guard("writing the report", func() { i.sinks.record(result.Notes) })
+		i.guard("sending a warning", func() { i.sinks.warn(ctx, result.Notes) })
+	}
+	i.guard("ending a span", func() {
+		defer span.End(err)
+		if answer, ok := response.(*pulumirpc.DiffResponse); ok && err == nil {
+			span.SetVerdict(answer)
+		}
+		span.Explain(result)
+	})
+	if len(result.Notes) > 0 && i.settings.OnNotes != nil {
+		i.guard("calling the notes function", func() { i.settings.OnNotes(result.Notes) })
+	}
+	switch attach, _ := request.(*pulumirpc.PluginAttach); {
+	case rpc == "Cancel":
+		i.Flush()
+	case attach != nil && err == nil:
+		i.guard("connecting to the engine", func() { i.engine.attach(attach.GetAddress()) })
+	}
+	return response, err
+}
+
+func (i *Interceptor) newRecorder(span tracing.Span) *evidence.Recorder {
+	recorder := &evidence.Recorder{Schema: i.settings.Schema, Degraded: i.degraded}
+	if span.Recording() {
+		recorder.StartStage = func(name string) func(bool) {
+			var stage tracing.Span
+			i.guard("starting a span", func() { stage = span.Child(name) })
+			return func(failed bool) { i.guard("ending a span", func() { stage.Finish(failed) }) }
+		}
+	}
+	return recorder
+}
+
+// Degraded is the notice for a bridge whose internals are not as expected.
+const Degraded = "This version of the bridge does not show its plans as expected, so notes rest on less evidence."
+
+func (i *Interceptor) degraded() { i.engine.sayOnce("degraded", Degraded) }
+
+// Flush sends the spans that are still queued, and reports any loss once.
+func (i *Interceptor) Flush() {
+	i.guard("sending spans", func() {
+		if loss := i.tracer.Flush(); loss != "" {
+			i.engine.sayOnce("spans", loss)
+		}
+	})
+}

@@ -1,0 +1,81 @@
+// Package report writes and reads the JSON Lines report.
+package report
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/diffexplain/diffexplain/explain"
+)
+
+// Version is the format that this release writes, and the newest that it reads.
+const Version = 1
+
+// Line is one line of a report.
+type Line struct {
+	Version         int    `json:"v"`
+	Time            string `json:"time"`
+	ProviderVersion string `json:"provider_version,omitempty"`
+	explain.Note
+}
+
+// NewLine stamps a note with the present time.
+func NewLine(note explain.Note, providerVersion string) Line {
+	return Line{Version: Version, Time: time.Now().UTC().Format(time.RFC3339Nano), ProviderVersion: providerVersion, Note: note}
+}
+
+// Field is a note's field under its name in the report and on spans.
+type Field struct {
+	Name, Value string
+	// Optional fields are left out of a report line when empty.
+	Optional bool
+}
+
+// Fields lists a note's text fields.
+func Fields(n *explain.Note) [18]Field {
+	return [...]Field{
+		{"provider", n.Provider, false}, {"evidence", string(n.Evidence), false}, {"urn", n.URN, false},
+		{"rpc", n.RPC, false}, {"operation", string(n.Operation), false}, {"path", n.Path, false},
+		{"tf_path", n.TFPath, false}, {"cause", string(n.Cause), false}, {"detail", n.Detail, false},
+		{"role", string(n.Role), false}, {"caused_by", n.CausedBy, n.Role != explain.RoleKnockOn},
+		{"caused_by_urn", n.CausedByURN, true}, {"effect", string(n.Effect), false},
+		{"certainty", string(n.Certainty), false}, {"recurs", string(n.Recurs), false},
+		{"message", n.Message, false}, {"fix", n.Fix, false}, {"provider_fix", n.ProviderFix, false},
+	}
+}
+
+// Write logs the line as one event, and so in one write.
+func (l *Line) Write(logger *zerolog.Logger) {
+	event := logger.Log().Int("v", l.Version).Str("time", l.Time)
+	for _, field := range Fields(&l.Note) {
+		if field.Value != "" || !field.Optional {
+			event.Str(field.Name, field.Value)
+		}
+	}
+	if l.Standing {
+		event.Bool("standing", true)
+	}
+	if l.ProviderVersion != "" {
+		event.Str("provider_version", l.ProviderVersion)
+	}
+	if l.TraceID != "" {
+		event.Str("trace_id", l.TraceID)
+	}
+	event.Send()
+}
+
+// Parse reads a line, ignoring fields that it does not know.
+func Parse(data []byte) (Line, error) {
+	var line Line
+	if err := json.Unmarshal(data, &line); err != nil {
+		return line, errors.New("it is not a report line")
+	}
+	if line.Version != Version {
+		return line, fmt.Errorf("it has report format %d, and this release reads format %d", line.Version, Version)
+	}
+	return line, nil
+}

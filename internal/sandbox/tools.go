@@ -1,0 +1,90 @@
+// Package sandbox runs the real Pulumi CLI offline, for the demo and the tests.
+package sandbox
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"time"
+)
+
+// progressInterval is how often a long build says that it is still going.
+const progressInterval = 20 * time.Second
+
+// Checkout returns a path inside the source tree.
+func Checkout(parts ...string) string {
+	_, thisFile, _, _ := runtime.Caller(0)
+	return filepath.Join(append([]string{filepath.Dir(thisFile), "..", ".."}, parts...)...)
+}
+
+func cache(parts ...string) (string, error) {
+	root, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	folder := filepath.Join(append([]string{root, "diffexplain"}, parts...)...)
+	return folder, os.MkdirAll(folder, 0o755)
+}
+
+// Tool returns the program that the module tools/<module> pins, under the given name. It builds it on first
+// use and keeps it in the user's cache folder.
+func Tool(module, name string) (string, error) {
+	pinned, err := os.ReadFile(Checkout("tools", module, "go.mod"))
+	if err != nil {
+		return "", err
+	}
+	folder, err := cache(fmt.Sprintf("%s-%.6x", module, sha256.Sum256(pinned)))
+	if err != nil {
+		return "", err
+	}
+	program := filepath.Join(folder, name)
+	if _, err := os.Stat(program); err == nil {
+		return program, nil
+	}
+	fmt.Fprintf(os.Stderr, "Building %s from source. This takes a few minutes, once.\n", name)
+	return program, build(Checkout("tools", module), program, "tool")
+}
+
+// Example builds the example provider and returns the program.
+func Example() (string, error) {
+	folder, err := cache(fmt.Sprintf("example-%.6x", sha256.Sum256([]byte(Checkout()))))
+	if err != nil {
+		return "", err
+	}
+	program := filepath.Join(folder, "pulumi-resource-example")
+	return program, Build(Checkout("examples", "provider"), program, ".")
+}
+
+// build is Build for a program that another process may be waiting for: it appears whole or not at all.
+func build(module, program string, arguments ...string) error {
+	partial := fmt.Sprintf("%s.%d", program, os.Getpid())
+	if err := Build(module, partial, arguments...); err != nil {
+		return err
+	}
+	return os.Rename(partial, program)
+}
+
+// Build runs `go build` in a module, with progress on standard error.
+func Build(module, program string, arguments ...string) error {
+	command := exec.Command("go", append([]string{"build", "-ldflags=-s -w", "-o", program}, arguments...)...)
+	command.Dir = module
+	done, start := make(chan struct{}), time.Now()
+	defer close(done)
+	go func() {
+		for {
+			select {
+			case <-done:
+				return
+			case <-time.After(progressInterval):
+				fmt.Fprintf(os.Stderr, "  still building %s (%s)\n", filepath.Base(module), time.Since(start).Round(time.Second))
+			}
+		}
+	}()
+	if output, err := command.CombinedOutput(); err != nil {
+		return fmt.Errorf("building %s: %w\n%s", module, err, output)
+	}
+	return nil
+}

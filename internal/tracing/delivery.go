@@ -1,0 +1,107 @@
+package tracing
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	sdktrace "go.opentelemetry.io/otel/sdk/trace"
+)
+
+const (
+	// patience is how long a collector may leave a batch unanswered before a flush stops waiting for it.
+	patience = time.Second
+	// flushLimit bounds a flush to a collector that does answer. Pulumi kills a provider 5 s after asking it to stop.
+	flushLimit = 4 * time.Second
+	flushPoll  = 5 * time.Millisecond
+)
+
+// delivery is the batch processor, with a count of the spans that go in and of those that the collector takes.
+type delivery struct {
+	sdktrace.SpanProcessor
+	exporter sdktrace.SpanExporter
+
+	mutex            sync.Mutex
+	ended, delivered int
+	// waitingSince is when the oldest batch since the last success was sent. It is zero while all is well.
+	waitingSince time.Time
+	failed       bool
+}
+
+func (d *delivery) OnEnd(span sdktrace.ReadOnlySpan) {
+	if span.SpanContext().IsSampled() {
+		d.mutex.Lock()
+		d.ended++
+		d.mutex.Unlock()
+	}
+	d.SpanProcessor.OnEnd(span)
+}
+
+type watchedExporter struct{ *delivery }
+
+// ExportSpans keeps errors from the SDK, which would log each one, with the endpoint, through a global handler.
+func (e watchedExporter) ExportSpans(ctx context.Context, spans []sdktrace.ReadOnlySpan) error {
+	e.mutex.Lock()
+	if e.waitingSince.IsZero() {
+		e.waitingSince = time.Now()
+	}
+	e.mutex.Unlock()
+	err := e.exporter.ExportSpans(ctx, spans)
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	if err == nil {
+		e.delivered, e.waitingSince = e.delivered+len(spans), time.Time{}
+	}
+	e.failed = e.failed || err != nil
+	return nil
+}
+
+func (e watchedExporter) Shutdown(ctx context.Context) error { return e.exporter.Shutdown(ctx) }
+
+func (d *delivery) stalled(limit time.Duration) bool {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	return !d.waitingSince.IsZero() && time.Since(d.waitingSince) > limit
+}
+
+// flush waits for the queue to empty, for as long as the collector keeps answering within limit.
+func (d *delivery) flush(limit time.Duration) {
+	ctx, cancel := context.WithTimeout(context.Background(), flushLimit)
+	done := make(chan struct{})
+	// The batch in flight is not cancelled when the wait ends: Cancel also comes in the middle of a run.
+	go func() {
+		defer cancel()
+		defer close(done)
+		_ = d.ForceFlush(ctx)
+	}()
+	poll := time.NewTicker(flushPoll)
+	defer poll.Stop()
+	for {
+		select {
+		case <-done:
+			return
+		case <-poll.C:
+			if d.stalled(limit) || ctx.Err() != nil {
+				return
+			}
+		}
+	}
+}
+
+// loss describes the spans that have not arrived, or is empty.
+func (d *delivery) loss() string {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	if d.delivered >= d.ended {
+		return ""
+	}
+	_, endpoint := variable("ENDPOINT")
+	_, protocol := variable("PROTOCOL")
+	reason := "they came faster than the collector took them. Raise OTEL_BSP_MAX_QUEUE_SIZE"
+	if d.failed || !d.waitingSince.IsZero() {
+		reason = "the collector refused them or did not answer. Check " + endpoint + " and " + protocol +
+			" (http/protobuf by default, usually port 4318; grpc is usually port 4317)"
+	}
+	return fmt.Sprintf("%d of %d spans were not delivered: %s.", d.ended-d.delivered, d.ended, reason)
+}

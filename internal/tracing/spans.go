@@ -1,0 +1,210 @@
+package tracing
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"go.opentelemetry.io/otel/attribute"
+	otelcodes "go.opentelemetry.io/otel/codes"
+	semconv "go.opentelemetry.io/otel/semconv/v1.41.0"
+	"go.opentelemetry.io/otel/trace"
+	"google.golang.org/genproto/googleapis/rpc/code"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/plaintext"
+	"github.com/diffexplain/diffexplain/internal/report"
+	"github.com/diffexplain/diffexplain/otelx"
+)
+
+// maxEvents stays below the SDK's limit of 128, past which it evicts the oldest: the roots.
+const maxEvents = 100
+
+// Tracer makes a provider's spans. A nil *Tracer makes none.
+type Tracer struct {
+	provider trace.TracerProvider
+	tracer   trace.Tracer
+	// outer is the span that TRACEPARENT names.
+	outer trace.SpanContext
+
+	// These are set only when the spans go to a collector through this package's own exporter.
+	service   string
+	delivery  *delivery
+	startRoot sync.Once
+	root      trace.Span
+	// working is set once the process does more than describe itself, as Pulumi starts one just for the schema.
+	working atomic.Bool
+}
+
+// Span is the span of one call. The zero Span does nothing.
+type Span struct {
+	tracer *Tracer
+	span   trace.Span
+}
+
+// Start opens the span of an RPC. Under a server span that is already there it opens an internal one.
+func (t *Tracer) Start(ctx context.Context, rpc, urn string) (context.Context, Span) {
+	if t == nil {
+		return ctx, Span{}
+	}
+	if urn != "" || rpc == "Configure" {
+		t.working.Store(true)
+	}
+	method := pulumirpc.ResourceProvider_ServiceDesc.ServiceName + "/" + rpc
+	name, kind := method, trace.SpanKindServer
+	switch {
+	case t.delivery != nil:
+		ctx = trace.ContextWithSpan(ctx, t.processSpan())
+	case trace.SpanContextFromContext(ctx).IsValid():
+		name, kind = "diffexplain/"+rpc, trace.SpanKindInternal
+	case t.outer.IsValid():
+		ctx = trace.ContextWithRemoteSpanContext(ctx, t.outer)
+	}
+	attributes := append(make([]attribute.KeyValue, 0, 5), semconv.RPCSystemNameGRPC, semconv.RPCMethod(method))
+	if parsed := resource.URN(urn); parsed.IsValid() {
+		attributes = append(attributes, otelx.URNKey.String(urn), otelx.TypeKey.String(string(parsed.Type())), otelx.NameKey.String(parsed.Name()))
+	}
+	ctx, span := t.tracer.Start(ctx, name, trace.WithSpanKind(kind), trace.WithAttributes(attributes...))
+	return ctx, Span{t, span}
+}
+
+// processSpan is the one parent that makes a provider process one trace.
+func (t *Tracer) processSpan() trace.Span {
+	t.startRoot.Do(func() {
+		_, t.root = t.tracer.Start(trace.ContextWithRemoteSpanContext(context.Background(), t.outer), t.service)
+	})
+	return t.root
+}
+
+// Flush ends the process's span and sends what is queued, within Pulumi's grace period. It returns a
+// sentence about any spans that were lost. Spans can still be made afterwards.
+func (t *Tracer) Flush() string {
+	if t == nil {
+		return ""
+	}
+	if t.delivery == nil {
+		if flusher, ok := t.provider.(interface{ ForceFlush(context.Context) error }); ok {
+			ctx, cancel := context.WithTimeout(context.Background(), patience)
+			defer cancel()
+			_ = flusher.ForceFlush(ctx) // The provider's owner reports its failures.
+		}
+		return ""
+	}
+	t.processSpan().End()
+	if !t.working.Load() {
+		t.delivery.flush(patience / 5)
+		return ""
+	}
+	t.delivery.flush(patience)
+	return t.delivery.loss()
+}
+
+// Recording reports whether the span is sampled.
+func (s Span) Recording() bool { return s.span != nil && s.span.IsRecording() }
+
+// TraceID is empty for a span that no backend will have.
+func (s Span) TraceID() string {
+	if s.span == nil || !s.span.SpanContext().IsSampled() {
+		return ""
+	}
+	return s.span.SpanContext().TraceID().String()
+}
+
+// Child opens a span below this one.
+func (s Span) Child(name string) Span {
+	if !s.Recording() {
+		return Span{}
+	}
+	_, child := s.tracer.tracer.Start(trace.ContextWithSpan(context.Background(), s.span), name)
+	return Span{s.tracer, child}
+}
+
+// Finish ends a child span.
+func (s Span) Finish(failed bool) {
+	if s.span == nil {
+		return
+	}
+	if failed {
+		s.span.SetStatus(otelcodes.Error, "")
+	}
+	s.span.End()
+}
+
+// End ends an RPC's span with the call's gRPC code. An error's text may hold any value and is left out.
+func (s Span) End(err error) {
+	if s.span == nil {
+		return
+	}
+	grpcCode := status.Code(err)
+	name := code.Code(grpcCode).String()
+	s.span.SetAttributes(semconv.RPCResponseStatusCode(name))
+	// Unimplemented is how a provider declines an optional call, as every bridged one does with Handshake.
+	failed := grpcCode != codes.OK && grpcCode != codes.Unimplemented
+	if failed {
+		s.span.SetAttributes(semconv.ErrorTypeKey.String(name))
+	}
+	s.Finish(failed)
+}
+
+// SetVerdict records a Diff's answer.
+func (s Span) SetVerdict(response *pulumirpc.DiffResponse) {
+	if !s.Recording() || response == nil {
+		return
+	}
+	replaces := len(response.GetReplaces()) > 0
+	for _, change := range response.GetDetailedDiff() {
+		replaces = replaces || strings.HasSuffix(change.GetKind().String(), "_REPLACE")
+	}
+	verdict := "unknown"
+	switch {
+	case response.GetChanges() == pulumirpc.DiffResponse_DIFF_NONE:
+		verdict, replaces = "none", false
+	case replaces:
+		verdict = "replace"
+	case response.GetChanges() == pulumirpc.DiffResponse_DIFF_SOME || len(response.GetDetailedDiff()) > 0:
+		verdict = "update"
+	}
+	s.span.SetAttributes(otelx.VerdictKey.String(verdict), otelx.ReplacesKey.Bool(replaces))
+}
+
+// Explain puts a call's notes on its span, roots first.
+func (s Span) Explain(result explain.Result) {
+	if !s.Recording() || result.Operation == "" {
+		return
+	}
+	notes := result.Notes
+	s.span.SetAttributes(otelx.OperationKey.String(string(result.Operation)), otelx.NotesKey.Int(len(notes)))
+	if len(notes) > maxEvents {
+		s.span.SetAttributes(otelx.NotesOmittedKey.Int(len(notes) - maxEvents))
+	}
+	now := trace.WithTimestamp(time.Now())
+	for i := range notes[:min(len(notes), maxEvents)] {
+		fields := report.Fields(&notes[i])
+		attributes := make([]attribute.KeyValue, 0, len(fields))
+		for _, field := range fields {
+			if field.Value != "" || field.Name == "path" {
+				attributes = append(attributes, attribute.String(otelx.NotePrefix+field.Name, field.Value))
+			}
+		}
+		s.span.AddEvent(otelx.NoteEvent, now, trace.WithAttributes(attributes...))
+	}
+	// A timeline shows only names, and RPC spans all have the same, so a named child marks the rows to open.
+	if i := slices.IndexFunc(notes, func(n explain.Note) bool { return !n.Standing }); i >= 0 {
+		s.Child(markerName(notes[i])).Finish(false)
+	}
+}
+
+func markerName(note explain.Note) string {
+	what := string(note.Effect)
+	if note.Effect == explain.EffectNone {
+		what = "unchanged"
+	}
+	return plaintext.Line(what + " " + note.URN[strings.LastIndex(note.URN, ":")+1:] + ": " + string(note.Cause))
+}
