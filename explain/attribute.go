@@ -203,6 +203,8 @@ func (f *finding) become(other *finding) *finding {
 	return f
 }
 
+const onlyMoved = "Pulumi lists this only because another element, or another field of this one, changes."
+
 // coverAnswer keeps the promise that every path of the answer has a note.
 func (d *diff) coverAnswer() {
 	covered, rootIn := &evidence.PathSet{}, map[string]*finding{}
@@ -221,7 +223,7 @@ func (d *diff) coverAnswer() {
 		var f *finding
 		list, inList := path.OutermostList()
 		if root := rootIn[list.String()]; inList && root != nil {
-			f = found(root.cause, "Pulumi lists this only because another element, or another field of this one, changes.")
+			f = found(root.cause, onlyMoved)
 			f.refined(root.detail).followFrom(root).certainty = root.certainty
 		} else {
 			f = d.unexplainedAt(path)

@@ -18,8 +18,8 @@ type diff struct {
 
 	// hasOld and sawCheck say whether the old inputs and the program's own inputs are known.
 	hasOld, sawCheck bool
-	// mayBeRefreshed is set when a refresh in another process seems to have overwritten the old inputs.
-	mayBeRefreshed bool
+	// sawRead is set when this process saw the refresh or import that wrote the old inputs.
+	sawRead bool
 
 	providerConfig *evidence.Value
 	configChanges  *configChanges
@@ -84,9 +84,9 @@ func (e *Explainer) newDiff(s *subject, request *pulumirpc.DiffRequest, past rec
 			d.root.old = check.old
 		}
 	}
+	d.sawRead = past.read != nil && past.read.result == evidence.Fingerprint(stored, nil)
 	switch read := past.read; {
-	case read == nil || read.result != evidence.Fingerprint(stored, nil):
-		d.mayBeRefreshed = d.root.old != nil && !d.root.old.ListsDefaults() && checked.ListsDefaults()
+	case !d.sawRead:
 	case read.operation == OperationImport:
 		s.operation = OperationImport
 	case past.check == nil:

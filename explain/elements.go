@@ -51,7 +51,7 @@ func (d *diff) pairStages(l *lineage) map[*evidence.Value]evidence.Pairing {
 			pairings[v] = anchor.Align(evidence.NewProfile(v.Elements(), l.schema))
 		}
 	}
-	if d.hasOld && !d.mayBeRefreshed {
+	if d.hasOld && !l.refreshed {
 		// An element that is new to the program is no version of a stored one that it has nothing in common with.
 		for _, state := range []*evidence.Value{l.unrefreshed, l.stored, l.prior} {
 			for i, guessed := range pairings[state].Guessed {
@@ -131,8 +131,8 @@ func (d *diff) judgeOrder(l *lineage, edited bool) {
 	isList := l.traits().Type == evidence.ListType
 	switch {
 	case !changes && isList:
-		d.add(l, d.suppressed(l).standingIf(!edited || d.mayBeRefreshed))
-	case changes && edited && !d.mayBeRefreshed:
+		d.add(l, d.suppressed(l).standingIf(!edited || l.refreshed))
+	case changes && edited && !l.refreshed:
 		f := found(InputChanged, "Your program lists these in another order than the last up or refresh recorded.")
 		d.add(l, f.recurring(RecursNo).doubted(!isList))
 	case changes:

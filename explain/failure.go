@@ -2,7 +2,6 @@ package explain
 
 import (
 	"context"
-	"errors"
 	"regexp"
 	"strings"
 
@@ -36,7 +35,9 @@ const (
 
 func interrupted(err error) bool {
 	code := status.Code(err)
-	return code == codes.Canceled || code == codes.DeadlineExceeded || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+	// A log keeps only the error's text.
+	return code == codes.Canceled || code == codes.DeadlineExceeded ||
+		strings.Contains(err.Error(), context.Canceled.Error()) || strings.Contains(err.Error(), context.DeadlineExceeded.Error())
 }
 
 // conversionFailure explains an error that came from a conversion to or from Terraform's types.

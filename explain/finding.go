@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/urns"
 )
 
 // finding is a note in the making. Its sentences hold no path with a map key, except in the fix.
@@ -99,16 +98,9 @@ type subject struct {
 
 func (s *subject) decode(bag *structpb.Struct) *evidence.Value { return s.decoder.Decode(bag) }
 
-func (s *subject) token() string {
-	if urn := resource.URN(s.urn); urn.IsValid() {
-		return string(urn.Type())
-	}
-	return ""
-}
-
 func (s *subject) loadSchema() {
 	if s.schema == nil && s.recorder.Schema != nil {
-		if s.schema = s.recorder.Schema(s.token()); s.schema != nil {
+		if s.schema = s.recorder.Schema(urns.Type(s.urn)); s.schema != nil {
 			s.level = EvidenceSchema
 		}
 	}
@@ -142,13 +134,7 @@ func (s *subject) printable(path evidence.Path, secrets *evidence.PathSet) evide
 			path = path[:length]
 		}
 	}
-	schema := s.schema
-	for i, step := range path {
-		if schema = schema.Child(step); schema.Is().Sensitive {
-			return path[:i+1]
-		}
-	}
-	return path
+	return s.schema.Printable(path)
 }
 
 // notes turns findings into notes: one to a path, roots first, and the gravest effect first among them.
@@ -167,7 +153,7 @@ func (s *subject) notes(findings []*finding) []Note {
 		f.path = s.printable(f.path, secrets)
 	}
 	offers := s.ignoreOffers(findings)
-	provider, _, _ := strings.Cut(strings.TrimPrefix(s.token(), "pulumi:providers:"), ":")
+	provider := urns.Package(s.urn)
 	notes := make([]Note, 0, len(findings))
 	seen := make(map[string]bool, len(findings))
 	for _, f := range findings {

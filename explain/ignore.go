@@ -14,9 +14,7 @@ const longestIgnoreList = 12
 // ignoreEntryFor finds the ignoreChanges entry that covers the path as written, wildcards included.
 func (d *diff) ignoreEntryFor(path evidence.Path) (evidence.Path, bool) {
 	for _, entry := range d.ignore {
-		if len(entry) <= len(path) && slices.EqualFunc(entry, path[:len(entry)], func(a, b evidence.Step) bool {
-			return a == b || a.Index == evidence.AnyIndex
-		}) {
+		if entry.Matches(path) {
 			return entry, true
 		}
 	}
@@ -77,13 +75,30 @@ func (d *diff) markUnmatchedIgnores() {
 			reason = "the entry does not use Pulumi's name for it"
 		case slices.Contains(entry, evidence.Index(evidence.AnyIndex)):
 			reason = "the provider does not apply the entry's wildcard"
+		case len(entry) == len(f.path) && f.resizes():
+			reason = "ignoring one entry of a list or map does not hide that it is added or removed"
 		default:
 			f.also("It is in ignoreChanges, which does not stop this.").offersIgnore = false
 			continue
 		}
-		f.message = "An ignoreChanges entry seems meant to hide this, but " + reason + ". " + f.message
+		// Ignoring half of a set's element garbles the plan, which is not the provider's doing.
+		if f.cause == PlanModified {
+			f.message, f.providerFix = "", ""
+		}
+		f.message = strings.TrimSpace("An ignoreChanges entry seems meant to hide this, but " + reason + ". " + f.message)
 		f.cause, f.detail, f.fix, f.offersIgnore = IgnoreUnmatched, "", "", true
 	}
+}
+
+// resizes reports whether the finding adds or removes an entry of a list or an SDKv2 map. The count changes
+// too, and only ignoring the whole collection hides that.
+func (f *finding) resizes() bool {
+	l := f.at
+	if l == nil || l.checked.IsNull() == l.prior.IsNull() {
+		return false
+	}
+	inMap := l.parent.traits().Type == evidence.MapType || l.schema == nil && l.parent.parent != nil && !l.parent.checked.ListsDefaults()
+	return !l.step.IsKey() || inMap && l.traits().Origin != evidence.Framework
 }
 
 // likeness is what findings share when one fix serves them all.
@@ -101,8 +116,7 @@ func (s *subject) ignoreLists(findings []*finding) map[likeness][]string {
 		key := likenessOf(f)
 		if list := lists[key]; f.offersIgnore && len(list) <= longestIgnoreList {
 			path, _ := s.schema.OutermostSet(f.path)
-			// Ignoring a list's element does not hide a change to the list's length.
-			if len(path) > 0 && !path[len(path)-1].IsKey() && f.at != nil && f.at.checked.IsNull() != f.at.prior.IsNull() {
+			if len(path) == len(f.path) && f.resizes() {
 				path = path[:len(path)-1]
 			}
 			if entry := path.String(); !slices.Contains(list, entry) {

@@ -9,6 +9,7 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/urns"
 )
 
 func nothingImported() *finding {
@@ -168,7 +169,7 @@ func (s *subject) failedPath(failure *pulumirpc.CheckFailure) (evidence.Path, bo
 	if match := requiredPattern.FindStringSubmatch(failure.GetReason()); text == "" && match != nil {
 		text = match[1]
 	}
-	lead := "Examine values at '" + s.urn[strings.LastIndex(s.urn, "::")+len("::"):] + "."
+	lead := "Examine values at '" + urns.Name(s.urn) + "."
 	if start := strings.LastIndex(failure.GetReason(), lead); text == "" && start >= 0 {
 		text = strings.TrimSuffix(failure.GetReason()[start+len(lead):], "'.")
 	}

@@ -39,6 +39,8 @@ type lineage struct {
 	unplanned bool
 	// unrecorded is set inside an element that state has and the old inputs lack.
 	unrecorded bool
+	// refreshed is set where a refresh in another process seems to have overwritten the old inputs.
+	refreshed bool
 	// duplicate is set for a set's element that equals an earlier one.
 	duplicate bool
 }
@@ -72,6 +74,7 @@ func (l *lineage) child(step evidence.Step) *lineage {
 	child := &lineage{
 		parent: l, schema: l.schema.Child(step), step: step, stateStep: step,
 		displaced: l.displaced, unplanned: l.unplanned || l.planned.Kind() == evidence.Unknown, unrecorded: l.unrecorded,
+		refreshed: l.refreshed,
 	}
 	child.computed = child.traits().Computed || l.computed && l.checked.IsNull()
 	return child
@@ -80,6 +83,7 @@ func (l *lineage) child(step evidence.Step) *lineage {
 // walk follows a lineage down to the narrowest paths at which its stages can be compared, and judges those.
 func (d *diff) walk(l *lineage) {
 	d.matchShapes(l)
+	l.refreshed = l.refreshed || !d.sawRead && (lostDefaults(l.old, l.checked) || lostDefaults(l.old.Index(0), l.checked.Index(0)))
 	switch {
 	case l.parent == nil || d.splits(l, evidence.Object) || d.splitsUnset(l):
 		for _, key := range evidence.Keys(l.checked, l.prior, l.planned, l.program, l.old) {
@@ -98,6 +102,11 @@ func (d *diff) walk(l *lineage) {
 	default:
 		d.judge(l)
 	}
+}
+
+// lostDefaults reports the one sign that a refresh leaves: it removes an object's __defaults once that is empty.
+func lostDefaults(old, checked *evidence.Value) bool {
+	return old.Kind() == evidence.Object && !old.ListsDefaults() && checked.ListsDefaults()
 }
 
 // base is what the new inputs are compared with: state or, for a provider that keeps no inputs in state, the old inputs.

@@ -14,13 +14,13 @@ func (d *diff) conversionOf(l *lineage) string {
 		return evidence.Deduplicated
 	case l.schema == nil && l.isField() && l.parent.traits().Live():
 		return evidence.Dropped
+	case evidence.Conversion(l.program, l.prior) == evidence.Precision:
+		return evidence.Precision
 	}
 	if conversion := evidence.Conversion(l.program, l.config); conversion != "" {
 		return conversion
 	}
 	switch wantsString := traits.Type == evidence.StringType || traits.Type == evidence.AnyType && l.prior.Kind() == evidence.String; {
-	case evidence.Conversion(l.program, l.prior) == evidence.Precision:
-		return evidence.Precision
 	case wantsString && l.program.IsScalar() && l.program.Kind() != evidence.String:
 		// The bridge leaves this last step to Terraform's type system.
 		return evidence.Coerced

@@ -90,7 +90,7 @@ func editedInput(d *diff, l *lineage) *finding {
 // A refresh copies state over the inputs that exist, and adds none.
 func (d *diff) refreshMayExplain(l *lineage) bool {
 	switch {
-	case !d.mayBeRefreshed || l.checked.IsNull() || l.traits().StateFunc:
+	case !l.refreshed || l.checked.IsNull() || l.traits().StateFunc:
 		return false
 	case l.unrecorded:
 		return true

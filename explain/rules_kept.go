@@ -35,7 +35,7 @@ func keptByPlan(d *diff, l *lineage) *finding {
 	case l.checked.IsNull() && !edited, d.defaulted(l):
 		return nil
 	case l.checked.IsZero() && l.prior.IsZero():
-		if !edited || l.checked.IsNull() || d.mayBeRefreshed {
+		if !edited || l.checked.IsNull() || l.refreshed {
 			return nil
 		}
 		return found(NullVsEmpty, "Your program now has "+emptiness(l.checked)+" here and state has "+emptiness(l.prior)+

@@ -32,7 +32,7 @@ func Warning(notes []Note) string {
 		}
 	}
 	if left > 0 {
-		lines = append(lines, fmt.Sprintf("  and %d more notes; PULUMI_DIFF_EXPLAIN_REPORT=FILE records them all", left))
+		lines = append(lines, "  and "+count(left, "more note")+"; a report has them all")
 	}
 	if id := notes[0].TraceID; id != "" {
 		lines = append(lines, "  trace: "+id)
@@ -99,6 +99,9 @@ func headline(notes []Note) string {
 
 func renderGroup(group []Note) []string {
 	first := group[0]
+	if first.Message == onlyMoved && first.Effect != EffectReplace {
+		return []string{fmt.Sprintf("  Pulumi lists %s only because of %s", count(len(group), "more path"), first.CausedBy)}
+	}
 	code := string(first.Cause)
 	if first.Detail != "" {
 		code += "/" + first.Detail
@@ -129,6 +132,13 @@ func renderGroup(group []Note) []string {
 	}
 	return slices.Concat([]string{title}, plaintext.Wrap("    ", message, warningWidth),
 		plaintext.Wrap("    fix: ", first.Fix, warningWidth), plaintext.Wrap("    provider: ", first.ProviderFix, warningWidth))
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 func orWholeResource(path string) string {

@@ -92,6 +92,11 @@ func (p Path) HasPrefix(prefix Path) bool {
 	return len(prefix) <= len(p) && slices.Equal(p[:len(prefix)], prefix)
 }
 
+// Matches reports whether the path is at or below p, in which AnyIndex stands for any key or index.
+func (p Path) Matches(path Path) bool {
+	return len(p) <= len(path) && slices.EqualFunc(p, path[:len(p)], func(a, b Step) bool { return a == b || a.Index == AnyIndex })
+}
+
 // Overlaps reports whether either path is at or below the other.
 func (p Path) Overlaps(other Path) bool { return p.HasPrefix(other) || other.HasPrefix(p) }
 

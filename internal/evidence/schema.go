@@ -232,6 +232,16 @@ func (s *Schema) InPulumiShape(v Value) Value {
 	return v.Named(key)
 }
 
+// Printable cuts a path at the first sensitive attribute on it.
+func (s *Schema) Printable(path Path) Path {
+	for i, step := range path {
+		if s = s.Child(step); s.Is().Sensitive {
+			return path[:i+1]
+		}
+	}
+	return path
+}
+
 // WithoutSetIndexes returns the path with each index into a set as AnyIndex.
 func (s *Schema) WithoutSetIndexes(path Path) Path {
 	general := path.Append()

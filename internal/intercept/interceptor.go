@@ -70,8 +70,8 @@ func (i *Interceptor) Call(ctx context.Context, rpc string, request proto.Messag
 		span, recorder = started, i.newRecorder(started)
 		served = evidence.NewContext(traced, recorder)
 		// Pulumi also starts a provider only to read its schema, and that one need not speak.
-		if urn != "" || rpc == "Configure" {
-			i.greet.Do(i.sinks.greet)
+		if urn != "" {
+			i.greet.Do(func() { i.sinks.greet(urn) })
 		}
 	})
 

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/rs/zerolog"
 
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/report"
+	"github.com/diffexplain/diffexplain/internal/urns"
 )
 
 // sinks sends notes to the report and to warnings.
@@ -47,14 +47,14 @@ func (s *sinks) appendTo(variable string) *zerolog.Logger {
 }
 
 // greet says what is wrong with the set-up, and tells the command that this provider explains itself.
-func (s *sinks) greet() {
+func (s *sinks) greet(urn string) {
 	for topic, message := range map[string]string{"mode": s.mode.Complaint(), "notice": s.settings.Notice} {
 		if message != "" {
 			s.engine.sayOnce(topic, message)
 		}
 	}
 	if s.handoff != nil {
-		line := report.NewLine(explain.Note{Provider: s.settings.Name}, s.settings.Version)
+		line := report.NewLine(explain.Note{URN: urn}, s.settings.Version)
 		line.Write(s.handoff)
 	}
 }
@@ -93,7 +93,7 @@ func (s *sinks) repeatsKeptDefault(note explain.Note) bool {
 	if note.Cause != explain.DefaultKept || note.Effect != explain.EffectNone {
 		return false
 	}
-	key := [2]string{string(resource.URN(note.URN).Type()), evidence.ParsePath(note.Path).WithoutIndexes().String()}
+	key := [2]string{urns.Type(note.URN), evidence.ParsePath(note.Path).WithoutIndexes().String()}
 	_, repeated := s.keptDefaults.LoadOrStore(key, true)
 	return repeated
 }

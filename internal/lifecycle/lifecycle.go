@@ -150,7 +150,8 @@ func (r *Resource) create(ctx context.Context, program *structpb.Struct) error {
 	return nil
 }
 
-func (r *Resource) read(ctx context.Context, id string) error {
+// Read replaces the resource's state and inputs with what the provider reads. Without state that is an import.
+func (r *Resource) Read(ctx context.Context, id string) error {
 	urn, token, name := r.names()
 	response, err := r.Server.Read(ctx, &pulumirpc.ReadRequest{Id: id, Urn: urn, Type: token, Name: name, Properties: r.State, Inputs: r.Inputs})
 	if err != nil {
@@ -169,7 +170,7 @@ func (r *Resource) read(ctx context.Context, id string) error {
 // Refresh reads the resource, and reports whether the engine would show that as a change.
 func (r *Resource) Refresh(ctx context.Context) (changed bool, err error) {
 	recorded := r.Inputs
-	if err := r.read(ctx, r.ID); err != nil {
+	if err := r.Read(ctx, r.ID); err != nil {
 		return false, err
 	}
 	answer, err := r.diff(ctx, recorded)
@@ -178,7 +179,7 @@ func (r *Resource) Refresh(ctx context.Context) (changed bool, err error) {
 
 // Import reads a resource that is not in the state and checks the inputs that it comes with, as `pulumi import` does.
 func (r *Resource) Import(ctx context.Context, id string) error {
-	if err := r.read(ctx, id); err != nil {
+	if err := r.Read(ctx, id); err != nil {
 		return err
 	}
 	_, err := r.check(ctx, r.Inputs, r.Inputs)

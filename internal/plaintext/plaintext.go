@@ -22,23 +22,42 @@ func Line(text string) string {
 	return safe.String()
 }
 
-// Wrap breaks text into lines at spaces, the first led by prefix and the rest indented to match. It does not
-// break inside double quotes, so a quoted path can be copied. Empty text gives no lines.
+// Words splits text at spaces, except inside double quotes or backticks, so that a quoted path or a command stays whole.
+func Words(text string) []string {
+	var words []string
+	var quote rune
+	start, escaped := 0, false
+	for i, r := range text {
+		switch {
+		case escaped:
+			escaped = false
+		case r == '\\' && quote == '"':
+			escaped = true
+		case r == quote:
+			quote = 0
+		case quote == 0 && (r == '"' || r == '`'):
+			quote = r
+		case quote == 0 && r == ' ':
+			words, start = append(words, text[start:i]), i+1
+		}
+	}
+	return append(words, text[start:])
+}
+
+// Wrap breaks text into lines between [Words], the first led by prefix and the rest indented to match.
+// Empty text gives no lines.
 func Wrap(prefix, text string, width int) []string {
 	if text == "" {
 		return nil
 	}
-	var lines []string
-	line, empty, quoted := prefix, true, false
-	for word := range strings.SplitSeq(text, " ") {
-		if !empty && !quoted && len(line)+1+len(word) > width {
-			lines, line, empty = append(lines, line), strings.Repeat(" ", len(prefix)), true
+	words := Words(text)
+	lines := []string{prefix + words[0]}
+	for _, word := range words[1:] {
+		if last := len(lines) - 1; len(lines[last])+1+len(word) <= width {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, strings.Repeat(" ", len(prefix))+word)
 		}
-		if !empty {
-			line += " "
-		}
-		line, empty = line+word, false
-		quoted = quoted != ((strings.Count(word, `"`)-strings.Count(word, `\"`))%2 == 1)
 	}
-	return append(lines, line)
+	return lines
 }

@@ -74,8 +74,13 @@ func Parse(data []byte) (Line, error) {
 	if err := json.Unmarshal(data, &line); err != nil {
 		return line, errors.New("it is not a report line")
 	}
-	if line.Version != Version {
-		return line, fmt.Errorf("it has report format %d, and this release reads format %d", line.Version, Version)
+	return line, line.Validate()
+}
+
+// Validate refuses a line of a format that this release does not read.
+func (l *Line) Validate() error {
+	if l.Version != Version {
+		return fmt.Errorf("it has report format %d, and this release reads format %d", l.Version, Version)
 	}
-	return line, nil
+	return nil
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/report"
+	"github.com/diffexplain/diffexplain/internal/urns"
 )
 
 // Stack is a Pulumi YAML project with its own home, backend and cloud, all in one folder.
@@ -159,8 +160,7 @@ func (r *Result) readEvents(events []byte) error {
 			r.Changes = summary.ResourceChanges
 		}
 		if diagnostic := event.DiagnosticEvent; diagnostic != nil && diagnostic.Severity == "warning" {
-			name := diagnostic.URN[strings.LastIndex(diagnostic.URN, ":")+1:]
-			r.Warnings = append(r.Warnings, name+": "+strings.TrimSpace(plainMessage(diagnostic.Message)))
+			r.Warnings = append(r.Warnings, urns.Name(diagnostic.URN)+": "+strings.TrimSpace(plainMessage(diagnostic.Message)))
 		}
 	}
 	slices.Sort(r.Warnings)

@@ -12,10 +12,8 @@ import (
 	shim "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfshim"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/urns"
 )
-
-// providerTokenPrefix starts the type token of a provider resource, whose schema is the provider's configuration.
-const providerTokenPrefix = "pulumi:providers:"
 
 // Source returns a function that finds a resource's schema by its Pulumi type token. Nothing is read until
 // it is asked for. originOf tells which kind of provider serves a Terraform resource type.
@@ -40,7 +38,7 @@ func Source(provider *info.Provider, originOf func(terraformType string) evidenc
 		return builder{origin: evidence.Mapping}.object(provider.P.Schema, provider.Config)
 	})
 	return func(token string) *evidence.Schema {
-		if strings.HasPrefix(token, providerTokenPrefix) {
+		if strings.HasPrefix(token, urns.ProviderPrefix) {
 			return config()
 		}
 		if build := schemas()[token]; build != nil {

@@ -8,7 +8,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"go.opentelemetry.io/otel/attribute"
 	otelcodes "go.opentelemetry.io/otel/codes"
@@ -21,6 +20,7 @@ import (
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/plaintext"
 	"github.com/diffexplain/diffexplain/internal/report"
+	"github.com/diffexplain/diffexplain/internal/urns"
 	"github.com/diffexplain/diffexplain/otelx"
 )
 
@@ -68,8 +68,8 @@ func (t *Tracer) Start(ctx context.Context, rpc, urn string) (context.Context, S
 		ctx = trace.ContextWithRemoteSpanContext(ctx, t.outer)
 	}
 	attributes := append(make([]attribute.KeyValue, 0, 5), semconv.RPCSystemNameGRPC, semconv.RPCMethod(method))
-	if parsed := resource.URN(urn); parsed.IsValid() {
-		attributes = append(attributes, otelx.URNKey.String(urn), otelx.TypeKey.String(string(parsed.Type())), otelx.NameKey.String(parsed.Name()))
+	if urn != "" {
+		attributes = append(attributes, otelx.URNKey.String(urn), otelx.TypeKey.String(urns.Type(urn)), otelx.NameKey.String(urns.Name(urn)))
 	}
 	ctx, span := t.tracer.Start(ctx, name, trace.WithSpanKind(kind), trace.WithAttributes(attributes...))
 	return ctx, Span{t, span}
@@ -206,5 +206,5 @@ func markerName(note explain.Note) string {
 	if note.Effect == explain.EffectNone {
 		what = "unchanged"
 	}
-	return plaintext.Line(what + " " + note.URN[strings.LastIndex(note.URN, ":")+1:] + ": " + string(note.Cause))
+	return plaintext.Line(what + " " + urns.Name(note.URN) + ": " + string(note.Cause))
 }

@@ -1,0 +1,62 @@
+// Command pulumi-diff-explain says why Pulumi shows a diff, for providers that one cannot rebuild.
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/diffexplain/diffexplain/internal/plaintext"
+)
+
+// The exit statuses. Pulumi uses 1 to 10.
+const (
+	statusBadInput = 2
+	statusMatched  = 20
+)
+
+// exitStatus ends the command with a status and no further message.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
+func main() { os.Exit(execute(newCommand())) }
+
+func execute(command *cobra.Command) int {
+	err := command.Execute()
+	var status exitStatus
+	if err == nil || errors.As(err, &status) {
+		return int(status)
+	}
+	complain(command, err.Error())
+	return statusBadInput
+}
+
+func complain(command *cobra.Command, message string) {
+	fmt.Fprintln(command.ErrOrStderr(), "pulumi-diff-explain: "+plaintext.Line(message))
+}
+
+func newCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "pulumi-diff-explain",
+		Short: "Say why Pulumi updates, replaces or ignores a resource",
+		Long: "Say why Pulumi updates, replaces or ignores a resource, with any installed provider.\n" +
+			"Notes name property paths and never show a value.\n\n" +
+			"Exit status: 0; 2 for bad usage or input; 20 when --fail-on matches; Pulumi's own when that fails.",
+		Example: "  pulumi-diff-explain run -- pulumi preview\n  pulumi-diff-explain log grpc.json\n  pulumi-diff-explain cause state-omitted",
+		Version: version(), SilenceUsage: true, SilenceErrors: true, DisableSuggestions: true,
+	}
+	root.AddCommand(newRunCommand(), newLogCommand(), newCauseCommand())
+	return root
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return cmp.Or(info.Main.Version, "(devel)")
+	}
+	return "(devel)"
+}

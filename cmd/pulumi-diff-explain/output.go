@@ -1,0 +1,106 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/intercept"
+	"github.com/diffexplain/diffexplain/internal/render"
+	"github.com/diffexplain/diffexplain/internal/report"
+)
+
+const recurring = "recurring"
+
+var formats = []string{"text", "json", "markdown"}
+
+// output is the flags that run and log share.
+type output struct {
+	format, file string
+	failOn       []string
+	all          bool
+}
+
+func (o *output) addFlags(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&o.format, "format", "text", "text, json (report lines) or markdown")
+	flags.StringVar(&o.file, "output", "", "write the notes to this `FILE` instead of standard output")
+	flags.StringSliceVar(&o.failOn, "fail-on", nil, "exit with 20 if a note has one of these cause `CODES`, or with \"recurring\" if one will come back")
+	flags.BoolVar(&o.all, "all", false, "also show the notes that a healthy stack gets on every run")
+	for name, words := range map[string][]string{"format": formats, "fail-on": append(causeCodes(), recurring)} {
+		cobra.CheckErr(command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)))
+	}
+}
+
+// validate finds mistakes before Pulumi runs, when they cost nothing. inputs are the files that must not be overwritten.
+func (o *output) validate(inputs ...string) error {
+	o.all = o.all || intercept.ParseMode(os.Getenv(intercept.ModeVariable)).All
+	if !slices.Contains(formats, o.format) {
+		return fmt.Errorf("--format is %q; it must be text, json or markdown", o.format)
+	}
+	for i, word := range o.failOn {
+		if o.failOn[i] = strings.ToLower(strings.TrimSpace(word)); o.failOn[i] != recurring && !slices.Contains(causeCodes(), o.failOn[i]) {
+			return fmt.Errorf("--fail-on has %q, which is neither \"recurring\" nor a cause; `pulumi-diff-explain cause` lists them", word)
+		}
+	}
+	if o.file == "" {
+		return nil
+	}
+	target, missing := os.Stat(o.file)
+	for _, input := range inputs {
+		if source, err := os.Stat(input); missing == nil && err == nil && os.SameFile(source, target) {
+			return fmt.Errorf("--output would overwrite %s, which is being read", input)
+		}
+	}
+	if missing == nil && target.Mode()&os.ModeNamedPipe != 0 {
+		return nil
+	}
+	file, err := os.OpenFile(o.file, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return fmt.Errorf("--output: %w", err)
+	}
+	if missing != nil {
+		defer os.Remove(o.file)
+	}
+	return file.Close()
+}
+
+func isTerminal(writer io.Writer) bool {
+	file, ok := writer.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+func (o *output) write(command *cobra.Command, document render.Document) error {
+	var text bytes.Buffer
+	switch o.format {
+	case "json":
+		render.JSON(&text, document)
+	case "markdown":
+		render.Markdown(&text, document)
+	default:
+		render.Text(&text, document, o.file == "" && isTerminal(command.OutOrStdout()) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb")
+	}
+	if o.file != "" {
+		return os.WriteFile(o.file, text.Bytes(), 0o600)
+	}
+	_, err := text.WriteTo(command.OutOrStdout())
+	return err
+}
+
+// verdict is the error that gives --fail-on's exit status, or nil.
+func (o *output) verdict(lines []report.Line) error {
+	for _, line := range lines {
+		comesBack := line.Recurs == explain.RecursLikely || line.Recurs == explain.RecursYes
+		if slices.Contains(o.failOn, string(line.Cause)) || comesBack && !line.Standing && slices.Contains(o.failOn, recurring) {
+			return exitStatus(statusMatched)
+		}
+	}
+	return nil
+}

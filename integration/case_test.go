@@ -1,0 +1,303 @@
+package integration
+
+import (
+	"cmp"
+	"encoding/json"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	gocmp "github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/protobuf/types/known/structpb"
+	"gopkg.in/yaml.v3"
+
+	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/lifecycle"
+	"github.com/diffexplain/diffexplain/internal/sandbox"
+	"github.com/diffexplain/diffexplain/middleware"
+)
+
+// step is the command whose notes a case is about.
+type step string
+
+const (
+	preview             step = ""
+	refresh             step = "refresh"
+	up                  step = "up"
+	previewAfterRefresh step = "refresh, then preview"
+	previewAfterUp      step = "up, then preview"
+	previewWithRefresh  step = "preview --refresh"
+)
+
+// labCase creates a thing from a program, lets something change, and takes one step. The expected notes are model-labelled.
+type labCase struct {
+	name string
+	thing
+	// later changes the provider, as a new version does.
+	later func(*thing)
+	// program and edited are the properties in YAML. An empty edited leaves the program as it is.
+	program, edited string
+	// config and env hold the provider's configuration and environment, before and after.
+	config, env [2]string
+	ignore      []string
+	step        step
+	mode        string
+	fails       bool
+
+	// want has a line for each note: see summary.
+	want []string
+	says []string
+	// fixed is the program that the note's first fix asks for.
+	fixed string
+	// cli also runs the case under the real CLI, and follows its fixes there.
+	cli bool
+}
+
+func allCases() []labCase {
+	return slices.Concat(shownCases, hiddenCases, defaultCases, refreshCases, quietCases, proveCases, importCases, processCases)
+}
+
+func caseNamed(name string) labCase {
+	cases := allCases()
+	return cases[slices.IndexFunc(cases, func(c labCase) bool { return c.name == name })]
+}
+
+func (c labCase) thingAt(later bool) thing {
+	th := c.thing
+	if later && c.later != nil {
+		c.later(&th)
+	}
+	return th
+}
+
+// summary is "path cause[/detail] effect", then any certainty but observed, then "<" and a knock-on's root.
+func summary(n explain.Note) string {
+	text := strings.TrimSuffix(n.Path+" "+string(n.Cause)+"/"+n.Detail, "/") + " " + string(n.Effect)
+	if n.Certainty != explain.Observed {
+		text += " " + string(n.Certainty)
+	}
+	if n.Role == explain.RoleKnockOn {
+		text += " <" + n.CausedBy
+	}
+	return strings.TrimSpace(text)
+}
+
+func expectNotes(t testing.TB, notes []explain.Note, want []string, says ...string) {
+	t.Helper()
+	var got []string
+	var sentences string
+	for _, note := range notes {
+		got = append(got, summary(note))
+		sentences += note.Message + " " + note.Fix + " recurs:" + string(note.Recurs) + " tf:" + note.TFPath + "\n"
+	}
+	if difference := gocmp.Diff(want, got, cmpopts.SortSlices(strings.Compare), cmpopts.EquateEmpty()); difference != "" {
+		t.Errorf("notes (-want +got):\n%s\n%s", difference, sentences)
+	}
+	for _, phrase := range says {
+		if !strings.Contains(sentences, phrase) {
+			t.Errorf("no note says %q:\n%s", phrase, sentences)
+		}
+	}
+}
+
+// unknown is how the engine sends a value that is not known yet.
+const unknown = "04da6b54-80e4-46f7-96ec-b56ff0331ba9"
+
+func properties(program string) *structpb.Struct {
+	var parsed values
+	must(0, yaml.Unmarshal([]byte("{"+program+"}"), &parsed))
+	return must(structpb.NewStruct(parsed))
+}
+
+// collector receives a server's notes.
+type collector struct {
+	mutex sync.Mutex
+	notes []explain.Note
+}
+
+func (c *collector) option() middleware.Option {
+	return middleware.WithNotes(func(notes []explain.Note) {
+		c.mutex.Lock()
+		defer c.mutex.Unlock()
+		c.notes = append(c.notes, notes...)
+	})
+}
+
+func (c *collector) take() []explain.Note {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	notes := c.notes
+	c.notes = nil
+	return notes
+}
+
+// silently is a mode that sends no warnings, since there is no engine to take them.
+func silently(mode string) middleware.Option {
+	if mode == "" {
+		return middleware.WithMode("")
+	}
+	for _, cause := range explain.Causes() {
+		mode += ",-" + string(cause)
+	}
+	return middleware.WithMode(mode)
+}
+
+func configure(t testing.TB, server pulumirpc.ResourceProviderServer, old, config string) pulumirpc.ResourceProviderServer {
+	t.Helper()
+	if old != config {
+		must(server.DiffConfig(t.Context(), &pulumirpc.DiffRequest{
+			Urn: "urn:pulumi:test::test::pulumi:providers:lab::default", Olds: properties(old), OldInputs: properties(old), News: properties(config),
+		}))
+	}
+	must(server.Configure(t.Context(), &pulumirpc.ConfigureRequest{Args: properties(config)}))
+	return server
+}
+
+func isolateEnvironment() {
+	clean := sandbox.CleanEnvironment()
+	os.Clearenv()
+	for _, variable := range clean {
+		name, value, _ := strings.Cut(variable, "=")
+		must(0, os.Setenv(name, value))
+	}
+}
+
+// inProcess plays the case with a new server for each command, as the CLI starts a new process.
+func (c labCase) inProcess(t *testing.T, k kind) []explain.Note {
+	t.Helper()
+	var notes collector
+	r := lifecycle.New(nil, labToken, "thing")
+	start := func(phase int) {
+		if name, value, set := strings.Cut(c.env[phase], "="); set {
+			t.Setenv(name, value)
+		}
+		notes.take()
+		r.Server = configure(t, c.thingAt(phase == 1).server(k, notes.option(), silently(c.mode)), c.config[0], c.config[phase])
+	}
+	start(0)
+	must(0, r.Up(t.Context(), properties(c.program)))
+	if created := notes.take(); c.mode != "all" && len(created) > 0 {
+		t.Errorf("a create gave notes: %v", created)
+	}
+	r.IgnoreChanges = c.ignore
+	program := properties(cmp.Or(c.edited, c.program))
+	start(1)
+	var err error
+	switch c.step {
+	case refresh, previewAfterRefresh, previewWithRefresh:
+		_, err = r.Refresh(t.Context())
+	case up, previewAfterUp:
+		err = r.Up(t.Context(), program)
+	case preview:
+	}
+	if c.step == previewAfterRefresh || c.step == previewAfterUp {
+		start(1)
+	}
+	if c.step != refresh && c.step != up && err == nil {
+		_, err = r.Preview(t.Context(), program)
+	}
+	if (err != nil) != c.fails {
+		t.Fatalf("the step's error is %v", err)
+	}
+	return notes.take()
+}
+
+func TestCasesThroughTheBridge(t *testing.T) {
+	for _, c := range slices.Concat(shownCases, hiddenCases, defaultCases, refreshCases, quietCases, proveCases) {
+		for _, k := range []kind{c.kind(), muxedKind} {
+			t.Run(c.name+"/"+string(k), func(t *testing.T) {
+				expectNotes(t, c.inProcess(t, k), c.want, c.says...)
+			})
+		}
+	}
+}
+
+// labStack is a stack whose provider is this test program.
+type labStack struct {
+	*sandbox.Stack
+	t testing.TB
+}
+
+func newLabStack(t testing.TB, l launch, env ...string) labStack {
+	t.Helper()
+	stack := must(sandbox.NewStack(t.TempDir(), map[string]string{"lab": must(os.Executable())}))
+	stack.Env = append([]string{l.variable(), "PULUMI_DIFF_EXPLAIN=1"}, env...)
+	return labStack{stack, t}
+}
+
+func (s labStack) declare(program, options string) {
+	must(0, s.SetProgram("resources:\n  thing: {type: '"+labToken+"', properties: {"+program+"}, options: {"+options+"}}\n"))
+}
+
+func (s labStack) run(arguments ...string) sandbox.Result {
+	s.t.Helper()
+	result := must(s.Run(arguments...))
+	if result.ExitCode != 0 {
+		s.t.Fatalf("pulumi %v failed:\n%s", arguments, result.Output)
+	}
+	return result
+}
+
+func (s labStack) expectClean(why string) {
+	s.t.Helper()
+	if result := s.run("preview"); !result.Clean() {
+		s.t.Errorf("the preview is not clean %s:\n%s", why, result.Output)
+	}
+}
+
+var offeredIgnores = regexp.MustCompile(`ignoreChanges: \[("(\\.|[^"\\])*"(, )?)+\]`)
+
+func TestCasesUnderTheCLI(t *testing.T) {
+	t.Parallel()
+	for _, c := range allCases() {
+		if !c.cli {
+			continue
+		}
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			stack := newLabStack(t, launch{Case: c.name, Kind: c.kind()}, cmp.Or(c.env[0], "LAB_UNUSED="))
+			stack.declare(c.program, "")
+			if created := stack.run("up"); len(created.Warnings) > 0 {
+				t.Errorf("a create gave warnings: %v", created.Warnings)
+			}
+			stack.Env = append(stack.Env, launch{Case: c.name, Kind: c.kind(), Later: true}.variable(),
+				cmp.Or(c.env[1], "LAB_UNUSED="), "PULUMI_DIFF_EXPLAIN="+cmp.Or(c.mode, "1"))
+			program := cmp.Or(c.edited, c.program)
+			stack.declare(program, "ignoreChanges: "+string(must(json.Marshal(append([]string{}, c.ignore...)))))
+			var result sandbox.Result
+			for command := range strings.SplitSeq(cmp.Or(string(c.step), "preview"), ", then ") {
+				result = must(stack.Run(strings.Fields(command)...))
+			}
+			if failed := result.ExitCode != 0; failed != c.fails || (len(result.Warnings) > 0) != (len(c.want) > 0) {
+				t.Errorf("exit status %d with %d warnings:\n%s", result.ExitCode, len(result.Warnings), result.Output)
+			}
+			expectNotes(t, result.Notes, c.want, c.says...)
+			if len(result.Notes) == 0 {
+				return
+			}
+			fix := result.Notes[0].Fix
+			if offer := offeredIgnores.FindString(fix); offer != "" {
+				stack.declare(program, offer)
+				stack.expectClean("with " + offer)
+			}
+			switch {
+			case c.fixed != "":
+				stack.declare(c.fixed, "")
+				stack.expectClean("with the program fixed")
+			case strings.HasPrefix(fix, "Run `pulumi refresh` first"):
+				stack.declare(program, "")
+				stack.run("refresh")
+				stack.expectClean("after a refresh")
+			}
+		})
+	}
+}
+
+func notesOf(notes []explain.Note, rpcs ...string) []explain.Note {
+	return slices.DeleteFunc(slices.Clone(notes), func(n explain.Note) bool { return !slices.Contains(rpcs, n.RPC) })
+}

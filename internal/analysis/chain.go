@@ -1,0 +1,154 @@
+package analysis
+
+import (
+	"strings"
+
+	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/report"
+	"github.com/diffexplain/diffexplain/internal/urns"
+)
+
+// longestChain is how many links a message spells out before it skips to the root.
+const longestChain = 4
+
+// chain is the way from a note to its root, perhaps in another resource.
+type chain struct {
+	rootURN, rootPath string
+	// links are clauses such as "subnet is replaced, because its parent is unknown"; the last names the root.
+	links []string
+}
+
+type linker struct {
+	*Analysis
+	gravest map[string]*report.Line
+	byPath  map[[2]string]*report.Line
+	chains  map[string]*chain
+}
+
+// linkDependencies makes each input that changes because another resource does a knock-on of that one's root.
+func (a *Analysis) linkDependencies() {
+	l := linker{Analysis: a, gravest: a.gravest(), byPath: map[[2]string]*report.Line{}, chains: map[string]*chain{}}
+	for i := range a.lines {
+		l.byPath[[2]string{a.lines[i].URN, a.lines[i].Path}] = &a.lines[i]
+	}
+	found := map[*report.Line]*chain{}
+	for i := range a.lines {
+		line := &a.lines[i]
+		if source := l.source(line); source != "" {
+			found[line] = l.chainOf(source)
+		} else if created := l.createdSource(line); created != "" {
+			line.Message += " It comes from " + urns.Name(created) + ", which is being created."
+		}
+	}
+	for line, upstream := range found {
+		verb := "Updated"
+		if line.Effect == explain.EffectReplace {
+			verb = "Replaced"
+		}
+		message := verb + " because " + inputClause(line) + ", because " + strings.Join(upstream.links, ", because ") + "."
+		if isUnknown(line) {
+			message += " If the value turns out the same, this will not happen."
+		} else {
+			// The program may have changed this input as well.
+			line.Certainty = explain.Inferred
+		}
+		if line.Cause == explain.ReplaceOnChanges {
+			message += " It is a replacement because of the replaceOnChanges option."
+		} else {
+			line.Cause = explain.DependencyChanged
+		}
+		line.Message, line.Evidence = message, explain.EvidenceEngine
+		line.Role, line.CausedBy, line.CausedByURN = explain.RoleKnockOn, upstream.rootPath, upstream.rootURN
+	}
+}
+
+// providersCause is the cause as the provider saw it, before replaceOnChanges.
+func providersCause(line *report.Line) explain.Cause {
+	if line.Cause == explain.ReplaceOnChanges {
+		return explain.Cause(line.Detail)
+	}
+	return line.Cause
+}
+
+func isUnknown(line *report.Line) bool { return providersCause(line) == explain.InputUnknown }
+
+func (l linker) dependenciesOf(line *report.Line) []string {
+	if line.Role != explain.RoleRoot || !isUnknown(line) && providersCause(line) != explain.InputChanged {
+		return nil
+	}
+	return l.resource(line.URN).dependencies[evidence.ParsePath(line.Path).Top()].URNs
+}
+
+// source returns the changing resource that the note's input comes from, preferring one that is replaced.
+func (l linker) source(line *report.Line) (updated string) {
+	for _, urn := range l.dependenciesOf(line) {
+		switch upstream := l.gravest[urn]; {
+		case upstream == nil || urn == line.URN:
+		case upstream.Effect == explain.EffectReplace:
+			return urn
+		case isUnknown(line):
+			updated = urn
+		}
+	}
+	return updated
+}
+
+func (l linker) createdSource(line *report.Line) string {
+	for _, urn := range l.dependenciesOf(line) {
+		if isUnknown(line) && l.resource(urn).created {
+			return urn
+		}
+	}
+	return ""
+}
+
+// chainOf explains why a resource changes, down to the root.
+func (l linker) chainOf(urn string) *chain {
+	if known := l.chains[urn]; known != nil {
+		return known
+	}
+	line, link := l.gravest[urn], urns.Name(urn)+" is updated"
+	if line.Effect == explain.EffectReplace {
+		link = urns.Name(urn) + " is replaced"
+	}
+	if root := l.byPath[[2]string{urn, line.CausedBy}]; line.Role == explain.RoleKnockOn && line.CausedByURN == "" && root != nil {
+		line = root
+	}
+	// Stored before looking further, so that a log with a cycle in it ends.
+	c := &chain{rootURN: urn, rootPath: line.Path, links: []string{link + ", because " + rootClause(line)}}
+	l.chains[urn] = c
+	if line.CausedByURN != "" {
+		c.rootURN, c.rootPath = line.CausedByURN, line.CausedBy
+	}
+	if source := l.source(line); source != "" {
+		upstream := *l.chainOf(source)
+		c.rootURN, c.rootPath = upstream.rootURN, upstream.rootPath
+		c.links = append([]string{link + ", because " + inputClause(line)}, upstream.links...)
+		if len(c.links) > longestChain {
+			c.links = append(c.links[:longestChain-2:longestChain-2], "of further such steps", c.links[len(c.links)-1])
+		}
+	}
+	return c
+}
+
+// inputClause names the top-level property alone, which keeps map keys out of other resources' notes.
+func inputClause(line *report.Line) string {
+	if isUnknown(line) {
+		return "its " + evidence.ParsePath(line.Path).Top() + " is unknown"
+	}
+	return "its " + evidence.ParsePath(line.Path).Top() + " changed"
+}
+
+func rootClause(line *report.Line) string {
+	switch cause := providersCause(line); {
+	case line.CausedByURN != "":
+		return "its provider is replaced"
+	case line.Path == "":
+		return "of " + string(cause)
+	case cause == explain.InputChanged || cause == explain.InputUnknown:
+		return inputClause(line)
+	default:
+		return "of " + string(cause) + " in its " + evidence.ParsePath(line.Path).Top()
+	}
+}

@@ -1,0 +1,167 @@
+// Package render writes a run's notes for a terminal, as report lines, or as Markdown.
+package render
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/rs/zerolog"
+
+	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/report"
+	"github.com/diffexplain/diffexplain/internal/urns"
+)
+
+// listed is how many paths or resources a finding names before it counts the rest.
+const listed = 5
+
+// Document is all that is written.
+type Document struct {
+	// Lines has roots first.
+	Lines []report.Line
+	// Incomplete says why the notes may not be all, or is empty.
+	Incomplete string
+}
+
+// JSON writes report lines.
+func JSON(output io.Writer, document Document) {
+	logger := zerolog.New(output)
+	for i := range document.Lines {
+		document.Lines[i].Write(&logger)
+	}
+}
+
+// finding is the notes that say the same thing, in any number of resources.
+type finding struct {
+	explain.Note
+	paths, tfPaths, names, types distinct
+	// fixVaries is set when the fix, which names paths, holds only for the first resource.
+	fixVaries bool
+}
+
+// distinct collects different strings in order.
+type distinct struct {
+	items []string
+	seen  map[string]bool
+}
+
+func (d *distinct) add(key, item string) {
+	if d.seen == nil {
+		d.seen = map[string]bool{}
+	}
+	if !d.seen[key] && item != "" {
+		d.seen[key], d.items = true, append(d.items, item)
+	}
+}
+
+func (d *distinct) join(quote func(string) string) string {
+	var quoted []string
+	for _, item := range d.items[:min(len(d.items), listed)] {
+		quoted = append(quoted, quote(item))
+	}
+	if len(d.items) > listed {
+		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(d.items)-listed)
+	}
+	return strings.Join(quoted, ", ")
+}
+
+func group(lines []report.Line) []*finding {
+	var findings []*finding
+	index := map[explain.Note]*finding{}
+	for _, line := range lines {
+		key := explain.Note{
+			Operation: line.Operation, Cause: line.Cause, Detail: line.Detail, Role: line.Role, CausedBy: line.CausedBy,
+			CausedByURN: line.CausedByURN, Effect: line.Effect, Certainty: line.Certainty, Message: line.Message,
+		}
+		f := index[key]
+		if f == nil {
+			f = &finding{Note: line.Note}
+			index[key], findings = f, append(findings, f)
+		}
+		f.paths.add(line.Path, line.Path)
+		if line.TFPath != line.Path {
+			f.tfPaths.add(line.TFPath, line.TFPath)
+		}
+		f.names.add(line.URN, urns.Name(line.URN))
+		f.types.add(urns.Type(line.URN), urns.Type(line.URN))
+		f.fixVaries = f.fixVaries || line.Fix != f.Fix
+	}
+	return findings
+}
+
+func (f *finding) code() string { return strings.TrimSuffix(string(f.Cause)+"/"+f.Detail, "/") }
+
+// outcome is the effect and what else the reader should know at a glance.
+func (f *finding) outcome() string {
+	words := []string{map[explain.Effect]string{
+		explain.EffectUpdate: "updates", explain.EffectReplace: "forces replacement", explain.EffectNone: "no effect", explain.EffectError: "fails",
+	}[f.Effect]}
+	if f.Operation == explain.OperationRefresh || f.Operation == explain.OperationImport {
+		words[0] += " on " + string(f.Operation)
+	}
+	if f.Certainty != explain.Observed {
+		words = append(words, string(f.Certainty))
+	}
+	if f.Recurs == explain.RecursLikely {
+		words = append(words, "will likely come back")
+	} else if f.Recurs == explain.RecursYes {
+		words = append(words, "will come back")
+	}
+	return strings.Join(words, ", ")
+}
+
+// where names the resources, with users' text passed through quote.
+func (f *finding) where(quote func(string) string) string {
+	text := f.names.join(quote) + " (" + f.types.join(quote) + ")"
+	if len(f.names.items) > 1 {
+		return fmt.Sprintf("%d resources: %s", len(f.names.items), text)
+	}
+	return text
+}
+
+func (f *finding) what(quote func(string) string) string {
+	if len(f.paths.items) == 0 {
+		return "the whole resource"
+	}
+	return f.paths.join(quote)
+}
+
+// origin names a knock-on's root, or is empty.
+func (f *finding) origin(quote func(string) string) string {
+	var parts []string
+	if f.CausedBy != "" {
+		parts = append(parts, quote(f.CausedBy))
+	}
+	if f.CausedByURN != "" {
+		parts = append(parts, quote(urns.Name(f.CausedByURN)))
+	}
+	return strings.Join(parts, " of ")
+}
+
+func (f *finding) sentence() string {
+	if f.Certainty == explain.Inferred {
+		return "Probably: " + f.Message
+	}
+	return f.Message
+}
+
+func (f *finding) fix() string {
+	if f.fixVaries && f.Fix != "" {
+		return "For " + urns.Name(f.URN) + ": " + f.Fix
+	}
+	return f.Fix
+}
+
+const nothing = "Nothing to explain: the providers report no change, and no edit is lost."
+
+const wrapHint = "Some notes rest on the calls alone, without Terraform's plan. A provider built with the diffexplain wrap " +
+	"also shows its defaults, suppressors, state migrations and plan modifiers, and can prove an explanation."
+
+func lacksPlans(lines []report.Line) bool {
+	return slices.ContainsFunc(lines, func(line report.Line) bool {
+		unsure := line.Certainty == explain.Inferred || line.Cause == explain.Unexplained
+		return unsure && (line.Evidence == explain.EvidenceWire || line.Evidence == explain.EvidenceSchema)
+	})
+}

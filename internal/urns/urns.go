@@ -1,0 +1,33 @@
+// Package urns takes URNs apart. Pulumi's own accessors panic on a malformed one, which a log may hold.
+package urns
+
+import (
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+)
+
+// ProviderPrefix starts the type of a provider resource.
+const ProviderPrefix = "pulumi:providers:"
+
+// Type returns the resource's type token, or "".
+func Type(urn string) string {
+	if parsed := resource.URN(urn); parsed.IsValid() {
+		return string(parsed.Type())
+	}
+	return ""
+}
+
+// Name returns the resource's name, or all of a malformed URN.
+func Name(urn string) string {
+	if parsed := resource.URN(urn); parsed.IsValid() {
+		return parsed.Name()
+	}
+	return urn
+}
+
+// Package returns the name of the provider that serves the resource, or that the resource is.
+func Package(urn string) string {
+	name, _, _ := strings.Cut(strings.TrimPrefix(Type(urn), ProviderPrefix), ":")
+	return name
+}
