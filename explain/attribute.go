@@ -39,7 +39,7 @@ func (d *diff) dropSideEffects() {
 			return false
 		}
 		_, inList := f.path.OutermostList()
-		if forcing.HasAtOrBelow(f.path) || d.answer.all.Has(f.path) && (!inList || f.follows && d.plan != nil) {
+		if forcing.HasAtOrBelow(f.path) || f.doubt < lastResort && d.answer.all.Has(f.path) && (!inList || f.follows && d.plan != nil) {
 			return false
 		}
 		return f.doubt > leastDoubt[f.path.Top()] || sure && !d.answer.all.Overlaps(f.path)
@@ -56,9 +56,13 @@ func (d *diff) markReplacements() {
 	if slices.ContainsFunc(d.findings, func(f *finding) bool { return f.effect == EffectReplace }) {
 		return
 	}
-	for _, f := range d.changed() {
+	changed := d.changed()
+	oneProperty := !slices.ContainsFunc(changed, func(f *finding) bool { return f.path.Top() != changed[0].path.Top() })
+	for _, f := range changed {
 		if d.answer.effect(f.path) == EffectReplace {
 			d.forces(f)
+		} else if oneProperty && !d.answer.replacing.HasAtOrBelow(nil) {
+			f.effect, f.forcing = EffectReplace, "The provider does not say what forces the replacement, and only this property changes."
 		}
 	}
 }
@@ -185,6 +189,8 @@ func (f *finding) followFrom(root *finding) *finding {
 func (d *diff) standAlone(f *finding) {
 	var alone *finding
 	switch l := f.at; {
+	case f.cause == NullVsEmpty:
+		alone = nullVersusEmpty(l).inferredIf(d.plan == nil)
 	case d.plan == nil && !l.computed:
 		alone = d.unexplained(l)
 	case d.plan != nil && (l.prior.IsEmpty() || l.displaced):

@@ -127,15 +127,21 @@ func (d *diff) judgeOrder(l *lineage, edited bool) {
 	if d.plan != nil {
 		changes = d.answer.changes && !evidence.Equal(l.prior, l.planned, l.schema)
 	}
-	// Without a schema the list may be a set, whose order means nothing.
 	isList := l.traits().Type == evidence.ListType
+	var f *finding
 	switch {
 	case !changes && isList:
-		d.add(l, d.suppressed(l).standingIf(!edited || l.refreshed))
-	case changes && edited && !l.refreshed:
-		f := found(InputChanged, "Your program lists these in another order than the last up or refresh recorded.")
-		d.add(l, f.recurring(RecursNo).doubted(!isList))
-	case changes:
-		d.add(l, d.stateCause(l, normalized(evidence.Order), edited).doubted(!isList))
+		f = d.suppressed(l).standingIf(!edited || l.refreshed)
+	case !changes:
+		return
+	case edited && !l.refreshed:
+		f = found(InputChanged, "Your program lists these in another order than the last up or refresh recorded.").recurring(RecursNo)
+	default:
+		f = d.stateCause(l, normalized(evidence.Order), edited)
 	}
+	// Without a schema the list may be a set, whose order means nothing.
+	if !isList {
+		f.certainty, f.doubt = Inferred, lastResort
+	}
+	d.add(l, f)
 }

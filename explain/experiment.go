@@ -24,11 +24,6 @@ type remedy struct {
 
 // remedyFor reports false for a difference that cannot be put right by editing a value.
 func (d *diff) remedyFor(l *lineage, f *finding) (*remedy, bool) {
-	for above := l.parent; above != nil; above = above.parent {
-		if above.parent != nil && !above.step.IsKey() && above.checked == nil {
-			return nil, false
-		}
-	}
 	if l.checked.Kind() == evidence.Asset || l.old.Kind() == evidence.Asset || f != nil && f.detail == evidence.Precision {
 		return nil, false
 	}

@@ -37,6 +37,9 @@ type finding struct {
 	root      *finding
 }
 
+// lastResort is the doubt of a finding that any other in its property overrules.
+const lastResort = 9
+
 func found(cause Cause, message string) *finding {
 	return &finding{cause: cause, message: message, effect: EffectUpdate, certainty: Observed, recurs: RecursUnknown}
 }

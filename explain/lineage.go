@@ -111,7 +111,7 @@ func lostDefaults(old, checked *evidence.Value) bool {
 
 // base is what the new inputs are compared with: state or, for a provider that keeps no inputs in state, the old inputs.
 func (d *diff) base(l *lineage) *evidence.Value {
-	if d.plan == nil && l.prior.IsNull() && d.answer.changes && d.answer.namesBelow(l.path()) {
+	if d.plan == nil && l.prior.IsNull() && (l.parent.parent == nil || l.parent.prior.IsNull()) && d.answer.changes && d.answer.namesBelow(l.path()) {
 		return l.old
 	}
 	return l.prior
@@ -129,7 +129,7 @@ func (d *diff) splits(l *lineage, kind evidence.Kind) bool {
 
 // splitsUnset reports whether to name the keys of an object that the program never set.
 func (d *diff) splitsUnset(l *lineage) bool {
-	if !d.answer.changes || !l.checked.IsNull() || !l.old.IsNull() || l.prior.Kind() != evidence.Object || l.prior.Len() == 0 {
+	if !d.answer.changes || !l.step.IsKey() || !l.checked.IsNull() || !l.old.IsNull() || l.prior.Kind() != evidence.Object || l.prior.Len() == 0 {
 		return false
 	}
 	removableMap := l.traits().Type == evidence.MapType && !l.computed

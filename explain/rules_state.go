@@ -59,8 +59,10 @@ func unsetByProgram(d *diff, l *lineage) *finding {
 		return recomputed()
 	case l.prior.IsZero() && l.planned.IsZero() && l.prior.Kind() == evidence.Object && l.prior.Len() > 0 && !l.computed:
 		return d.stateCause(l, extra(l), false)
-	case l.prior.IsZero() && l.planned.IsZero() && (l.prior.IsNull() || l.planned.IsNull()):
-		return nullVersusEmpty(l).doubted(blurred)
+	case blurred && (l.prior.IsNull() || l.planned.IsNull()):
+		return blurredByChange()
+	case l.prior.IsZero() && l.planned.IsNull():
+		return nullVersusEmpty(l)
 	case l.planned.IsZero() && !l.computed:
 		return d.stateCause(l, extra(l), false)
 	}
@@ -82,7 +84,7 @@ func (d *diff) unsetOnWire(l *lineage) *finding {
 	case l.computed:
 		return nil
 	case l.prior.IsZero() && l.prior.Kind() != evidence.Object || l.prior.IsEmpty():
-		return nullVersusEmpty(l).inferredIf(true).doubted(true)
+		return blurredByChange().inferredIf(true)
 	default:
 		return d.stateCause(l, extra(l), false)
 	}
@@ -165,6 +167,10 @@ func normalized(respelling string) *finding {
 }
 
 func nullVersusEmpty(l *lineage) *finding {
+	if l.checked.IsNull() && l.prior.IsNull() {
+		return found(NullVsEmpty, "Neither your program nor state has a value here, and the provider plans "+emptiness(l.planned)+".").
+			withFix("", "Have Create, Update and Read store what the plan has.")
+	}
 	f := found(NullVsEmpty, "Your program has "+emptiness(l.checked)+" here and state has "+emptiness(l.prior)+", and the provider tells the two apart.")
 	fix := "Leave it out of your program."
 	if !l.prior.IsNull() {
@@ -217,6 +223,12 @@ func recomputed() *finding {
 	f := found(ComputedUnknown, "The provider fills this in, and works it out again whenever the resource changes.")
 	f.follows = true
 	return f.doubted(true).withFix("", "If an update keeps the value, say so in the plan, with UseStateForUnknown or in CustomizeDiff.")
+}
+
+func blurredByChange() *finding {
+	f := found(NullVsEmpty, "When a resource changes, the provider's plan swaps null and empty in parts that stay as they are.")
+	f.follows = true
+	return f.doubted(true)
 }
 
 func plannedByProvider() *finding {

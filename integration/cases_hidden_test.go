@@ -259,6 +259,7 @@ var quietCases = []labCase{
 	},
 	{name: "a clean refresh", thing: thing{fields: merged(parameters(), disks())}, program: "parameters: [{name: b}, {name: a}], disks: [{label: a}]", step: refresh, cli: true},
 	{name: "a clean refresh on the Plugin Framework", thing: thing{attributes: attributes{"labels": labelMap}}, program: "labels: {a: b}", step: refresh, mode: "all"},
+	{name: "a refreshed archive", thing: archived, program: "code: {" + archive + "}", step: refresh},
 	{name: "an unchanged StateFunc", thing: hashed, program: "userData: abc"},
 	{name: "a StateFunc, refreshed", thing: hashed, program: "userData: abc", step: previewWithRefresh},
 	{name: "unchanged default tags", thing: tagged, program: "tags: {a: b}", config: [2]string{"defaultTags: {team: x}", "defaultTags: {team: x}"}, mode: "all"},

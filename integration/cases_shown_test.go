@@ -325,3 +325,11 @@ func upgradeSize(th *thing) {
 		return merged(state, values{"size": 2048}), nil
 	}
 }
+
+const archive = "'4dabf18193072939515e22adb298388d': '0def7320c3a5731c473e5ecbe6d01bc7', hash: abc, assets: {}"
+
+// archived hands Terraform an archive as a file name.
+var archived = thing{
+	fields: fields{"code": text()},
+	info: resourceInfo(overrides{"code": {Asset: &tfbridge.AssetTranslation{Kind: tfbridge.FileArchive, Format: pulumi.ZIPArchive}}}),
+}

@@ -1,6 +1,7 @@
 package integration
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/validation"
 
+	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/lifecycle"
 )
 
@@ -117,4 +119,14 @@ func TestTheProgramsOwnMistakeIsNoImportNote(t *testing.T) {
 		t.Fatal("the program's value passed validation")
 	}
 	expectNotes(t, notes.take(), nil)
+}
+
+func (c labCase) importInProcess(t *testing.T) []explain.Note {
+	t.Helper()
+	var notes collector
+	r := lifecycle.New(configure(t, c.server(c.kind(), notes.option()), "", ""), labToken, "thing")
+	if err := r.Import(t.Context(), "thing"); err != nil && !errors.Is(err, lifecycle.ErrInvalid) {
+		t.Fatal(err)
+	}
+	return notes.take()
 }

@@ -5,10 +5,12 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	tflist "github.com/hashicorp/terraform-plugin-framework/list"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	providerschema "github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
@@ -71,14 +73,17 @@ func (th frameworkThing) store(ctx context.Context, operation string, from tftyp
 
 func (th frameworkThing) Create(ctx context.Context, request resource.CreateRequest, response *resource.CreateResponse) {
 	response.Diagnostics = th.store(ctx, "create", request.Plan.Raw, &response.State, th.stores)
+	response.Identity.SetAttribute(ctx, path.Root("id"), "thing")
 }
 
 func (th frameworkThing) Update(ctx context.Context, request resource.UpdateRequest, response *resource.UpdateResponse) {
 	response.Diagnostics = th.store(ctx, "update", request.Plan.Raw, &response.State, th.stores)
+	response.Identity.SetAttribute(ctx, path.Root("id"), "thing")
 }
 
 func (th frameworkThing) Read(ctx context.Context, request resource.ReadRequest, response *resource.ReadResponse) {
 	response.Diagnostics = th.store(ctx, "read", request.State.Raw, &response.State, th.stores, th.reads)
+	response.Identity.SetAttribute(ctx, path.Root("id"), "thing")
 }
 
 func (th frameworkThing) Delete(_ context.Context, _ resource.DeleteRequest, response *resource.DeleteResponse) {
@@ -102,4 +107,24 @@ var optionalString = schema.StringAttribute{Optional: true}
 func modified(attribute schema.StringAttribute, modifiers ...planmodifier.String) schema.StringAttribute {
 	attribute.PlanModifiers = modifiers
 	return attribute
+}
+
+func (p frameworkProvider) ListResources(context.Context) []func() tflist.ListResource {
+	if p.attributes == nil || !p.lists {
+		return nil
+	}
+	return []func() tflist.ListResource{func() tflist.ListResource { return frameworkThing(p) }}
+}
+
+func (frameworkThing) ListResourceConfigSchema(context.Context, tflist.ListResourceSchemaRequest, *tflist.ListResourceSchemaResponse) {
+}
+
+func (th frameworkThing) List(_ context.Context, _ tflist.ListRequest, stream *tflist.ListResultsStream) {
+	if stream.Results = tflist.NoListResults; th.call("list") != nil {
+		stream.Results = tflist.ListResultsStreamDiagnostics(diag.Diagnostics{diag.NewErrorDiagnostic("list failed", "")})
+	}
+}
+
+func (frameworkThing) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, response *resource.IdentitySchemaResponse) {
+	response.IdentitySchema.Attributes = map[string]identityschema.Attribute{"id": identityschema.StringAttribute{RequiredForImport: true}}
 }

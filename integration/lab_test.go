@@ -63,6 +63,8 @@ type thing struct {
 	info       tfbridge.ResourceInfo
 	// stores overwrites attributes after every create, update and read, and reads after a read alone.
 	stores, reads values
+	// lists makes a Plugin Framework thing a list resource too.
+	lists bool
 	// called hears of each create, read, update and delete, and may fail it.
 	called func(operation string) error
 }

@@ -110,6 +110,8 @@ func (a *Analysis) ReadLog(ctx context.Context, input io.Reader) error {
 		line  int
 		err   error
 	}
+	ctx, release := evidence.NewContext(ctx, &evidence.Recorder{Schema: a.Schema})
+	defer release()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	entries := make(chan parsed, readAhead)
@@ -211,7 +213,7 @@ func (a *Analysis) observe(ctx context.Context, call explain.Call, plugin string
 	if provider.Wrapped {
 		return
 	}
-	result := provider.explainer.Observe(evidence.NewContext(ctx, &evidence.Recorder{Schema: a.Schema}), call)
+	result := provider.explainer.Observe(ctx, call)
 	provider.Imports = provider.Imports || result.Operation == explain.OperationImport
 	for _, note := range result.Notes {
 		a.add(report.NewLine(note, provider.Version))

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"context"
+	"sync/atomic"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 )
@@ -33,15 +34,20 @@ type Recorder struct {
 
 type recorderKey struct{}
 
-// NewContext returns a context that carries the recorder.
-func NewContext(ctx context.Context, recorder *Recorder) context.Context {
-	return context.WithValue(ctx, recorderKey{}, recorder)
+// NewContext returns a context that carries the recorder until release is called. The Plugin Framework keeps
+// every call's context for the life of the process, and would keep all that was recorded with it.
+func NewContext(ctx context.Context, recorder *Recorder) (_ context.Context, release func()) {
+	held := &atomic.Pointer[Recorder]{}
+	held.Store(recorder)
+	return context.WithValue(ctx, recorderKey{}, held), func() { held.Store(nil) }
 }
 
 // FromContext returns the call's recorder, or nil.
 func FromContext(ctx context.Context) *Recorder {
-	recorder, _ := ctx.Value(recorderKey{}).(*Recorder)
-	return recorder
+	if held, ok := ctx.Value(recorderKey{}).(*atomic.Pointer[Recorder]); ok {
+		return held.Load()
+	}
+	return nil
 }
 
 // Stage runs a Terraform-side stage under its own span. The span also ends when the provider panics.

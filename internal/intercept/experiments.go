@@ -43,7 +43,9 @@ func (i *Interceptor) experimenter(ctx context.Context, span tracing.Span, handl
 				done <- err
 			}()
 			defer i.engine.mute(request.GetUrn())()
-			answer, failure := handler(evidence.NewContext(ctx, recorder), request)
+			recording, release := evidence.NewContext(ctx, recorder)
+			defer release()
+			answer, failure := handler(recording, request)
 			response, _ = answer.(*pulumirpc.DiffResponse)
 			err = failure
 		}()

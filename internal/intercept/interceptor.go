@@ -60,20 +60,21 @@ func (i *Interceptor) guard(stage string, run func()) {
 // Call serves an RPC through handler and returns exactly what that returns.
 func (i *Interceptor) Call(ctx context.Context, rpc string, request proto.Message, handler Handler) (proto.Message, error) {
 	var span tracing.Span
-	served, recorder := ctx, &evidence.Recorder{}
+	traced, recorder := ctx, &evidence.Recorder{}
 	i.guard("starting a span", func() {
 		var urn string
 		if resourceCall, ok := request.(interface{ GetUrn() string }); ok {
 			urn = resourceCall.GetUrn()
 		}
-		traced, started := i.tracer.Start(ctx, rpc, urn)
-		span, recorder = started, i.newRecorder(started)
-		served = evidence.NewContext(traced, recorder)
+		traced, span = i.tracer.Start(ctx, rpc, urn)
+		recorder = i.newRecorder(span)
 		// Pulumi also starts a provider only to read its schema, and that one need not speak.
 		if urn != "" {
 			i.greet.Do(func() { i.sinks.greet(urn) })
 		}
 	})
+	served, release := evidence.NewContext(traced, recorder)
+	defer release()
 
 	returned := false
 	defer func() {

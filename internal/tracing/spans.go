@@ -58,20 +58,25 @@ func (t *Tracer) Start(ctx context.Context, rpc, urn string) (context.Context, S
 		t.working.Store(true)
 	}
 	method := pulumirpc.ResourceProvider_ServiceDesc.ServiceName + "/" + rpc
-	name, kind := method, trace.SpanKindServer
+	name, kind, parent := method, trace.SpanKindServer, ctx
 	switch {
 	case t.delivery != nil:
-		ctx = trace.ContextWithSpan(ctx, t.processSpan())
+		parent = trace.ContextWithSpan(ctx, t.processSpan())
 	case trace.SpanContextFromContext(ctx).IsValid():
 		name, kind = "diffexplain/"+rpc, trace.SpanKindInternal
 	case t.outer.IsValid():
-		ctx = trace.ContextWithRemoteSpanContext(ctx, t.outer)
+		parent = trace.ContextWithRemoteSpanContext(ctx, t.outer)
 	}
 	attributes := append(make([]attribute.KeyValue, 0, 5), semconv.RPCSystemNameGRPC, semconv.RPCMethod(method))
 	if urn != "" {
 		attributes = append(attributes, otelx.URNKey.String(urn), otelx.TypeKey.String(urns.Type(urn)), otelx.NameKey.String(urns.Name(urn)))
 	}
-	ctx, span := t.tracer.Start(ctx, name, trace.WithSpanKind(kind), trace.WithAttributes(attributes...))
+	_, span := t.tracer.Start(parent, name, trace.WithSpanKind(kind), trace.WithAttributes(attributes...))
+	// The provider gets the span's identity alone, so that it can neither add values to the span nor keep it
+	// alive. Under a server span its context stays as it is.
+	if kind == trace.SpanKindServer {
+		ctx = trace.ContextWithSpanContext(ctx, span.SpanContext())
+	}
 	return ctx, Span{t, span}
 }
 

@@ -1,0 +1,157 @@
+package integration
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/report"
+	"github.com/diffexplain/diffexplain/internal/sandbox"
+	"github.com/diffexplain/diffexplain/internal/scenario"
+)
+
+// programs is where this run's builds go.
+var programs = sync.OnceValue(func() string { return filepath.Dir(exampleProvider()) })
+
+var explainCommand = sync.OnceValue(func() string {
+	program := filepath.Join(programs(), "pulumi-diff-explain")
+	must(0, sandbox.Build(sandbox.Checkout(), program, "./cmd/pulumi-diff-explain"))
+	return program
+})
+
+// bareExample is the example with its one line, and that line's import, put back.
+var bareExample = sync.OnceValue(func() string {
+	source, bare := sandbox.Checkout("examples", "provider", "main.go"), filepath.Join(programs(), "bare")
+	original := strings.NewReplacer("pfbridge.MainWithMuxer", "tfbridge.MainWithMuxer",
+		"github.com/diffexplain/diffexplain/middleware/pfbridge", "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/pf/tfbridge")
+	must(0, os.WriteFile(bare+".txt", []byte(original.Replace(string(must(os.ReadFile(source))))), 0o600))
+	must(0, os.WriteFile(bare+".json", must(json.Marshal(values{"Replace": values{source: bare + ".txt"}})), 0o600))
+	must(0, sandbox.Build(filepath.Dir(source), bare, "-overlay", bare+".json", "."))
+	return bare
+})
+
+type explained struct {
+	notes, output string
+	status        int
+}
+
+// explainAs runs Pulumi under the command, and checks that it leaves nothing behind.
+func (s labStack) explainAs(format string, arguments ...string) explained {
+	s.t.Helper()
+	file, temporary := filepath.Join(s.Dir, "notes"), s.t.TempDir()
+	command := s.Command(explainCommand(), slices.Concat([]string{"run", "--format", format, "--output", file, "--", "pulumi"}, sandbox.Unattended(arguments))...)
+	command.Env = append(command.Env, "TMPDIR="+temporary)
+	output, _ := command.CombinedOutput()
+	if left := must(filepath.Glob(filepath.Join(temporary, "pulumi-diff-explain*"))); len(left) > 0 || bytes.Contains(output, []byte("pulumi-diff-explain:")) {
+		s.t.Errorf("left behind: %v\n%s", left, output)
+	}
+	return explained{string(must(os.ReadFile(file))), string(output), command.ProcessState.ExitCode()}
+}
+
+func (s labStack) explain(arguments ...string) ([]explain.Note, explained) {
+	s.t.Helper()
+	result := s.explainAs("json", arguments...)
+	var notes []explain.Note
+	for line := range strings.Lines(result.notes) {
+		notes = append(notes, must(report.Parse([]byte(line))).Note)
+	}
+	return notes, result
+}
+
+// expectCommandExample checks a manual page against the first finding with that cause.
+func (s labStack) expectCommandExample(t *testing.T, cause explain.Cause) {
+	t.Helper()
+	findings := strings.Split(s.explainAs("text", "preview").notes, "\n\n")
+	last := slices.IndexFunc(findings, func(finding string) bool { return strings.Contains(finding, "["+string(cause)) })
+	expectExample(t, cause, "$ pulumi-diff-explain run -- pulumi preview\n...\n"+strings.Join(findings[:last+1], "\n\n"))
+}
+
+func TestRunExplainsAProviderWithoutTheWrap(t *testing.T) {
+	t.Parallel()
+	const suppressed = "disks[0].speed.read diff-suppressed none inferred"
+	omitted := []string{"disks[0].speed state-omitted update inferred", "disks[1].speed state-omitted update inferred"}
+	want := map[string][]string{
+		"permanent-diff":    slices.Concat(omitted, omitted, []string{"disks[0].speed apply-inconsistent none inferred", "disks[1].speed apply-inconsistent none inferred"}),
+		"ignored-edit":      {suppressed, suppressed, suppressed, "size input-changed update"},
+		"failed-conversion": {"policy conversion-failed error"},
+		"drift":             {"storageClass drift update", "storageClass drift update"},
+		"import-conflict":   {"cleanupPolicy.nameRegexDelete import-conflict none inferred"},
+		"equivalent-value":  {"bucket diff-suppressed none inferred", "option-changed/protect none"},
+		"replacement-chain": {"cidr input-changed replace", "parent dependency-changed replace <cidr", "subnet dependency-changed replace <cidr"},
+	}
+	says := map[string][]string{
+		"permanent-diff":    {"tf:disk.0.speed"},
+		"import-conflict":   {"read from the cloud but left out of the imported inputs"},
+		"replacement-chain": {"its subnet is unknown, because subnet is replaced, because its parent is unknown, because network is replaced, because its cidr changed"},
+	}
+	pages := map[string]explain.Cause{"equivalent-value": explain.OptionChanged, "replacement-chain": explain.DependencyChanged}
+	for _, s := range scenario.All() {
+		t.Run(s.Name, func(t *testing.T) {
+			t.Parallel()
+			stack := newExampleStack(t, bareExample())
+			var all []explain.Note
+			must(0, s.Play(stack.Stack, func(step scenario.Step, arguments []string) error {
+				notes, result := stack.explain(arguments...)
+				if failed := result.status != 0; failed != (s.Name == "failed-conversion") {
+					t.Errorf("exit status %d:\n%s", result.status, result.output)
+				}
+				if step.Story != "" {
+					all = append(all, notes...)
+				}
+				return nil
+			}))
+			expectNotes(t, all, want[s.Name], says[s.Name]...)
+			if s.Name == "replacement-chain" && (all[0].Path != "cidr" || all[2].CausedByURN != all[0].URN) {
+				t.Errorf("the root is not first, or not named: %+v", all)
+			}
+			if cause, shown := pages[s.Name]; shown {
+				stack.expectCommandExample(t, cause)
+			}
+		})
+	}
+}
+
+func TestRunPrefersTheWrapsNotesAndShowsThemOnce(t *testing.T) {
+	t.Parallel()
+	own := filepath.Join(t.TempDir(), "report")
+	stack := newExampleStack(t, exampleProvider())
+	stack.load("zero-speeds.yaml")
+	stack.run("up")
+	stack.Env = []string{"PULUMI_DIFF_EXPLAIN=prove", "PULUMI_DIFF_EXPLAIN_REPORT=" + own}
+	notes, result := stack.explain("preview")
+	expectNotes(t, notes, []string{"disks[0].speed state-omitted update proved", "disks[1].speed state-omitted update proved"})
+	if strings.Contains(result.output, "state-omitted") || bytes.Count(must(os.ReadFile(own)), []byte("\n")) != 2 {
+		t.Errorf("the notes were also warnings, or the user's own report is wrong:\n%s", result.output)
+	}
+}
+
+func TestRunExplainsResourceOptions(t *testing.T) {
+	t.Parallel()
+	stack := newLabStack(t, launch{Case: plainLabels, Kind: sdkKind, Bare: true})
+	stack.declare("note: a, labels: {a: b}", "")
+	stack.run("up")
+	for _, c := range []struct {
+		program, options string
+		arguments, want  []string
+	}{
+		{program: "note: a, labels: {a: b}", options: "ignoreChanges: [note], replaceOnChanges: [note]"},
+		{program: "note: b, labels: {a: b}", options: "ignoreChanges: [note]", want: []string{"note ignored none"}},
+		{program: "note: a, labels: {a: b}", options: "retainOnDelete: true", want: []string{"option-changed/retainOnDelete none"}},
+		{program: "note: a, labels: {a: b}", arguments: []string{"--replace", "**::thing"}, want: []string{"option-changed/replace replace inferred"}},
+		{
+			program: "note: b, labels: {a: c}", options: "replaceOnChanges: ['labels.*']",
+			want: []string{"note input-changed update", "labels.a replace-on-changes/input-changed replace"},
+		},
+	} {
+		stack.declare(c.program, c.options)
+		notes, _ := stack.explain(append([]string{"preview"}, c.arguments...)...)
+		expectNotes(t, notes, c.want)
+	}
+	stack.expectCommandExample(t, explain.ReplaceOnChanges)
+}
