@@ -215,8 +215,12 @@ const onlyMoved = "Pulumi lists this only because another element, or another fi
 func (d *diff) coverAnswer() {
 	covered, rootIn := &evidence.PathSet{}, map[string]*finding{}
 	var replaces bool
+	var firstRoot *finding
 	for _, f := range slices.Backward(d.changed()) {
 		covered.Add(f.path)
+		if f.root == nil {
+			firstRoot = f
+		}
 		replaces = replaces || f.effect == EffectReplace
 		if list, inList := f.path.OutermostList(); inList && f.root == nil {
 			rootIn[list.String()] = f
@@ -228,15 +232,19 @@ func (d *diff) coverAnswer() {
 		}
 		var f *finding
 		list, inList := path.OutermostList()
-		if root := rootIn[list.String()]; inList && root != nil {
+		switch root := rootIn[list.String()]; {
+		case inList && root != nil:
 			f = found(root.cause, onlyMoved)
 			f.refined(root.detail).followFrom(root).certainty = root.certainty
-		} else {
+		case firstRoot != nil && d.plan == nil && d.schema.At(path).Is().Computed && d.root.checked.At(path).IsNull():
+			// An output that is null is in none of the values, so the walk never came to it.
+			f = recomputed().followFrom(firstRoot).inferredIf(true)
+		default:
 			f = d.unexplainedAt(path)
 		}
 		// Where a root is known to force the replacement, the answer's marks on its neighbours add nothing.
 		f.on(path, EffectUpdate)
-		if d.answer.effect(path) == EffectReplace && (!replaces || d.plan == nil && f.root == nil) {
+		if d.answer.effect(path) == EffectReplace && (!replaces || d.plan == nil && !isNeighbour(f)) {
 			f.effect = EffectReplace
 		}
 		d.findings = append(d.findings, f)

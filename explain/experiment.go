@@ -126,7 +126,7 @@ func outcomeOf(d *diff) *outcome {
 }
 
 // isNeighbour reports whether a finding only covers an element that moved. Its index means nothing in another plan.
-func isNeighbour(f *finding) bool { return f.at == nil && f.root != nil && f.cause != Unexplained }
+func isNeighbour(f *finding) bool { return f.message == onlyMoved }
 
 // allBut returns the choice that applies every remedy except the given ones.
 func (lab *laboratory) allBut(left ...int) []bool {

@@ -158,15 +158,6 @@ func configure(t testing.TB, server pulumirpc.ResourceProviderServer, old, confi
 	return server
 }
 
-func isolateEnvironment() {
-	clean := sandbox.CleanEnvironment()
-	os.Clearenv()
-	for _, variable := range clean {
-		name, value, _ := strings.Cut(variable, "=")
-		must(0, os.Setenv(name, value))
-	}
-}
-
 // inProcess plays the case with a new server for each command, as the CLI starts a new process.
 func (c labCase) inProcess(t *testing.T, k kind) []explain.Note {
 	t.Helper()

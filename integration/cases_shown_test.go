@@ -331,5 +331,5 @@ const archive = "'4dabf18193072939515e22adb298388d': '0def7320c3a5731c473e5ecbe6
 // archived hands Terraform an archive as a file name.
 var archived = thing{
 	fields: fields{"code": text()},
-	info: resourceInfo(overrides{"code": {Asset: &tfbridge.AssetTranslation{Kind: tfbridge.FileArchive, Format: pulumi.ZIPArchive}}}),
+	info:   resourceInfo(overrides{"code": {Asset: &tfbridge.AssetTranslation{Kind: tfbridge.FileArchive, Format: pulumi.ZIPArchive}}}),
 }

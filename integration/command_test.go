@@ -25,12 +25,13 @@ var explainCommand = sync.OnceValue(func() string {
 	return program
 })
 
-// bareExample is the example with its one line, and that line's import, put back.
+// withoutTheWrap puts the example's one line, and that line's import, back.
+var withoutTheWrap = strings.NewReplacer("pfbridge.MainWithMuxer", "tfbridge.MainWithMuxer",
+	library+"/middleware/pfbridge", "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/pf/tfbridge")
+
 var bareExample = sync.OnceValue(func() string {
 	source, bare := sandbox.Checkout("examples", "provider", "main.go"), filepath.Join(programs(), "bare")
-	original := strings.NewReplacer("pfbridge.MainWithMuxer", "tfbridge.MainWithMuxer",
-		"github.com/diffexplain/diffexplain/middleware/pfbridge", "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/pf/tfbridge")
-	must(0, os.WriteFile(bare+".txt", []byte(original.Replace(string(must(os.ReadFile(source))))), 0o600))
+	must(0, os.WriteFile(bare+".txt", []byte(withoutTheWrap.Replace(string(must(os.ReadFile(source))))), 0o600))
 	must(0, os.WriteFile(bare+".json", must(json.Marshal(values{"Replace": values{source: bare + ".txt"}})), 0o600))
 	must(0, sandbox.Build(filepath.Dir(source), bare, "-overlay", bare+".json", "."))
 	return bare

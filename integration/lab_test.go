@@ -23,6 +23,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/util/cmdutil"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
+	"github.com/diffexplain/diffexplain/internal/sandbox"
 	"github.com/diffexplain/diffexplain/middleware"
 	"github.com/diffexplain/diffexplain/middleware/bridge"
 	"github.com/diffexplain/diffexplain/middleware/pfbridge"
@@ -224,7 +225,7 @@ func TestMain(m *testing.M) {
 		caseNamed(l.Case).thingAt(l.Later).main(l.Kind, !l.Bare)
 		return
 	}
-	isolateEnvironment()
+	sandbox.IsolateEnvironment()
 	os.Exit(m.Run())
 }
 

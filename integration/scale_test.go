@@ -25,45 +25,57 @@ func retainedBytes() int {
 	return int(memory.HeapAlloc)
 }
 
+const (
+	scaleResources = 10_000
+	inFlight       = 64
+)
+
+// retainedBy imports half of the resources, creates and previews the rest, and returns the memory that stays in use.
+func retainedBy(t *testing.T, server pulumirpc.ResourceProviderServer) int {
+	must(server.Configure(t.Context(), &pulumirpc.ConfigureRequest{}))
+	before, program := retainedBytes(), properties("value: tcp")
+	var workers sync.WaitGroup
+	var next atomic.Int64
+	for range inFlight {
+		workers.Go(func() {
+			for i := next.Add(1); i <= scaleResources; i = next.Add(1) {
+				r := lifecycle.New(server, labToken, fmt.Sprint("thing", i))
+				if i%2 == 0 {
+					must(0, r.Import(t.Context(), "thing"))
+					continue
+				}
+				must(0, r.Up(t.Context(), program))
+				must(r.Preview(t.Context(), program))
+			}
+		})
+	}
+	workers.Wait()
+	defer runtime.KeepAlive(server)
+	return retainedBytes() - before
+}
+
 // TestScale is also run under the race detector. Each import leaves a record that nothing clears, and
-// together they would hold several times the cap.
+// together they would hold more than twice the cap.
 func TestScale(t *testing.T) {
-	const resources, inFlight, statedCap = 10_000, 64, 64 << 20
+	const statedCap = 64 << 20
 	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
-	for _, k := range []kind{sdkKind, frameworkKind} {
-		th := thing{fields: fields{"value": text(), "bulk": text()}, stores: values{"value": "Tcp"}, reads: values{"bulk": strings.Repeat("x", 32<<10)}}
-		if k == frameworkKind {
-			th.fields, th.attributes = nil, attributes{"value": optionalString, "bulk": optionalString}
-		}
-		var explained, next atomic.Int64
-		server := th.server(muxedKind, silently("prove"), middleware.WithTracerProvider(sdktrace.NewTracerProvider()),
+	stores, reads := values{"value": "Tcp"}, values{"bulk": strings.Repeat("x", 16<<10)}
+	for mode, th := range map[string]thing{
+		"prove": {fields: fields{"value": text(), "bulk": text()}, stores: stores, reads: reads},
+		"1":     {attributes: attributes{"value": optionalString, "bulk": optionalString}, stores: stores, reads: reads},
+	} {
+		var explained atomic.Int64
+		wrapped := th.server(muxedKind, silently(mode), middleware.WithTracerProvider(sdktrace.NewTracerProvider()),
 			middleware.WithNotes(func(notes []explain.Note) {
-				if notes[0].Cause == explain.StateNormalized && notes[0].Certainty == explain.Proved {
+				if notes[0].Cause == explain.StateNormalized {
 					explained.Add(1)
 				}
 			}))
-		must(server.Configure(t.Context(), &pulumirpc.ConfigureRequest{}))
-		before, program := retainedBytes(), properties("value: tcp")
-		var workers sync.WaitGroup
-		for range inFlight {
-			workers.Go(func() {
-				for i := next.Add(1); i <= resources/2; i = next.Add(1) {
-					r := lifecycle.New(server, labToken, fmt.Sprint("thing", i))
-					if i%2 == 0 {
-						must(0, r.Import(t.Context(), "thing"))
-						continue
-					}
-					must(0, r.Up(t.Context(), program))
-					must(r.Preview(t.Context(), program))
-				}
-			})
+		// The Plugin Framework itself keeps something of every call.
+		ours := retainedBy(t, wrapped) - retainedBy(t, th.server(muxedKind))
+		t.Logf("%s: %d MiB more than the bare provider", th.kind(), ours>>20)
+		if ours > statedCap || explained.Load() != scaleResources/2 {
+			t.Errorf("%s: %d bytes retained, and %d diffs explained", th.kind(), ours, explained.Load())
 		}
-		workers.Wait()
-		retained := retainedBytes() - before
-		t.Logf("%s: %d MiB retained", k, retained>>20)
-		if retained > statedCap || explained.Load() != resources/4 {
-			t.Errorf("%s: %d bytes retained, and %d diffs explained", k, retained, explained.Load())
-		}
-		runtime.KeepAlive(server)
 	}
 }

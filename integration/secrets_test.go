@@ -38,7 +38,7 @@ var secretThing = thing{
 		Fields: overrides{
 			"from_env":   {Default: &tfbridge.DefaultInfo{EnvVars: []string{"LAB_SECRET"}}},
 			"from_token": {Default: &tfbridge.DefaultInfo{Config: "token"}},
-			"script":     {Asset: &tfbridge.AssetTranslation{Kind: tfbridge.BytesAsset}},
+			"script":     {Asset: &tfbridge.AssetTranslation{Kind: tfbridge.FileAsset}},
 		},
 		ComputeID: func(context.Context, pulumi.PropertyMap) (pulumi.ID, error) { return marker + "-id", nil },
 	},

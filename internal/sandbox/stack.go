@@ -183,3 +183,13 @@ func (r *Result) readReport(lines []byte) error {
 	}
 	return nil
 }
+
+// IsolateEnvironment removes from this process's environment what [CleanEnvironment] leaves out.
+func IsolateEnvironment() {
+	clean := CleanEnvironment()
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); !slices.Contains(clean, variable) {
+			_ = os.Unsetenv(name) // It cannot fail for a name that is set.
+		}
+	}
+}

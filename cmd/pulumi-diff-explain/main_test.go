@@ -1,0 +1,161 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/diffexplain/diffexplain/docs/causes"
+	"github.com/diffexplain/diffexplain/internal/report"
+	"github.com/diffexplain/diffexplain/internal/sandbox"
+)
+
+// roleVariable makes a copy of the test program act as the command.
+const roleVariable = "TEST_AS_COMMAND"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(roleVariable) != "" {
+		main()
+	}
+	sandbox.IsolateEnvironment()
+	os.Exit(m.Run())
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+type outcome struct {
+	stdout, stderr string
+	status         int
+}
+
+func invoke(stdin string, arguments ...string) outcome {
+	var stdout, stderr bytes.Buffer
+	command := newCommand()
+	command.SetArgs(arguments)
+	command.SetIn(strings.NewReader(stdin))
+	command.SetOut(&stdout)
+	command.SetErr(&stderr)
+	status := execute(command)
+	return outcome{stdout.String(), stderr.String(), status}
+}
+
+// summary has "name path cause effect" for each report line that was printed.
+func (o outcome) summary() string {
+	var notes []string
+	for text := range strings.Lines(o.stdout) {
+		line := must(report.Parse([]byte(text)))
+		notes = append(notes, fmt.Sprint(line.URN[strings.LastIndex(line.URN, ":")+1:], " ", line.Path, " ", line.Cause, " ", line.Effect))
+	}
+	return strings.Join(notes, "; ")
+}
+
+func fixture(name string) string { return string(must(os.ReadFile(filepath.Join("testdata", name)))) }
+
+func TestBadUsageIsNamed(t *testing.T) {
+	log := filepath.Join(t.TempDir(), "log")
+	must(0, os.WriteFile(log, []byte(fixture(replacement)), 0o600))
+	for want, arguments := range map[string][]string{
+		"unknown command":        {"explain"},
+		"takes one FILE":         {"log"},
+		"no such file":           {"log", "missing.json"},
+		"is a directory":         {"log", "testdata"},
+		"must be text, json or":  {"log", "--format", "xml", log},
+		`neither "recurring"`:    {"log", "--fail-on", "drift,typo", log},
+		"would overwrite":        {"log", "--output", log, log},
+		"--mapping":              {"log", "--mapping", log, log},
+		"not an event":           {"log", "--events", log, log},
+		"run needs a command":    {"run", "--"},
+		"executable file not":    {"run", "--", "no-such-program"},
+		"--output: open missing": {"run", "--output", "missing/notes", "--", "true"},
+		"there is no cause":      {"cause", "typo"},
+	} {
+		if got := invoke("", arguments...); got.status != 2 || !strings.Contains(got.stderr, want) {
+			t.Errorf("%v: %+v", arguments, got)
+		}
+	}
+	if string(must(os.ReadFile(log))) != fixture(replacement) {
+		t.Error("the log was overwritten")
+	}
+}
+
+func TestHelpVersionAndCompletion(t *testing.T) {
+	for want, arguments := range map[string][]string{
+		"run -- pulumi preview": {"--help"}, "pulumi-diff-explain version": {"--version"}, "bash completion": {"completion", "bash"},
+		"recurring": {"__complete", "log", "--fail-on", ""}, "# state-normalized": {"cause", "[state-normalized/json]"},
+	} {
+		if got := invoke("", arguments...); got.status != 0 || !strings.Contains(got.stdout, want) {
+			t.Errorf("%v: %+v", arguments, got)
+		}
+	}
+}
+
+func TestEveryCauseHasItsPage(t *testing.T) {
+	list := invoke("", "cause").stdout
+	for _, code := range causeCodes() {
+		page := invoke("", "cause", code).stdout
+		for _, part := range []string{"# " + code + "\n", "[" + code, "## What you can do", "## What the provider's author can do"} {
+			if !strings.Contains(page, part) || !strings.Contains(list, code+" ") {
+				t.Errorf("the page of %s lacks %q, or is not listed", code, part)
+			}
+		}
+	}
+	if pages := must(causes.Pages.ReadDir(".")); len(pages) != len(causeCodes()) {
+		t.Errorf("%d pages for %d causes", len(pages), len(causeCodes()))
+	}
+}
+
+func TestAVersion1ReportOpensWhole(t *testing.T) {
+	original := fixture("report-v1.jsonl")
+	withNewField := strings.ReplaceAll(original, `"v":1,`, `"v":1,"added_later":{"a":[1]},`)
+	for _, text := range []string{original, withNewField} {
+		if got := invoke(text, "log", "--format", "json", "-"); got != (outcome{stdout: original}) {
+			t.Errorf("%+v", got)
+		}
+	}
+	if got := invoke(strings.Replace(original, `"v":1`, `"v":2`, 1), "log", "-"); got.status != 2 || !strings.Contains(got.stderr, "line 1: it has report format 2") {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestFailOn(t *testing.T) {
+	for words, want := range map[string]int{"recurring": 20, "state-omitted, DRIFT": 20, "state-omitted": 0} {
+		if got := invoke(fixture("report-v1.jsonl"), "log", "--fail-on", words, "-"); got.status != want || got.stdout == "" {
+			t.Errorf("%s: %+v", words, got)
+		}
+	}
+	if got := invoke(fixture(replacement), "log", "--fail-on", "recurring", "-"); got.status != 0 {
+		t.Errorf("an edit does not recur: %+v", got)
+	}
+}
+
+func TestManyResourcesWithOneCauseAreOneFinding(t *testing.T) {
+	line, _, _ := strings.Cut(fixture("report-v1.jsonl"), "\n")
+	var lines string
+	for i := range 500 {
+		lines += strings.Replace(line, "::jobs", fmt.Sprint("::jobs", i), 1) + "\n"
+	}
+	got := invoke(lines, "log", "-").stdout
+	if strings.Count(got, "[state-normalized/json]") != 1 || !strings.Contains(got, "500 resources: jobs0, jobs1, jobs2, jobs3, jobs4 and 495 more") || strings.Contains(got, "\x1b") {
+		t.Error(got)
+	}
+}
+
+func TestMarkdownKeepsUsersTextInCodeSpans(t *testing.T) {
+	line, _, _ := strings.Cut(fixture("report-v1.jsonl"), "\n")
+	const hostile = "<img>@all|[x](y)#1"
+	line = strings.NewReplacer("::jobs", "::``"+hostile, "State holds", `Because a\n`+hostile+" is").Replace(line)
+	got := invoke(line, "log", "--format", "markdown", "-").stdout
+	for _, want := range []string{"- **In:** ``` ``" + hostile + " ```", "Because `a\\n" + hostile + "` is", "(`pulumi preview --diff` shows that).", "Providers: `example 1.0.0`"} {
+		if !strings.Contains(got, want) {
+			t.Errorf("no %s in:\n%s", want, got)
+		}
+	}
+}

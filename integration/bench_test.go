@@ -1,0 +1,220 @@
+package integration
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+
+	"github.com/diffexplain/diffexplain/internal/lifecycle"
+)
+
+func timed(run func()) float64 {
+	start := time.Now()
+	run()
+	return time.Since(start).Seconds()
+}
+
+func median(samples []float64) float64 {
+	slices.Sort(samples)
+	return (samples[len(samples)/2] + samples[(len(samples)-1)/2]) / 2
+}
+
+// inPairs times a baseline and a subject in turn, changing which goes first, for at least the given number
+// of pairs. It returns the medians of the baseline's seconds and of each pair's ratio and difference.
+func inPairs(b *testing.B, least int, baseline, subject func()) (seconds, ratio, difference float64) {
+	var bases, ratios, differences []float64
+	pair := func() {
+		var base, measured float64
+		if len(bases)%2 == 0 {
+			base, measured = timed(baseline), timed(subject)
+		} else {
+			measured, base = timed(subject), timed(baseline)
+		}
+		bases, ratios, differences = append(bases, base), append(ratios, measured/base), append(differences, measured-base)
+	}
+	for b.Loop() {
+		pair()
+	}
+	for len(bases) < least {
+		pair()
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(len(bases)), "pairs")
+	return median(bases), median(ratios), median(differences)
+}
+
+func allocations(run func()) float64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	run()
+	runtime.ReadMemStats(&after)
+	return float64(after.Mallocs - before.Mallocs)
+}
+
+// BenchmarkCheckAndDiff compares the wrapped provider with the bare one. With a diff, every block has one.
+func BenchmarkCheckAndDiff(b *testing.B) {
+	type variant struct {
+		mode, collection string
+		kind             kind
+		blocks           int
+	}
+	variants := []variant{{"off", "list", sdkKind, 20}}
+	for _, k := range []kind{sdkKind, frameworkKind} {
+		for _, mode := range []string{"clean", "diff"} {
+			for _, collection := range []string{"list", "set"} {
+				for _, blocks := range []int{2, 20, 200, 2000} {
+					// The Plugin Framework's own time for a set grows with the square of its size.
+					if k == sdkKind || blocks <= 200 {
+						variants = append(variants, variant{mode, collection, k, blocks})
+					}
+				}
+			}
+		}
+	}
+	for _, v := range variants {
+		b.Run(fmt.Sprint(v.kind, "/", v.mode, "/", v.collection, "/", v.blocks), func(b *testing.B) {
+			element := []*property{
+				{terraformName: "label", shape: aString}, {terraformName: "size", shape: anInteger}, {terraformName: "mode", shape: aString, defaulted: true, inSet: true},
+				{terraformName: "speed", shape: aBlock, children: []*property{{terraformName: "read", shape: anInteger}, {terraformName: "write", shape: anInteger}}},
+			}
+			th := generatedThing([]*property{{terraformName: "disks", shape: map[string]shape{"list": aBlockList, "set": aBlockSet}[v.collection], children: element}}, v.kind)
+			program := func(read string) string {
+				return "disks: [" + strings.Join(numbered(v.blocks, func(name string) string {
+					return "{label: " + name + ", size: 10, speed: {read: " + read + ", write: 1}}"
+				}), ", ") + "]"
+			}
+			created, previewed := properties(program("1")), properties(program(map[bool]string{false: "1", true: "2"}[v.mode == "diff"]))
+			bare := lifecycle.New(configure(b, th.server(v.kind), "", ""), labToken, "thing")
+			must(0, bare.Up(b.Context(), created))
+
+			if v.mode != "off" {
+				for _, variable := range append(discardingCollector(b), "PULUMI_DIFF_EXPLAIN_REPORT="+filepath.Join(b.TempDir(), "report")) {
+					name, value, _ := strings.Cut(variable, "=")
+					b.Setenv(name, value)
+				}
+			}
+			wrapped := *bare
+			wrapped.Server = configure(b, th.server(v.kind), "", "")
+			preview := func(r *lifecycle.Resource) func() {
+				return func() {
+					if must(r.Preview(b.Context(), previewed)).Changes != (v.mode == "diff") {
+						b.Fatal("the preview is not what the benchmark is about")
+					}
+				}
+			}
+			seconds, ratio, _ := inPairs(b, 8, preview(bare), preview(&wrapped))
+			b.ReportMetric(seconds*1000, "bare-ms")
+			b.ReportMetric(ratio, "x-bare")
+			b.ReportMetric(allocations(preview(&wrapped))/allocations(preview(bare)), "allocs-x-bare")
+		})
+	}
+}
+
+// discardingCollector takes OTLP over HTTP without reading it, so that its work is not counted as ours.
+func discardingCollector(b *testing.B) []string {
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) { _, _ = io.Copy(io.Discard, request.Body) }))
+	b.Cleanup(server.Close)
+	return []string{"OTEL_EXPORTER_OTLP_ENDPOINT=" + server.URL}
+}
+
+func (s labStack) previewWith(env ...string) func() {
+	return func() {
+		command := s.Command("pulumi", "preview", "--non-interactive")
+		command.Env = append(command.Env, env...)
+		must(command.Output())
+	}
+}
+
+// BenchmarkWholePreview has warnings, report and spans on, for 1,000 resources.
+func BenchmarkWholePreview(b *testing.B) {
+	for name, program := range map[string]string{"clean": "value: Tcp", "all-differ": "value: tcp"} {
+		b.Run(name, func(b *testing.B) {
+			stack := newLabStack(b, respelling(muxedKind))
+			stack.declareMany(1000, program)
+			on := append(discardingCollector(b), "PULUMI_DIFF_EXPLAIN_REPORT="+filepath.Join(b.TempDir(), "report"))
+			seconds, ratio, _ := inPairs(b, 12, stack.previewWith("PULUMI_DIFF_EXPLAIN=0"), stack.previewWith(on...))
+			b.ReportMetric(seconds, "bare-s")
+			b.ReportMetric(ratio, "x-bare")
+		})
+	}
+}
+
+func BenchmarkDeadCollector(b *testing.B) {
+	stack := newExampleStack(b, exampleProvider())
+	stack.load("zero-speeds.yaml")
+	stack.run("up")
+	for name, address := range deadCollectors(b) {
+		for _, protocol := range []string{"grpc", "http/protobuf"} {
+			b.Run(name+"/"+protocol, func(b *testing.B) {
+				_, _, added := inPairs(b, 4, stack.previewWith(), stack.previewWith("OTEL_EXPORTER_OTLP_ENDPOINT=http://"+address, "OTEL_EXPORTER_OTLP_PROTOCOL="+protocol))
+				b.ReportMetric(added, "added-s")
+			})
+		}
+	}
+}
+
+// BenchmarkStartUp times the example until it prints its port.
+func BenchmarkStartUp(b *testing.B) {
+	start := func(program string) func() {
+		return func() {
+			command := exec.Command(program)
+			command.Env = []string{"PULUMI_DIFF_EXPLAIN=1"}
+			startByHand(b, command)
+			must(0, command.Process.Kill())
+		}
+	}
+	seconds, _, added := inPairs(b, 20, start(bareExample()), start(exampleProvider()))
+	b.ReportMetric(seconds*1000, "bare-ms")
+	b.ReportMetric(added*1000, "added-ms")
+	bare := must(os.Stat(bareExample())).Size()
+	b.ReportMetric(float64(bare)/1e6, "bare-MB")
+	b.ReportMetric(float64(must(os.Stat(exampleProvider())).Size()-bare)/1e6, "added-MB")
+}
+
+// BenchmarkLog explains a real preview's entries for one resource with a diff, repeated under many names.
+func BenchmarkLog(b *testing.B) {
+	stack := newExampleStack(b, bareExample())
+	stack.load("zero-speeds.yaml")
+	stack.run("up")
+	recorded := filepath.Join(b.TempDir(), "recorded")
+	stack.previewWith("PULUMI_DEBUG_GRPC=" + recorded)()
+	var entries []byte
+	for line := range bytes.Lines(must(os.ReadFile(recorded))) {
+		if bytes.Contains(line, []byte(`web"`)) {
+			entries = append(entries, line...)
+		}
+	}
+	for _, resources := range []int{1000, 10_000} {
+		b.Run(fmt.Sprint(resources), func(b *testing.B) {
+			log := must(os.Create(filepath.Join(b.TempDir(), "log")))
+			for i := range resources {
+				must(log.Write(bytes.ReplaceAll(entries, []byte(`web"`), fmt.Appendf(nil, `web%d"`, i))))
+			}
+			must(0, log.Close())
+			var peak int64
+			seconds, ratio, _ := inPairs(b, 4, func() { must(0, exec.Command("jq", "-c", ".", log.Name()).Run()) }, func() {
+				command := exec.Command(explainCommand(), "log", log.Name())
+				if !bytes.Contains(must(command.Output()), fmt.Appendf(nil, "%d resources", resources)) {
+					b.Fatal("not every resource was explained")
+				}
+				peak = max(peak, command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
+			})
+			b.ReportMetric(float64(must(os.Stat(log.Name())).Size())/1e6, "log-MB")
+			b.ReportMetric(seconds*ratio, "ours-s")
+			b.ReportMetric(ratio, "x-jq")
+			b.ReportMetric(float64(peak)*1024/1e6, "peak-MB")
+		})
+	}
+}

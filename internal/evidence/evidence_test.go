@@ -1,0 +1,99 @@
+package evidence
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/structpb"
+)
+
+func valueOf(v any) *Value {
+	converted := FromGo(v)
+	return &converted
+}
+
+func TestRespelling(t *testing.T) {
+	for _, c := range [][3]string{
+		{`{"a":1,"b":[1,2]}`, "{\n \"b\": [1, 2.0],\n \"a\": 1\n}", JSON},
+		{`{"a":[1,2]}`, `{"a":[2,1]}`, ""},
+		{`{"a":null}`, `{}`, ""},
+		{`{"a":"x y"}`, `{"a":"x  y"}`, ""},
+		{`{"a":9007199254740993}`, `{"a":9007199254740992}`, ""},
+		{"a: 1\nb: 2\n", `{"b":2,"a":1}`, YAML},
+		{"a: 1\n---\nb: 2\n", "a: 1\n---\nb: 3\n", ""},
+		{"a:\n  b: 1\nc: 2\n", "a:\n  b: 1\n  c: 2\n", ""},
+		{"a: 1\nb: 2\n", "a: 1\nb: 2", Whitespace},
+		{"line\r\nline", "line\nline", Whitespace},
+		{"1e3", "1000", Numeral},
+		{"1e999999999", "1e999999998", ""},
+		{"a, b", "b, a", Order},
+		{"a,a,b", "a,b,b", ""},
+	} {
+		if got := Respelling(valueOf(c[0]), valueOf(c[1])); got != c[2] {
+			t.Errorf("Respelling(%q, %q) = %q, want %q", c[0], c[1], got, c[2])
+		}
+	}
+}
+
+func TestCompareDocuments(t *testing.T) {
+	for other, want := range map[string]DocumentRelation{
+		`{"a":[{"b":1}]}`: EqualDocuments, `{"a":[{"z":0},{"b":1,"c":2}]}`: SecondAdds, "a:\n- b: 1\nc: 2\n": SecondAdds,
+		`{"a":[]}`: FirstAdds, `{"a":[{"b":2}]}`: DifferentDocuments, "prose": NotDocuments,
+	} {
+		if got := CompareDocuments(valueOf(`{"a": [{"b": 1}]}`), valueOf(other)); got != want {
+			t.Errorf("against %q: %v, want %v", other, got, want)
+		}
+	}
+}
+
+func TestPathsAreSpelledAsPulumiSpellsThem(t *testing.T) {
+	for _, key := range []string{"plain", "with-dash", "a.b", `quo"te`, "*", "0", "[", "é", "new\nline"} {
+		path := Path{Key("top"), Index(2), Key(key), Key("end")}
+		want := resource.PropertyPath{"top", 2, key, "end"}.String()
+		if got := path.String(); got != want || !slices.Equal(ParsePath(got), path) {
+			t.Errorf("%q is spelled %s, want %s, and reads back as %v", key, got, want, ParsePath(got))
+		}
+	}
+}
+
+func TestAValueDoesNotPrint(t *testing.T) {
+	v := valueOf(map[string]any{"CANARY": []any{"CANARY", 8675309}})
+	if text := fmt.Sprintf("%v %+v %#v %s %q", v, *v, v, v.Field("CANARY").Index(0), []*Value{v}); strings.Contains(text, "CANARY") || strings.Contains(text, "867") {
+		t.Error(text)
+	}
+}
+
+func TestAlignmentFindsEveryElementAgain(t *testing.T) {
+	random, set := rand.New(rand.NewPCG(1, 0)), &Schema{Traits: Traits{Type: SetType}}
+	for range 200 {
+		count := 1 + random.IntN(60)
+		order := random.Perm(count)
+		from, to := make([]*Value, count), make([]*Value, count)
+		for i, j := range order {
+			from[i] = valueOf(map[string]any{"name": fmt.Sprint("n", i), "mode": random.IntN(3)})
+			to[j] = valueOf(map[string]any{"name": fmt.Sprint("N", i), "mode": "other", "output": j})
+		}
+		if got := NewProfile(from, set).Align(NewProfile(to, set)).To; !slices.Equal(got, order) {
+			t.Fatalf("paired %v, want %v", got, order)
+		}
+	}
+}
+
+func TestPatchMakesAllEditsAgainstTheOriginalIndexes(t *testing.T) {
+	bag := func(list ...any) *structpb.Struct {
+		built, _ := structpb.NewStruct(map[string]any{"list": list})
+		return built
+	}
+	original := bag("a", "b", "c")
+	got := Patch(original, []Edit{
+		{Path: ParsePath("list[0]")}, {Path: ParsePath("list[2]"), Value: valueOf("z")}, {Path: ParsePath("list[1]"), Value: valueOf("new"), Insert: true},
+	}, nil, true)
+	if !proto.Equal(got, bag("b", "new", "z")) || !proto.Equal(original, bag("a", "b", "c")) {
+		t.Errorf("%v became %v", original, got)
+	}
+}
