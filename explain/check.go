@@ -25,8 +25,10 @@ func (e *Explainer) check(s *subject, request *pulumirpc.CheckRequest, response 
 		return listOf(s.conversionFailure(err, kept.program, nil))
 	}
 	kept.bytes = s.decoder.Bytes
-	kept.old = s.decode(request.GetOlds())
-	kept.bytes += s.decoder.Bytes
+	if !e.getsOldInputs.Load() {
+		kept.old = s.decode(request.GetOlds())
+		kept.bytes += s.decoder.Bytes
+	}
 	checked := s.decode(response.GetInputs())
 	kept.checked = evidence.Fingerprint(checked, nil)
 	if s.decoder.TooLarge {

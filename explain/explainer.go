@@ -39,11 +39,14 @@ type Result struct {
 
 // Explainer explains the calls of one provider. It is safe for concurrent use.
 type Explainer struct {
-	options  Options
-	memory   memory
-	config   atomic.Pointer[evidence.Value]
-	changes  atomic.Pointer[configChanges]
-	replaced atomic.Bool // some Diff has answered with a replacement
+	options Options
+	memory  memory
+	config  atomic.Pointer[evidence.Value]
+	changes atomic.Pointer[configChanges]
+	// replaced is set once some Diff has answered with a replacement.
+	replaced atomic.Bool
+	// getsOldInputs is set when the engine has said that it sends them to Diff.
+	getsOldInputs atomic.Bool
 }
 
 // New returns an Explainer that has seen no calls.
@@ -65,6 +68,7 @@ func (e *Explainer) Observe(ctx context.Context, call Call) Result {
 	switch request := call.Request.(type) {
 	case *pulumirpc.ConfigureRequest:
 		s.operation = OperationConfig
+		e.getsOldInputs.Store(request.GetSendsOldInputs())
 		e.config.Store(s.decode(request.GetArgs()))
 	case *pulumirpc.CheckRequest:
 		s.operation = OperationConfig

@@ -48,7 +48,7 @@ type lineage struct {
 func (l *lineage) traits() *evidence.Traits { return l.schema.Is() }
 
 func (l *lineage) pathBy(step func(*lineage) evidence.Step) evidence.Path {
-	var path evidence.Path
+	path := make(evidence.Path, 0, 4)
 	for ; l.parent != nil; l = l.parent {
 		path = append(path, step(l))
 	}

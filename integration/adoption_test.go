@@ -16,9 +16,8 @@ import (
 )
 
 const (
-	library    = "github.com/diffexplain/diffexplain"
-	bridgeUsed = "github.com/pulumi/pulumi-terraform-bridge/v3@v3.133.0"
-	// newestPulumi is the newest SDK with which that bridge compiles.
+	library      = "github.com/diffexplain/diffexplain"
+	bridgeUsed   = "github.com/pulumi/pulumi-terraform-bridge/v3@v3.133.0"
 	newestPulumi = "v3.277.0"
 )
 
@@ -140,13 +139,15 @@ func TestAdoptionFromOutsideTheCheckout(t *testing.T) {
 	}
 }
 
-func TestTheLibraryBuildsWithTheNewestPulumi(t *testing.T) {
+// The bridge itself does not compile against Pulumi v3.248.0 or later, so every other test already uses the
+// newest SDK that it accepts. An unbridged provider has no such limit.
+func TestTheUnbridgedPackagesBuildWithTheNewestPulumi(t *testing.T) {
 	t.Parallel()
 	w := workshop{t: t, dir: t.TempDir()}
 	w.run("go", "mod", "init", "example.com/provider")
 	w.run("go", "mod", "edit", "-require", library+"@v0.0.0", "-replace", library+"="+sandbox.Checkout())
 	w.run("go", "get", "github.com/pulumi/pulumi/pkg/v3@"+newestPulumi, "github.com/pulumi/pulumi/sdk/v3@"+newestPulumi)
-	w.run("go", "build", "-mod=mod", library+"/middleware/bridge", library+"/middleware/pfbridge", library+"/explaintest")
+	w.run("go", "build", "-mod=mod", library+"/middleware", library+"/explaintest")
 	if got := w.modules()["github.com/pulumi/pulumi/sdk/v3"]; got != newestPulumi {
 		t.Errorf("built with %s", got)
 	}

@@ -12,10 +12,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
-
 
 	"github.com/diffexplain/diffexplain/internal/lifecycle"
 )
@@ -183,6 +181,18 @@ func BenchmarkStartUp(b *testing.B) {
 	b.ReportMetric(float64(must(os.Stat(exampleProvider())).Size()-bare)/1e6, "added-MB")
 }
 
+// peakKilobytes watches a process until it ends. The kernel's own figure would include this program's memory,
+// which the process had before it became another.
+func peakKilobytes(pid int) (peak int) {
+	for ; ; time.Sleep(10 * time.Millisecond) {
+		_, figure, running := strings.Cut(string(must(os.ReadFile(fmt.Sprint("/proc/", pid, "/status")))), "VmHWM:")
+		if !running {
+			return peak
+		}
+		must(fmt.Sscan(figure, &peak))
+	}
+}
+
 // BenchmarkLog explains a real preview's entries for one resource with a diff, repeated under many names.
 func BenchmarkLog(b *testing.B) {
 	stack := newExampleStack(b, bareExample())
@@ -203,13 +213,16 @@ func BenchmarkLog(b *testing.B) {
 				must(log.Write(bytes.ReplaceAll(entries, []byte(`web"`), fmt.Appendf(nil, `web%d"`, i))))
 			}
 			must(0, log.Close())
-			var peak int64
+			var peak int
 			seconds, ratio, _ := inPairs(b, 4, func() { must(0, exec.Command("jq", "-c", ".", log.Name()).Run()) }, func() {
+				var output bytes.Buffer
 				command := exec.Command(explainCommand(), "log", log.Name())
-				if !bytes.Contains(must(command.Output()), fmt.Appendf(nil, "%d resources", resources)) {
+				command.Stdout = &output
+				must(0, command.Start())
+				peak = max(peak, peakKilobytes(command.Process.Pid))
+				if must(0, command.Wait()); !strings.Contains(output.String(), fmt.Sprint(resources, " resources")) {
 					b.Fatal("not every resource was explained")
 				}
-				peak = max(peak, command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
 			})
 			b.ReportMetric(float64(must(os.Stat(log.Name())).Size())/1e6, "log-MB")
 			b.ReportMetric(seconds*ratio, "ours-s")

@@ -154,7 +154,7 @@ func configure(t testing.TB, server pulumirpc.ResourceProviderServer, old, confi
 			Urn: "urn:pulumi:test::test::pulumi:providers:lab::default", Olds: properties(old), OldInputs: properties(old), News: properties(config),
 		}))
 	}
-	must(server.Configure(t.Context(), &pulumirpc.ConfigureRequest{Args: properties(config)}))
+	must(server.Configure(t.Context(), &pulumirpc.ConfigureRequest{Args: properties(config), SendsOldInputs: true}))
 	return server
 }
 

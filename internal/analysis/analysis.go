@@ -3,8 +3,8 @@
 package analysis
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"io"
 	"slices"
 
@@ -21,9 +21,6 @@ import (
 // inFlight is how many resources' inputs wait for their registration to be logged. Pulumi works on far fewer
 // at once; only a log without registrations reaches it.
 const inFlight = 2048
-
-// readAhead is how many entries are parsed while earlier ones are explained.
-const readAhead = 16
 
 // Provider is what a log says about one provider.
 type Provider struct {
@@ -53,7 +50,6 @@ type Analysis struct {
 	Calls, Reported int
 
 	lines     []report.Line
-	seen      map[explain.Note]bool
 	resources map[string]*resource
 	// secrets holds the secret paths of each resource by type and name, as a failed registration has no URN.
 	secrets        map[[2]string][]evidence.Path
@@ -72,7 +68,7 @@ type resource struct {
 // New returns an analysis that has read nothing.
 func New(standing bool, schema func(token string) *evidence.Schema) *Analysis {
 	return &Analysis{
-		Standing: standing, Schema: schema, Providers: map[string]*Provider{}, seen: map[explain.Note]bool{},
+		Standing: standing, Schema: schema, Providers: map[string]*Provider{},
 		resources: map[string]*resource{}, secrets: map[[2]string][]evidence.Path{},
 		checked: map[string]*structpb.Struct{}, pluginVersions: map[string]string{},
 	}
@@ -92,12 +88,8 @@ func (a *Analysis) resource(urn string) *resource {
 	return a.resources[urn]
 }
 
-// add keeps a note once, although `pulumi up` diffs everything twice.
 func (a *Analysis) add(line report.Line) {
-	key := line.Note
-	key.TraceID = ""
-	if !a.seen[key] && (a.Standing || !line.Standing) {
-		a.seen[key] = true
+	if a.Standing || !line.Standing {
 		a.lines = append(a.lines, line)
 		a.resource(line.URN)
 	}
@@ -105,44 +97,17 @@ func (a *Analysis) add(line report.Line) {
 
 // ReadLog reads a gRPC log or a report. After an error the notes up to that place are kept.
 func (a *Analysis) ReadLog(ctx context.Context, input io.Reader) error {
-	type parsed struct {
-		entry *grpclog.Entry
-		line  int
-		err   error
-	}
 	ctx, release := evidence.NewContext(ctx, &evidence.Recorder{Schema: a.Schema})
 	defer release()
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	entries := make(chan parsed, readAhead)
-	go func() {
-		stream := grpclog.NewStream(input)
-		for next := (parsed{}); next.err == nil; {
-			next.entry = &grpclog.Entry{}
-			next.err = stream.Next(next.entry)
-			next.line = stream.Line()
-			select {
-			case entries <- next:
-			case <-ctx.Done():
-				return
-			}
+	for entry, err := range grpclog.Entries(input) {
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return err
 		}
-	}()
-	for {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case next := <-entries:
-			if errors.Is(next.err, io.EOF) {
-				return nil
-			} else if next.err != nil {
-				return next.err
-			}
-			if err := a.read(ctx, next.entry); err != nil {
-				return &grpclog.Error{Line: next.line, Cause: err}
-			}
+		if err := a.read(ctx, entry); err != nil {
+			return &grpclog.Error{Line: entry.StartLine, Cause: err}
 		}
 	}
+	return nil
 }
 
 func (a *Analysis) read(ctx context.Context, entry *grpclog.Entry) error {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	pulumi "github.com/pulumi/pulumi/sdk/v3/go/common/resource"
-	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
@@ -37,7 +36,7 @@ func hasSecret(data []byte) bool {
 
 func (a *Analysis) register(entry *grpclog.Entry) error {
 	var response struct{ URN string }
-	if len(entry.Response) > 0 && json.Unmarshal(entry.Response, &response) != nil {
+	if len(entry.Response) > 0 && grpclog.JSON.Unmarshal(entry.Response, &response) != nil {
 		return errRegistration
 	}
 	checked, known := a.checked[response.URN], a.resources[response.URN]
@@ -48,11 +47,14 @@ func (a *Analysis) register(entry *grpclog.Entry) error {
 		return nil
 	}
 	var request registration
-	object, decoder := &structpb.Struct{}, &evidence.Decoder{}
-	if json.Unmarshal(entry.Request, &request) != nil || (ignores || secret) && grpclog.Unmarshal(request.Object, object) != nil {
+	if grpclog.JSON.Unmarshal(entry.Request, &request) != nil {
 		return errRegistration
 	}
-	program := decoder.Decode(object)
+	var decoder evidence.Decoder
+	var program *evidence.Value
+	if ignores || secret {
+		program = decoder.Decode(grpclog.Bag(request.Object))
+	}
 	if secret {
 		for _, name := range request.AdditionalSecretOutputs {
 			decoder.Secrets = append(decoder.Secrets, evidence.Path{evidence.Key(name)})
@@ -62,7 +64,7 @@ func (a *Analysis) register(entry *grpclog.Entry) error {
 	if known != nil {
 		known.dependencies, known.replaceOnChanges = request.PropertyDependencies, request.ReplaceOnChanges
 	}
-	if ignores {
+	if ignores && program != nil {
 		if kept := decoder.Decode(checked); !decoder.TooLarge {
 			a.explainIgnored(response.URN, program, kept, request.IgnoreChanges)
 		}

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"google.golang.org/protobuf/types/known/structpb"
-
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/grpclog"
@@ -59,8 +57,8 @@ func (a *Analysis) recordStep(s *step) {
 	if key := [2]string{urns.Type(s.URN), urns.Name(s.URN)}; a.resources[s.URN] != nil && a.secrets[key] == nil {
 		var decoder evidence.Decoder
 		for _, data := range []json.RawMessage{s.Old.Inputs, s.Old.Outputs} {
-			if bag := (&structpb.Struct{}); hasSecret(data) && grpclog.Unmarshal(data, bag) == nil {
-				decoder.Decode(bag)
+			if hasSecret(data) {
+				decoder.Decode(grpclog.Bag(data))
 			}
 		}
 		a.secrets[key] = decoder.Secrets

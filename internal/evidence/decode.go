@@ -46,10 +46,9 @@ type Decoder struct {
 
 // Decode returns the bag as an object, or nil for a nil bag.
 func (d *Decoder) Decode(bag *structpb.Struct) *Value {
-	if bag == nil {
+	if d.values, d.Bytes = 0, 0; bag == nil {
 		return nil
 	}
-	d.values, d.Bytes = 0, 0
 	v := d.object(bag.GetFields())
 	return &v
 }

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -62,26 +63,32 @@ func ParsePath(text string) Path {
 
 // String spells the path as Pulumi does.
 func (p Path) String() string {
-	var text strings.Builder
+	text := make([]byte, 0, 64)
 	for i, step := range p {
-		var part string
 		switch {
-		case step.IsKey():
-			part = resource.PropertyPath{step.Key}.String()
-			if i > 0 && !strings.HasPrefix(part, "[") {
-				text.WriteByte('.')
-			}
-			if step.Key == "" {
-				part = `[""]`
-			}
 		case step.Index == AnyIndex:
-			part = "[*]"
+			text = append(text, "[*]"...)
 		case step.Index >= 0:
-			part = resource.PropertyPath{step.Index}.String()
+			text = append(strconv.AppendInt(append(text, '['), int64(step.Index), 10), ']')
+		case !step.IsKey():
+		case !isPlainName(step.Key):
+			text = append(text, `["`+strings.ReplaceAll(step.Key, `"`, `\"`)+`"]`...)
+		case i > 0:
+			text = append(append(text, '.'), step.Key...)
+		default:
+			text = append(text, step.Key...)
 		}
-		text.WriteString(part)
 	}
-	return text.String()
+	return string(text)
+}
+
+func isPlainName(key string) bool {
+	for i, c := range []byte(key) {
+		if isLetter := 'a' <= c|0x20 && c|0x20 <= 'z' || c == '_'; !isLetter && (i == 0 || c < '0' || c > '9') {
+			return false
+		}
+	}
+	return key != ""
 }
 
 // Append returns a new path, never one that shares p's memory.

@@ -4,10 +4,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"iter"
 	"strings"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
-	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/diffexplain/diffexplain/explain"
@@ -27,6 +28,55 @@ type Entry struct {
 	} `json:"metadata"`
 
 	report.Line
+
+	// StartLine is where in the file the entry begins.
+	StartLine int `json:"-"`
+}
+
+// batchBytes is how much is parsed at a time while earlier entries are in use. Handing over each entry
+// alone costs more in waking goroutines than the second core gains.
+const batchBytes = 256 << 10
+
+// Entries yields a log's entries and, if it does not end properly, an [*Error] last.
+func Entries(input io.Reader) iter.Seq2[*Entry, error] {
+	return func(yield func(*Entry, error) bool) {
+		batches, stopped := make(chan []*Entry, 2), make(chan struct{})
+		defer close(stopped)
+		var err error
+		go func() {
+			defer close(batches)
+			for stream := NewStream(input); err == nil; {
+				var batch []*Entry
+				batch, err = readBatch(stream)
+				select {
+				case batches <- batch:
+				case <-stopped:
+					return
+				}
+			}
+		}()
+		for batch := range batches {
+			for _, entry := range batch {
+				if !yield(entry, nil) {
+					return
+				}
+			}
+		}
+		if !errors.Is(err, io.EOF) {
+			yield(nil, err)
+		}
+	}
+}
+
+func readBatch(stream *Stream) (batch []*Entry, err error) {
+	for end := stream.decoder.InputOffset() + batchBytes; stream.decoder.InputOffset() < end; {
+		entry := &Entry{}
+		if err := stream.Next(entry); err != nil {
+			return batch, err
+		}
+		entry.StartLine, batch = stream.Line(), append(batch, entry)
+	}
+	return batch, nil
 }
 
 // Started reports whether this is the first of a call's two entries, which has no outcome.
@@ -72,19 +122,11 @@ func (e *Entry) Call() (*explain.Call, error) {
 	if len(e.Errors) > 0 {
 		call.Err, call.Response = errors.New(strings.Join(e.Errors, "\n")), nil
 	}
-	if Unmarshal(e.Request, call.Request) != nil {
+	if unmarshal(e.Request, call.Request) != nil {
 		return nil, fmt.Errorf("the request of this %s call is not one that Pulumi writes", rpc)
 	}
-	if Unmarshal(e.Response, call.Response) != nil {
+	if unmarshal(e.Response, call.Response) != nil {
 		return nil, fmt.Errorf("the response of this %s call is not one that Pulumi writes", rpc)
 	}
 	return call, nil
-}
-
-// Unmarshal decodes a message, ignoring the fields of later Pulumi versions. Its error may quote the data.
-func Unmarshal(data json.RawMessage, message proto.Message) error {
-	if len(data) == 0 || message == nil {
-		return nil
-	}
-	return protojson.UnmarshalOptions{DiscardUnknown: true}.Unmarshal(data, message)
 }
