@@ -49,6 +49,9 @@ type outcome struct {
 	countByProperty   map[string]int
 }
 
+// choice has a 1 for each remedy that is applied. As a string it keys the outcomes.
+type choice []byte
+
 // laboratory runs a resource's experiments, each once.
 type laboratory struct {
 	diff     *diff
@@ -61,27 +64,22 @@ type laboratory struct {
 }
 
 // try diffs again with the chosen remedies applied. It returns nil if that cannot be done.
-func (lab *laboratory) try(applied []bool, ignore ...string) *outcome {
-	key := make([]byte, len(applied))
-	var inputs, state []evidence.Edit
-	for i, r := range lab.remedies {
-		switch {
-		case !applied[i]:
-			continue
-		case r.inState:
-			state = append(state, r.edit)
-		default:
-			inputs = append(inputs, r.edit)
-		}
-		key[i] = 1
-	}
-	if known, tried := lab.outcomes[string(key)]; tried && len(ignore) == 0 {
+func (lab *laboratory) try(applied choice, ignore ...string) *outcome {
+	if known, tried := lab.outcomes[string(applied)]; tried && len(ignore) == 0 {
 		return known
 	}
 	if lab.exhausted = lab.exhausted || lab.runs == maxExperiments; lab.exhausted {
 		return nil
 	}
 	lab.runs++
+	var inputs, state []evidence.Edit
+	for i, r := range lab.remedies {
+		if applied[i] == 1 && r.inState {
+			state = append(state, r.edit)
+		} else if applied[i] == 1 {
+			inputs = append(inputs, r.edit)
+		}
+	}
 	request := proto.CloneOf(lab.request)
 	request.IgnoreChanges = append(request.IgnoreChanges, ignore...)
 	if len(inputs) > 0 {
@@ -94,7 +92,7 @@ func (lab *laboratory) try(applied []bool, ignore ...string) *outcome {
 	}
 	result := lab.run(request)
 	if len(ignore) == 0 {
-		lab.outcomes[string(key)] = result
+		lab.outcomes[string(applied)] = result
 	}
 	return result
 }
@@ -129,19 +127,19 @@ func outcomeOf(d *diff) *outcome {
 func isNeighbour(f *finding) bool { return f.message == onlyMoved }
 
 // allBut returns the choice that applies every remedy except the given ones.
-func (lab *laboratory) allBut(left ...int) []bool {
-	applied := slices.Repeat([]bool{true}, len(lab.remedies))
+func (lab *laboratory) allBut(left ...int) choice {
+	applied := slices.Repeat(choice{1}, len(lab.remedies))
 	for _, i := range left {
-		applied[i] = false
+		applied[i] = 0
 	}
 	return applied
 }
 
 // only returns the choice that applies just the given remedies.
-func (lab *laboratory) only(chosen ...int) []bool {
-	applied := make([]bool, len(lab.remedies))
+func (lab *laboratory) only(chosen ...int) choice {
+	applied := make(choice, len(lab.remedies))
 	for _, i := range chosen {
-		applied[i] = true
+		applied[i] = 1
 	}
 	return applied
 }

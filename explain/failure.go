@@ -64,8 +64,8 @@ func (s *subject) conversionFailure(err error, inputs, state *evidence.Value) *f
 	}
 	if path, misfits := evidence.Misfit(v, s.schema); misfits {
 		wanted := article(s.schema.At(path).Is().Type.String())
-		// State of an older shape is no fault where a migration handles it, so the error has to bear it out.
-		if recognised || stage == inputStage || wantedIn(text) != "" {
+		// Inputs that Check accepted, and state of an older shape, may be sound, so the error has to bear it out.
+		if recognised || stage == inputStage && s.rpc == "Check" || wantedIn(text) != "" {
 			return failedConversion(stage, path, wanted, v.At(path)).inferredIf(!recognised)
 		}
 	}

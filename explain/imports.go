@@ -60,7 +60,7 @@ func (s *subject) droppedOnImport(state, inputs, checked *evidence.Value) []*fin
 	var findings []*finding
 	eachProperty(state, s.schema, nil, func(path evidence.Path, schema *evidence.Schema, v *evidence.Value) {
 		parent := inputs.At(path[:len(path)-1])
-		if v.IsZero() || parent.IsNull() || !inputs.At(path).IsNull() || !checked.At(path).IsNull() || isTerraformDefault(v, schema) {
+		if parent.IsNull() || !inputs.At(path).IsNull() || !checked.At(path).IsNull() || goesWithoutSaying(v, schema) {
 			return
 		}
 		keep := "Leave " + path.String() + " out of your program."
@@ -75,19 +75,28 @@ func (s *subject) droppedOnImport(state, inputs, checked *evidence.Value) []*fin
 			for _, side := range []evidence.Path{path, rival} {
 				findings = append(findings, found(ImportConflict, message).on(side, EffectNone).withFix(keep, "Have Read set only one of the two."))
 			}
-		case schema.Live():
-			f := found(ImportInvalid, "The cloud returned a value that seems to fail the provider's own validation, so the import dropped it from the inputs.")
-			findings = append(findings, f.on(path, EffectNone).inferredIf(true).withFix(keep, "Make the validator accept what the API returns."))
-		default:
+		case !schema.Live():
 			f := found(ImportConflict, "This was read from the cloud but left out of the imported inputs. "+
 				"The bridge does that to a property that conflicts with another, or fails validation.")
 			findings = append(findings, f.on(path, EffectNone).inferredIf(true).withFix(keep, "Have Read set only one of two conflicting properties."))
+		case schema.Computed && len(path) == 1:
+			f := found(ImportInvalid, "The cloud returned a value that seems to fail the provider's own validation, so the import dropped it from the inputs.")
+			findings = append(findings, f.on(path, EffectNone).inferredIf(true).withFix(keep, "Make the validator accept what the API returns."))
 		}
 	})
 	return findings
 }
 
-func isTerraformDefault(v *evidence.Value, schema *evidence.Schema) bool {
+// goesWithoutSaying reports whether a value is zero, a default, an output, or a block of such values.
+func goesWithoutSaying(v *evidence.Value, schema *evidence.Schema) bool {
+	if v.IsZero() || !schema.Settable() {
+		return true
+	}
+	if schema.Type == evidence.ObjectType {
+		return !schema.Live() || !slices.ContainsFunc(schema.Properties().All, func(field *evidence.Schema) bool {
+			return !goesWithoutSaying(v.Field(field.Name), field)
+		})
+	}
 	return slices.ContainsFunc(schema.Defaults, func(source evidence.Default) bool {
 		if !source.Terraform || source.Current == nil {
 			return false
@@ -118,7 +127,7 @@ func (s *subject) importCheck(read *readRecord, program, checked *evidence.Value
 		}
 	})
 	for _, failure := range failures {
-		path, named := s.failedPath(failure)
+		path, named := s.failedPath(failure, program)
 		switch reason := failure.GetReason(); {
 		case !named:
 		case missingPattern.MatchString(reason) && read.state.At(path).IsEmpty() && program.At(path).IsEmpty():
@@ -163,8 +172,9 @@ var (
 	wordPattern     = regexp.MustCompile(`\w+`)
 )
 
-// failedPath reads the path from a check failure. Its callers accept only a path that the inputs or the schema have.
-func (s *subject) failedPath(failure *pulumirpc.CheckFailure) (evidence.Path, bool) {
+// failedPath reads the path from a check failure. A path in free text could be a value, so it counts only if
+// the program or the schema has it.
+func (s *subject) failedPath(failure *pulumirpc.CheckFailure, program *evidence.Value) (evidence.Path, bool) {
 	text := failure.GetProperty()
 	if match := requiredPattern.FindStringSubmatch(failure.GetReason()); text == "" && match != nil {
 		text = match[1]
@@ -174,7 +184,8 @@ func (s *subject) failedPath(failure *pulumirpc.CheckFailure) (evidence.Path, bo
 		text = strings.TrimSuffix(failure.GetReason()[start+len(lead):], "'.")
 	}
 	text, _, _ = strings.Cut(text, "[?]")
-	return evidence.ParsePath(text), text != ""
+	path := evidence.ParsePath(text)
+	return path, len(path) > 0 && text != "" && (failure.GetProperty() != "" || program.At(path) != nil || s.schema.At(path).Is().Name != "")
 }
 
 // rivalNamedIn finds a sibling of path that the program sets and a failure's text names.

@@ -12,7 +12,7 @@ func (d *diff) prove(request *pulumirpc.DiffRequest) {
 	lab := &laboratory{diff: d, request: request, outcomes: map[string]*outcome{}}
 	dependents := lab.chooseRemedies()
 	original := outcomeOf(d)
-	lab.outcomes[string(make([]byte, len(lab.remedies)))] = original
+	lab.outcomes[string(lab.only())] = original
 
 	if remedied := lab.try(lab.allBut()); remedied != nil {
 		if original.replaces && !remedied.replaces {
@@ -179,7 +179,9 @@ func (lab *laboratory) checkIgnores() {
 	}
 	applied := lab.only()
 	for i, r := range lab.remedies {
-		applied[i] = r.finding != nil && r.finding.changes() && !r.finding.offersIgnore
+		if r.finding != nil && r.finding.changes() && !r.finding.offersIgnore {
+			applied[i] = 1
+		}
 	}
 	result := lab.try(applied, entries...)
 	if result == nil {

@@ -184,10 +184,10 @@ func (d *diff) afterRefresh(read *readRecord) []*finding {
 	}
 	isReported := func(f *finding) bool { return f != nil && reported.Overlaps(f.path.WithoutIndexes()) }
 	findings := slices.DeleteFunc(d.changed(), func(f *finding) bool {
-		return isReported(f) || isReported(f.root) || !d.answer.all.Overlaps(f.path) && len(read.reported) > 0
+		return isReported(f) || !d.answer.all.Overlaps(f.path) && len(read.reported) > 0
 	})
 	for _, f := range findings {
-		f.effect = EffectUpdate
+		f.effect, f.standing = EffectUpdate, f.standing || isReported(f.root)
 		if f.root == nil {
 			f.also("A refresh shows this the other way round, as a change from your inputs to state.")
 		}

@@ -80,7 +80,7 @@ func describe(today currentDefault, l *lineage) string {
 
 // keptDefault finds a value that the SDKv2 bridge carried over from the old inputs in place of today's default.
 func keptDefault(d *diff, l *lineage) *finding {
-	if !l.checked.IsDefault() || !l.checked.IsScalar() || !l.traits().Live() {
+	if !l.checked.IsDefault() || !l.checked.IsScalar() || !l.traits().Live() || l.traits().Transform {
 		return nil
 	}
 	today := d.todaysDefault(l)

@@ -15,7 +15,8 @@ func undoneByCheck(d *diff, l *lineage) *finding {
 }
 
 func ignoredDifference(d *diff, l *lineage) *finding {
-	if len(d.ignore) == 0 || l.agrees() || l.checked.IsNull() && l.computed || l.checked.IsZero() && l.prior.IsZero() {
+	// Not l.agrees: the Plugin Framework bridge copies state into the configuration at an ignored path.
+	if len(d.ignore) == 0 || evidence.Same(l.checked, l.prior, l.schema) || l.checked.IsNull() && l.computed || l.checked.IsZero() && l.prior.IsZero() {
 		return nil
 	}
 	if _, covered := d.ignoreEntryFor(l.path()); !covered {
@@ -43,7 +44,8 @@ func keptByPlan(d *diff, l *lineage) *finding {
 	case l.checked.IsEmpty() && l.computed, l.checked.IsNull() && l.schema == nil && !l.prior.IsNull():
 		f := found(ComputedKept, "Your program no longer sets this, but the provider keeps the stored value instead of resetting it (Optional and Computed).")
 		return f.inferredIf(l.schema == nil).recurring(RecursNo).standingIf(!edited).withFix("To change it, set it to the value that you want.", "")
-	case !edited && (traits.WriteOnly || l.checked.Kind() == evidence.Asset || d.schema == nil && l.prior.IsNull()):
+	case !edited && (traits.WriteOnly || l.checked.Kind() == evidence.Asset || !d.schema.Is().Live() && l.prior.IsNull()):
+		// Only the live schema says what is write-only.
 		return nil
 	case traits.StateFunc && !l.checked.IsNull():
 		f := found(StateFunc, stateHoldsResult+" Your program's value gives the same result, so nothing changes.")
@@ -51,10 +53,14 @@ func keptByPlan(d *diff, l *lineage) *finding {
 	}
 	respelled := evidence.Respelling(l.config, l.prior) != ""
 	// A refresh copies state's spelling into the old inputs, which makes the program's own look new.
-	edited = edited && !(respelled && d.refreshMayExplain(l))
+	edited = edited && (!respelled || !d.refreshMayExplain(l))
 	plainlyDifferent := l.config.Kind() == l.prior.Kind() && (l.prior.Kind() == evidence.Number || l.prior.Kind() == evidence.Bool)
 	leftOut := d.answer.changes && !d.answer.replaces && !respelled
-	return d.suppressed(l).withDocuments(l.config, l.prior).standingIf(!edited && !plainlyDifferent && !leftOut)
+	f := d.suppressed(l).withDocuments(l.config, l.prior).standingIf(!edited && !plainlyDifferent && !leftOut)
+	if plainlyDifferent {
+		f.recurs = RecursLikely
+	}
+	return f
 }
 
 func (d *diff) suppressed(l *lineage) *finding {
@@ -74,5 +80,5 @@ func (d *diff) suppressed(l *lineage) *finding {
 			"Check the DiffSuppressFunc, CustomizeDiff, set hash or plan modifier that keeps the stored value.")
 	}
 	f.effect = EffectNone
-	return f.inferredIf(d.plan == nil).recurring(RecursLikely)
+	return f.inferredIf(d.plan == nil)
 }

@@ -114,7 +114,7 @@ func setByProgram(d *diff, l *lineage) *finding {
 		f = normalized(respelling)
 	case !isBlock && wanted.IsZero() && l.prior.IsZero() && (l.isField() || l.schema == nil || !wanted.IsScalar()):
 		f = nullVersusEmpty(l)
-	case !d.hasOld && !(isBlock && wanted.IsZero()):
+	case !d.hasOld && (!isBlock || !wanted.IsZero()):
 		return nil
 	case l.prior.IsEmpty():
 		f = omitted(l, isBlock)

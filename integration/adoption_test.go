@@ -128,7 +128,7 @@ func TestAdoptionFromOutsideTheCheckout(t *testing.T) {
 		}
 		provider.run("go", "build", "-ldflags=-s -w", "-o", "provider", ".")
 		stack := newExampleStack(t, filepath.Join(provider.dir, "provider"), "PULUMI_DIFF_EXPLAIN=1")
-		stack.load("zero-speeds.yaml")
+		stack.declareZeroSpeeds()
 		stack.run("up")
 		expectNotes(t, stack.run("preview").Notes, []string{"disks[0].speed state-omitted update", "disks[1].speed state-omitted update"})
 

@@ -151,7 +151,7 @@ func BenchmarkWholePreview(b *testing.B) {
 
 func BenchmarkDeadCollector(b *testing.B) {
 	stack := newExampleStack(b, exampleProvider())
-	stack.load("zero-speeds.yaml")
+	stack.declareZeroSpeeds()
 	stack.run("up")
 	for name, address := range deadCollectors(b) {
 		for _, protocol := range []string{"grpc", "http/protobuf"} {
@@ -196,7 +196,7 @@ func peakKilobytes(pid int) (peak int) {
 // BenchmarkLog explains a real preview's entries for one resource with a diff, repeated under many names.
 func BenchmarkLog(b *testing.B) {
 	stack := newExampleStack(b, bareExample())
-	stack.load("zero-speeds.yaml")
+	stack.declareZeroSpeeds()
 	stack.run("up")
 	recorded := filepath.Join(b.TempDir(), "recorded")
 	stack.previewWith("PULUMI_DEBUG_GRPC=" + recorded)()

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
+	pulumi "github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 )
 
 func resourceInfo(fields overrides) tfbridge.ResourceInfo {
@@ -65,6 +66,10 @@ var hiddenCases = []labCase{
 	{
 		name: "ignoreChanges hides a difference", thing: storing("udp"), program: "value: tcp", ignore: []string{"value"}, mode: "all",
 		want: []string{"value ignored none"},
+	},
+	{
+		name: "ignoreChanges hides one on the Plugin Framework", program: "value: tcp", ignore: []string{"value"}, mode: "all", want: []string{"value ignored none"},
+		thing: thing{attributes: attributes{"value": optionalString}, stores: values{"value": "udp"}},
 	},
 	{name: "ignoreChanges hides nothing", thing: noteAndZone, program: "note: a", ignore: []string{"note"}, mode: "all"},
 	{
@@ -172,6 +177,20 @@ var defaultCases = []labCase{
 		name: "a DefaultFunc's answer changes", env: [2]string{"LAB_TIER=gold", "LAB_TIER=iron"}, want: []string{"tier default-kept/function none"},
 		thing: thing{fields: fields{"tier": with(text(), func(s *schema.Schema) { s.DefaultFunc = func() (any, error) { return os.Getenv("LAB_TIER"), nil } })}},
 	},
+	{
+		name: "a set's element is handed another's stored value as its default", step: previewAfterRefresh, cli: true,
+		thing: thing{fields: parameters(), reads: values{"parameter": []any{
+			values{"name": "a", "value": "1", "apply_method": "pending-reboot"}, values{"name": "b", "value": "1", "apply_method": "immediate"},
+		}}},
+		program: "parameters: [{name: b, value: '1'}, {name: a, value: '1', applyMethod: immediate}]",
+		want:    []string{"parameters[0].applyMethod default-kept/schema update", "parameters[1].applyMethod state-differs update inferred"},
+	},
+	{name: "a default that passes through a Transform", thing: thing{fields: fields{"tier": text()}, info: resourceInfo(overrides{"tier": {
+		Default: &tfbridge.DefaultInfo{Value: "gold"},
+		Transform: func(v pulumi.PropertyValue) (pulumi.PropertyValue, error) {
+			return pulumi.NewProperty(strings.ToUpper(v.StringValue())), nil
+		},
+	}})}},
 	{name: "a computed default is reused", thing: tierFrom(computes), mode: "all"},
 	{
 		name: "a refresh replays a default that is now rejected", thing: defaultTier("gold"), step: refresh, fails: true,

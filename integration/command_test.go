@@ -122,7 +122,7 @@ func TestRunPrefersTheWrapsNotesAndShowsThemOnce(t *testing.T) {
 	t.Parallel()
 	own := filepath.Join(t.TempDir(), "report")
 	stack := newExampleStack(t, exampleProvider())
-	stack.load("zero-speeds.yaml")
+	stack.declareZeroSpeeds()
 	stack.run("up")
 	stack.Env = []string{"PULUMI_DIFF_EXPLAIN=prove", "PULUMI_DIFF_EXPLAIN_REPORT=" + own}
 	notes, result := stack.explain("preview")

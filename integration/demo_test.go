@@ -40,8 +40,8 @@ func newExampleStack(t testing.TB, provider string, env ...string) labStack {
 	return labStack{stack, t}
 }
 
-func (s labStack) load(program string) {
-	must(0, s.SetProgram(string(must(os.ReadFile(sandbox.Checkout("examples", "programs", program))))))
+func (s labStack) declareZeroSpeeds() {
+	must(0, s.SetProgram(string(must(os.ReadFile(sandbox.Checkout("examples", "programs", "zero-speeds.yaml"))))))
 }
 
 func TestDemoScenarios(t *testing.T) {

@@ -77,6 +77,13 @@ var importCases = []labCase{
 		thing: thing{attributes: attributes{"note": optionalString, "password": pfschema.StringAttribute{Required: true}}, reads: values{"note": "a"}},
 	},
 	{
+		name: "a sound import leaves out a block of defaults and outputs",
+		thing: thing{
+			fields: fields{"versioning": with(oneBlock(fields{"mode": with(text(), defaulting("off")), "etag": with(text(), output)}), computed)},
+			reads:  values{"versioning": []any{values{"mode": "off", "etag": "1"}}},
+		},
+	},
+	{
 		name: "a sound import leaves out defaults and zeros", program: "name: a", fixed: "name: a",
 		thing: drifting(thing{fields: merged(defaultTier("gold").fields, integerPort.fields)}, values{"name": "a", "tier": "gold", "port": 0}),
 	},

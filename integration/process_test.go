@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -209,7 +210,7 @@ func TestFaultsCostOneMessage(t *testing.T) {
 		"PULUMI_DIFF_EXPLAIN=verbose":                                 `unknown word "verbose". Valid words are`,
 		"OTEL_EXPORTER_OTLP_ENDPOINT=127.0.0.1":                       "OTEL_EXPORTER_OTLP_ENDPOINT must be a URL",
 	} {
-		stack.Env = append(sound[:len(sound):len(sound)], variable)
+		stack.Env = slices.Concat(sound, []string{variable})
 		result := stack.run("preview")
 		if all := strings.Join(result.Warnings, "\n"); len(result.Warnings) != 3 || strings.Count(all, want) != 1 {
 			t.Errorf("%s should add one message to the two explanations:\n%s", variable, all)

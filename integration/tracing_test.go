@@ -4,13 +4,18 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"encoding/pem"
 	"fmt"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -121,11 +126,25 @@ func TestSpansReachAReceiver(t *testing.T) {
 	}
 	traced := stack.Env
 	for _, off := range []string{"OTEL_SDK_DISABLED=true", "OTEL_TRACES_EXPORTER=none", "OTEL_TRACES_SAMPLER=always_off", "PULUMI_DIFF_EXPLAIN=0"} {
-		stack.Env = append(traced[:len(traced):len(traced)], off)
+		stack.Env = slices.Concat(traced, []string{off})
 		result := stack.run("preview")
 		if spans, _ := r.take(); len(spans) > 0 || strings.Contains(result.Output, "trace:") || strings.Contains(result.Output, "diffexplain:") {
 			t.Errorf("%s did not stop the spans:\n%s", off, result.Output)
 		}
+	}
+}
+
+func TestSpansGoOverTLS(t *testing.T) {
+	t.Parallel()
+	var requests atomic.Int64
+	server := httptest.NewTLSServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { requests.Add(1) }))
+	defer server.Close()
+	certificate := filepath.Join(t.TempDir(), "collector.pem")
+	must(0, os.WriteFile(certificate, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
+	stack := newLabStack(t, respelling(sdkKind), "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT="+server.URL, "OTEL_EXPORTER_OTLP_CERTIFICATE="+certificate)
+	stack.declare("value: Tcp", "")
+	if result := stack.run("up"); requests.Load() == 0 || len(result.Warnings) > 0 {
+		t.Errorf("%d requests:\n%s", requests.Load(), result.Output)
 	}
 }
 
@@ -254,7 +273,10 @@ func search(t *testing.T, jaeger *sandbox.Jaeger, service, traceID string) jaege
 	t.Helper()
 	query := url.Values{"service": {service}, "tags": {`{"pulumi.diff.cause":"state-omitted"}`}}
 	for deadline := time.Now().Add(20 * time.Second); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
-		response := must(http.Get("http://" + jaeger.Query + "/api/traces?" + query.Encode()))
+		response, err := http.Get("http://" + jaeger.Query + "/api/traces?" + query.Encode())
+		if err != nil {
+			t.Fatal(err)
+		}
 		var found struct{ Data []jaegerTrace }
 		must(0, cmp.Or(json.NewDecoder(response.Body).Decode(&found), response.Body.Close()))
 		if i := slices.IndexFunc(found.Data, func(trace jaegerTrace) bool { return strings.HasSuffix(traceID, trace.TraceID) }); i >= 0 {
@@ -270,7 +292,7 @@ func TestJaegerFindsTheCause(t *testing.T) {
 	jaeger := must(sandbox.StartJaeger(t.TempDir()))
 	t.Cleanup(jaeger.Stop)
 	stack := newExampleStack(t, exampleProvider())
-	stack.load("zero-speeds.yaml")
+	stack.declareZeroSpeeds()
 	stack.run("up")
 	named := func(trace jaegerTrace, name string) []jaegerSpan {
 		return slices.DeleteFunc(slices.Clone(trace.Spans), func(span jaegerSpan) bool { return span.OperationName != name })

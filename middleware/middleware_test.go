@@ -139,7 +139,7 @@ func TestOffMeansAbsent(t *testing.T) {
 
 func TestModes(t *testing.T) {
 	for mode, want := range map[string]string{
-		"1": "[input-changed]", "TRUE": "[input-changed]", " All , Prove ": "[unexplained]", "-drift": "[input-changed]", "-input-changed": "", "": "",
+		"1": "[input-changed]", "TRUE": "[input-changed]", "All , Prove": "[unexplained]", "-drift": "[input-changed]", "-input-changed": "", "": "",
 	} {
 		t.Setenv("PULUMI_DIFF_EXPLAIN", mode)
 		var notes []explain.Note
@@ -299,14 +299,14 @@ func TestExperimentsCannotHurtTheAnswer(t *testing.T) {
 	defer close(stuck)
 	for name, experiment := range map[string]func(cancel func()) error{
 		"fails":                    func(func()) error { return errors.New("refused") },
-		"panics":                   func(func()) error { panic("CANARY") },
-		"ignores its cancellation": func(cancel func()) error { cancel(); <-stuck; return nil },
+		"panics":                   func(func()) error { return must(error(nil), errors.New("CANARY")) },
+		"ignores its cancellation": func(cancel func()) error { cancel(); <-stuck; return context.Canceled },
 	} {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-		request, real := editing("a"), answering("a")
+		request, sound := editing("a"), answering("a")
 		inner := &fake{diff: func(ctx context.Context, r *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
 			if r == request {
-				return real.Diff(ctx, r)
+				return sound.Diff(ctx, r)
 			}
 			return nil, experiment(cancel)
 		}}

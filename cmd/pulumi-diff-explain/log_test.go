@@ -125,7 +125,9 @@ func TestALoneDiffIsExplained(t *testing.T) {
 func TestABadLogGetsItsLineAndCause(t *testing.T) {
 	const call = `{"method":"/pulumirpc.ResourceProvider/Cancel"}` + "\n"
 	for log, want := range map[string]string{
-		"": "has no provider calls",
+		"":                           "has no provider calls",
+		call + `{"errors":"CANARY"}`: "line 2: the entry's field errors has the wrong type",
+		call + `{"cause":"drift"}`:   "line 2: it has report format 0",
 		`{"method":"/pulumirpc.LanguageRuntime/Run"}`:   "has no provider calls",
 		"```json\n" + call:                              "line 1: the entry that starts here is not valid JSON",
 		call + "\n" + `{"method":"CANARY` + "\n" + call: "line 3: the entry that starts here is not valid JSON",

@@ -62,7 +62,10 @@ func fixture(name string) string { return string(must(os.ReadFile(filepath.Join(
 func TestBadUsageIsNamed(t *testing.T) {
 	log := filepath.Join(t.TempDir(), "log")
 	must(0, os.WriteFile(log, []byte(fixture(replacement)), 0o600))
+	holed := filepath.Join(t.TempDir(), "mapping")
+	must(0, os.WriteFile(holed, []byte(`{"provider":{"resources":{"a":{"b":null}}}}`), 0o600))
 	for want, arguments := range map[string][]string{
+		"schema is missing":      {"log", "--mapping", holed, log},
 		"unknown command":        {"explain"},
 		"takes one FILE":         {"log"},
 		"no such file":           {"log", "missing.json"},

@@ -114,7 +114,7 @@ func (a *Analysis) read(ctx context.Context, entry *grpclog.Entry) error {
 	if entry.Method == pulumirpc.ResourceMonitor_RegisterResource_FullMethodName {
 		return a.register(entry)
 	}
-	if entry.Method == "" && entry.Version != 0 {
+	if entry.Method == "" && (entry.Version != 0 || entry.Cause != "") {
 		return a.readReportLine(entry.Line)
 	}
 	if _, isProviders := entry.ProviderRPC(); !isProviders {

@@ -144,6 +144,10 @@ func Survives(from, to *Value, schema *Schema) bool {
 // Misfit returns the path of the first part of v that cannot become its Terraform type.
 func Misfit(v *Value, schema *Schema) (Path, bool) {
 	traits := schema.Is()
+	// A Transform may accept any type.
+	if traits.Transform {
+		return nil, false
+	}
 	if traits.Wrappers > 0 && v.Kind() == List && traits.Type != ListType && traits.Type != SetType {
 		if v.Len() > 1 {
 			return nil, true

@@ -5,7 +5,6 @@ import (
 	"context"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/pf"
 	shim "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfshim"
 
@@ -113,7 +112,7 @@ func (s server) decode(ctx context.Context, typeName string, schema *evidence.Sc
 	if err != nil || !withName(resources.Has, typeName) {
 		return nil
 	}
-	var objectType tftypes.Type = withName(resources.Schema, typeName).Type(ctx)
+	objectType := withName(resources.Schema, typeName).Type(ctx)
 	values := make([]evidence.Value, len(encoded))
 	for i, dynamic := range encoded {
 		if dynamic == nil {

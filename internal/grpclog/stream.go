@@ -114,6 +114,8 @@ func (s *Stream) describe(err error) error {
 		err = fmt.Errorf("the entry is nested deeper than the limit of %d levels", maxNesting)
 	case errors.As(err, &syntax):
 		err = errors.New("the entry that starts here is not valid JSON; remove any text around the entries, and any entry that is incomplete")
+	case errors.As(err, &mistyped) && mistyped.Field != "":
+		err = fmt.Errorf("the entry's field %s has the wrong type", mistyped.Field[strings.LastIndex(mistyped.Field, ".")+1:])
 	case errors.As(err, &mistyped):
 		err = errors.New("this is JSON, but not a log entry")
 	}

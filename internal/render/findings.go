@@ -104,9 +104,10 @@ func (f *finding) outcome() string {
 	if f.Certainty != explain.Observed {
 		words = append(words, string(f.Certainty))
 	}
-	if f.Recurs == explain.RecursLikely {
+	switch f.Recurs {
+	case explain.RecursLikely:
 		words = append(words, "will likely come back")
-	} else if f.Recurs == explain.RecursYes {
+	case explain.RecursYes:
 		words = append(words, "will come back")
 	}
 	return strings.Join(words, ", ")

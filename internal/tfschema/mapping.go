@@ -3,6 +3,7 @@ package tfschema
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge/info"
 
@@ -10,10 +11,16 @@ import (
 )
 
 // FromMapping reads a provider's reply to GetMapping, as `pulumi package get-mapping terraform` prints it.
-func FromMapping(data []byte) (func(token string) *evidence.Schema, error) {
+func FromMapping(data []byte) (source func(token string) *evidence.Schema, err error) {
+	// The bridge's own reader panics on a null where it expects a schema.
+	defer func() {
+		if recover() != nil {
+			source, err = nil, errors.New("part of its schema is missing")
+		}
+	}()
 	var mapping info.MarshallableProvider
 	if err := json.Unmarshal(data, &mapping); err != nil {
-		return nil, errors.New("it is not the JSON of a Terraform mapping")
+		return nil, fmt.Errorf("it is not the JSON of a Terraform mapping: %w", err)
 	}
 	if mapping.Provider == nil {
 		return nil, errors.New("it has no Terraform schema")
