@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -29,9 +28,9 @@ func median(samples []float64) float64 {
 	return (samples[len(samples)/2] + samples[(len(samples)-1)/2]) / 2
 }
 
-// inPairs times a baseline and a subject in turn, changing which goes first, for at least the given number
-// of pairs. It returns the medians of the baseline's seconds and of each pair's ratio and difference.
-func inPairs(b *testing.B, least int, baseline, subject func()) (seconds, ratio, difference float64) {
+// inPairs times a baseline and a subject in turn, changing which goes first, for at least the given time.
+// It returns the medians of the baseline's seconds and of each pair's ratio and difference.
+func inPairs(b *testing.B, least time.Duration, baseline, subject func()) (seconds, ratio, difference float64) {
 	var bases, ratios, differences []float64
 	pair := func() {
 		var base, measured float64
@@ -42,23 +41,16 @@ func inPairs(b *testing.B, least int, baseline, subject func()) (seconds, ratio,
 		}
 		bases, ratios, differences = append(bases, base), append(ratios, measured/base), append(differences, measured-base)
 	}
+	start := time.Now()
 	for b.Loop() {
 		pair()
 	}
-	for len(bases) < least {
+	for time.Since(start) < least {
 		pair()
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(float64(len(bases)), "pairs")
 	return median(bases), median(ratios), median(differences)
-}
-
-func allocations(run func()) float64 {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	run()
-	runtime.ReadMemStats(&after)
-	return float64(after.Mallocs - before.Mallocs)
 }
 
 // BenchmarkCheckAndDiff compares the wrapped provider with the bare one. With a diff, every block has one.
@@ -74,7 +66,7 @@ func BenchmarkCheckAndDiff(b *testing.B) {
 			for _, collection := range []string{"list", "set"} {
 				for _, blocks := range []int{2, 20, 200, 2000} {
 					// The Plugin Framework's own time for a set grows with the square of its size.
-					if k == sdkKind || blocks <= 200 {
+					if k == sdkKind || blocks == 20 || blocks <= 200 && collection == "list" {
 						variants = append(variants, variant{mode, collection, k, blocks})
 					}
 				}
@@ -112,10 +104,12 @@ func BenchmarkCheckAndDiff(b *testing.B) {
 					}
 				}
 			}
-			seconds, ratio, _ := inPairs(b, 8, preview(bare), preview(&wrapped))
+			seconds, ratio, _ := inPairs(b, min(25, time.Duration(5+v.blocks/2))*time.Second, preview(bare), preview(&wrapped))
 			b.ReportMetric(seconds*1000, "bare-ms")
 			b.ReportMetric(ratio, "x-bare")
-			b.ReportMetric(allocations(preview(&wrapped))/allocations(preview(bare)), "allocs-x-bare")
+			if v.mode == "off" {
+				b.ReportMetric(testing.AllocsPerRun(20, preview(&wrapped))/testing.AllocsPerRun(20, preview(bare)), "allocs-x-bare")
+			}
 		})
 	}
 }
@@ -142,7 +136,7 @@ func BenchmarkWholePreview(b *testing.B) {
 			stack := newLabStack(b, respelling(muxedKind))
 			stack.declareMany(1000, program)
 			on := append(discardingCollector(b), "PULUMI_DIFF_EXPLAIN_REPORT="+filepath.Join(b.TempDir(), "report"))
-			seconds, ratio, _ := inPairs(b, 12, stack.previewWith("PULUMI_DIFF_EXPLAIN=0"), stack.previewWith(on...))
+			seconds, ratio, _ := inPairs(b, 100*time.Second, stack.previewWith("PULUMI_DIFF_EXPLAIN=0"), stack.previewWith(on...))
 			b.ReportMetric(seconds, "bare-s")
 			b.ReportMetric(ratio, "x-bare")
 		})
@@ -156,7 +150,7 @@ func BenchmarkDeadCollector(b *testing.B) {
 	for name, address := range deadCollectors(b) {
 		for _, protocol := range []string{"grpc", "http/protobuf"} {
 			b.Run(name+"/"+protocol, func(b *testing.B) {
-				_, _, added := inPairs(b, 4, stack.previewWith(), stack.previewWith("OTEL_EXPORTER_OTLP_ENDPOINT=http://"+address, "OTEL_EXPORTER_OTLP_PROTOCOL="+protocol))
+				_, _, added := inPairs(b, 8*time.Second, stack.previewWith(), stack.previewWith("OTEL_EXPORTER_OTLP_ENDPOINT=http://"+address, "OTEL_EXPORTER_OTLP_PROTOCOL="+protocol))
 				b.ReportMetric(added, "added-s")
 			})
 		}
@@ -173,7 +167,7 @@ func BenchmarkStartUp(b *testing.B) {
 			must(0, command.Process.Kill())
 		}
 	}
-	seconds, _, added := inPairs(b, 20, start(bareExample()), start(exampleProvider()))
+	seconds, _, added := inPairs(b, 4*time.Second, start(bareExample()), start(exampleProvider()))
 	b.ReportMetric(seconds*1000, "bare-ms")
 	b.ReportMetric(added*1000, "added-ms")
 	bare := must(os.Stat(bareExample())).Size()
@@ -214,7 +208,7 @@ func BenchmarkLog(b *testing.B) {
 			}
 			must(0, log.Close())
 			var peak int
-			seconds, ratio, _ := inPairs(b, 4, func() { must(0, exec.Command("jq", "-c", ".", log.Name()).Run()) }, func() {
+			seconds, ratio, _ := inPairs(b, time.Duration(resources)*3*time.Millisecond, func() { must(0, exec.Command("jq", "-c", ".", log.Name()).Run()) }, func() {
 				var output bytes.Buffer
 				command := exec.Command(explainCommand(), "log", log.Name())
 				command.Stdout = &output

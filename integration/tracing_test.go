@@ -164,7 +164,7 @@ func TestSpansOfAFailureArrive(t *testing.T) {
 			attribute(failed[0].GetAttributes(), "rpc.response.status_code") != failing[1] {
 			t.Fatalf("%s: %v\n%s", name, failed, result.Output)
 		}
-		if !slices.ContainsFunc(spans["pulumi-resource-lab"], func(root *tracepb.Span) bool { return slices.Equal(root.GetSpanId(), failed[0].GetParentSpanId()) }) {
+		if !slices.ContainsFunc(spans["provider process"], func(root *tracepb.Span) bool { return slices.Equal(root.GetSpanId(), failed[0].GetParentSpanId()) }) {
 			t.Errorf("%s: the process's span is missing", name)
 		}
 		for _, text := range []string{errQuota.Error(), "the provider's own bug"} {
@@ -269,9 +269,9 @@ type jaegerTrace struct {
 }
 
 // search polls, because Jaeger stores what it has accepted a moment later.
-func search(t *testing.T, jaeger *sandbox.Jaeger, service, traceID string) jaegerTrace {
+func search(t *testing.T, jaeger *sandbox.Jaeger, traceID string) jaegerTrace {
 	t.Helper()
-	query := url.Values{"service": {service}, "tags": {`{"pulumi.diff.cause":"state-omitted"}`}}
+	query := url.Values{"service": {"example"}, "tags": {`{"pulumi.diff.cause":"state-omitted"}`}}
 	for deadline := time.Now().Add(20 * time.Second); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
 		response, err := http.Get("http://" + jaeger.Query + "/api/traces?" + query.Encode())
 		if err != nil {
@@ -283,7 +283,7 @@ func search(t *testing.T, jaeger *sandbox.Jaeger, service, traceID string) jaege
 			return found.Data[i]
 		}
 	}
-	t.Fatalf("Jaeger does not find trace %s in service %s", traceID, service)
+	t.Fatalf("Jaeger does not find trace %s", traceID)
 	return jaegerTrace{}
 }
 
@@ -300,7 +300,7 @@ func TestJaegerFindsTheCause(t *testing.T) {
 
 	for protocol, address := range map[string]string{"grpc": jaeger.GRPC, "http/protobuf": jaeger.HTTP} {
 		stack.Env = []string{"OTEL_EXPORTER_OTLP_ENDPOINT=http://" + address, "OTEL_EXPORTER_OTLP_PROTOCOL=" + protocol}
-		trace := search(t, jaeger, "pulumi-resource-example", stack.run("preview").Notes[0].TraceID)
+		trace := search(t, jaeger, stack.run("preview").Notes[0].TraceID)
 		for _, rpc := range []string{"Handshake", "GetPluginInfo", "CheckConfig", "DiffConfig", "Configure", "Check", "Diff", "Update", "Cancel"} {
 			if len(named(trace, rpcPrefix+rpc)) == 0 {
 				t.Errorf("%s: the trace has no %s", protocol, rpc)
@@ -308,14 +308,14 @@ func TestJaegerFindsTheCause(t *testing.T) {
 		}
 		for _, span := range trace.Spans {
 			hasParent := len(span.References) == 1 && slices.ContainsFunc(trace.Spans, func(other jaegerSpan) bool { return other.SpanID == span.References[0].SpanID })
-			if !hasParent && span.OperationName != "pulumi-resource-example" {
+			if !hasParent && span.OperationName != "provider process" {
 				t.Errorf("%s: %s has no parent", protocol, span.OperationName)
 			}
 		}
 	}
 
 	// The standard variables stay set, to show that Pulumi's trace wins.
-	trace := search(t, jaeger, "example", stack.run("preview", "--otel-traces", "grpc://"+jaeger.GRPC).Notes[0].TraceID)
+	trace := search(t, jaeger, stack.run("preview", "--otel-traces", "grpc://"+jaeger.GRPC).Notes[0].TraceID)
 	ours := named(trace, "diffexplain/Diff")
 	servers := slices.DeleteFunc(named(trace, rpcPrefix+"Diff"), func(span jaegerSpan) bool { return span.tag("span.kind") != "server" })
 	if len(ours) != 1 || len(servers) != 1 || ours[0].tag("span.kind") == "server" || ours[0].References[0].SpanID != servers[0].SpanID || len(trace.Processes) < 2 {

@@ -24,7 +24,7 @@ const (
 	VerdictKey attribute.Key = "pulumi.diff.verdict"
 	// ReplacesKey says whether a Diff's answer replaces the resource.
 	ReplacesKey attribute.Key = "pulumi.diff.replaces"
-	// NotesKey counts the call's notes, and NotesOmittedKey those of them that have no event.
+	// NotesKey counts the call's notes if it has any, and NotesOmittedKey those of them that have no event.
 	NotesKey        attribute.Key = "pulumi.diff.notes"
 	NotesOmittedKey attribute.Key = "pulumi.diff.notes_omitted"
 )

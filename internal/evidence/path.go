@@ -83,8 +83,8 @@ func (p Path) String() string {
 }
 
 func isPlainName(key string) bool {
-	for i, c := range []byte(key) {
-		if isLetter := 'a' <= c|0x20 && c|0x20 <= 'z' || c == '_'; !isLetter && (i == 0 || c < '0' || c > '9') {
+	for _, c := range []byte(key) {
+		if plain := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || c == '_'; !plain {
 			return false
 		}
 	}

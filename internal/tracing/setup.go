@@ -62,8 +62,7 @@ func New(name, version string, given trace.TracerProvider) (*Tracer, error) {
 	case os.Getenv(pulumiEndpoint) != "":
 		t.provider = otel.GetTracerProvider()
 	default:
-		t.service = "pulumi-resource-" + name
-		if err := t.exportTo(version); err != nil {
+		if err := t.exportTo(name, version); err != nil {
 			return nil, err
 		}
 	}
@@ -71,14 +70,14 @@ func New(name, version string, given trace.TracerProvider) (*Tracer, error) {
 	return t, nil
 }
 
-func (t *Tracer) exportTo(version string) error {
+func (t *Tracer) exportTo(name, version string) error {
 	exporter, err := newExporter()
 	if err != nil {
 		return err
 	}
 	// A malformed OTEL_RESOURCE_ATTRIBUTES gives an error together with the attributes that did parse.
 	service, _ := resource.New(context.Background(), resource.WithTelemetrySDK(),
-		resource.WithAttributes(semconv.ServiceName(t.service), semconv.ServiceVersion(version)), resource.WithFromEnv())
+		resource.WithAttributes(semconv.ServiceName(name), semconv.ServiceVersion(version)), resource.WithFromEnv())
 	var batching []sdktrace.BatchSpanProcessorOption
 	if os.Getenv("OTEL_BSP_MAX_QUEUE_SIZE") == "" {
 		batching = append(batching, sdktrace.WithMaxQueueSize(queueSize))

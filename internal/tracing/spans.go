@@ -35,7 +35,6 @@ type Tracer struct {
 	outer trace.SpanContext
 
 	// These are set only when the spans go to a collector through this package's own exporter.
-	service   string
 	delivery  *delivery
 	startRoot sync.Once
 	root      trace.Span
@@ -83,7 +82,7 @@ func (t *Tracer) Start(ctx context.Context, rpc, urn string) (context.Context, S
 // processSpan is the one parent that makes a provider process one trace.
 func (t *Tracer) processSpan() trace.Span {
 	t.startRoot.Do(func() {
-		_, t.root = t.tracer.Start(trace.ContextWithRemoteSpanContext(context.Background(), t.outer), t.service)
+		_, t.root = t.tracer.Start(trace.ContextWithRemoteSpanContext(context.Background(), t.outer), "provider process")
 	})
 	return t.root
 }
@@ -185,7 +184,11 @@ func (s Span) Explain(result explain.Result) {
 		return
 	}
 	notes := result.Notes
-	s.span.SetAttributes(otelx.OperationKey.String(string(result.Operation)), otelx.NotesKey.Int(len(notes)))
+	s.span.SetAttributes(otelx.OperationKey.String(string(result.Operation)))
+	if len(notes) == 0 {
+		return
+	}
+	s.span.SetAttributes(otelx.NotesKey.Int(len(notes)))
 	if len(notes) > maxEvents {
 		s.span.SetAttributes(otelx.NotesOmittedKey.Int(len(notes) - maxEvents))
 	}
