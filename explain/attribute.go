@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -168,8 +169,8 @@ func (d *diff) linkKnockOns() {
 			root.standing = false
 		case f.follows:
 			d.standAlone(f)
-		case f.cause == PlanModified && f.at != nil && f.at.checked.IsNull():
-			if root, copied := edits.find(f.at.planned, f.at.prior); copied {
+		case (f.cause == PlanModified || f.cause == CheckRewrote) && f.at != nil && f.at.program.IsNull():
+			if root, copied := edits.find(cmp.Or(f.at.checked, f.at.planned), f.at.prior); copied {
 				f.followFrom(root).inferredIf(true)
 			}
 		}

@@ -34,7 +34,7 @@ func (d *diff) walkElements(l *lineage) {
 // pairStages pairs the checked inputs' elements with those of each stage.
 func (d *diff) pairStages(l *lineage) map[*evidence.Value]evidence.Pairing {
 	count := l.checked.Len()
-	anchor := evidence.NewProfile(l.checked.Elements(), l.schema)
+	var anchor *evidence.Profile
 	pairings := make(map[*evidence.Value]evidence.Pairing, stageCount)
 	for _, stage := range l.all() {
 		v := *stage
@@ -45,9 +45,12 @@ func (d *diff) pairStages(l *lineage) map[*evidence.Value]evidence.Pairing {
 		switch {
 		case v.Kind() != evidence.List:
 			pairings[v] = evidence.InOrder(count, 0)
-		case keepsOrder && v.Len() == count:
+		case v.Len() == count && (keepsOrder || evidence.Survives(l.checked, v, l.schema)):
 			pairings[v] = evidence.InOrder(count, count)
 		default:
+			if anchor == nil {
+				anchor = evidence.NewProfile(l.checked.Elements(), l.schema)
+			}
 			pairings[v] = anchor.Align(evidence.NewProfile(v.Elements(), l.schema))
 		}
 	}

@@ -83,7 +83,7 @@ func (l *lineage) child(step evidence.Step) *lineage {
 // walk follows a lineage down to the narrowest paths at which its stages can be compared, and judges those.
 func (d *diff) walk(l *lineage) {
 	d.matchShapes(l)
-	l.refreshed = l.refreshed || !d.sawRead && (lostDefaults(l.old, l.checked) || lostDefaults(l.old.Index(0), l.checked.Index(0)))
+	l.refreshed = l.refreshed || !d.sawRead && l.showsRefresh()
 	switch {
 	case l.parent == nil || d.splits(l, evidence.Object) || d.splitsUnset(l):
 		for _, key := range evidence.Keys(l.checked, l.prior, l.planned, l.program, l.old) {
@@ -104,9 +104,14 @@ func (d *diff) walk(l *lineage) {
 	}
 }
 
-// lostDefaults reports the one sign that a refresh leaves: it removes an object's __defaults once that is empty.
-func lostDefaults(old, checked *evidence.Value) bool {
-	return old.Kind() == evidence.Object && !old.ListsDefaults() && checked.ListsDefaults()
+// showsRefresh looks for the signs that an SDKv2 refresh leaves in the old inputs. It removes an object's
+// __defaults once that is empty, and it writes nulls, which Check does not.
+func (l *lineage) showsRefresh() bool {
+	lostDefaults := func(old, checked *evidence.Value) bool {
+		return old.Kind() == evidence.Object && !old.ListsDefaults() && checked.ListsDefaults()
+	}
+	return lostDefaults(l.old, l.checked) || lostDefaults(l.old.Index(0), l.checked.Index(0)) ||
+		l.old != nil && l.old.IsNull() && l.parent.checked.ListsDefaults()
 }
 
 // base is what the new inputs are compared with: state or, for a provider that keeps no inputs in state, the old inputs.

@@ -31,7 +31,7 @@ type T interface {
 // WithPlans is the option to give a NewServer function, so that notes rest on Terraform's schema and plan.
 // Any other server works too, with only its requests and responses as evidence.
 func WithPlans() middleware.Option {
-	return func(s *intercept.Settings) { s.Isolated, s.OnNotes = true, func([]explain.Note) {} }
+	return middleware.Option(intercept.NewOption(func(s *intercept.Settings) { s.Isolated, s.OnNotes = true, func([]explain.Note) {} }))
 }
 
 // AssertConverges fails unless, after the resource is created, a preview, a refresh and a second preview all

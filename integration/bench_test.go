@@ -194,6 +194,7 @@ func BenchmarkLog(b *testing.B) {
 	stack.run("up")
 	recorded := filepath.Join(b.TempDir(), "recorded")
 	stack.previewWith("PULUMI_DEBUG_GRPC=" + recorded)()
+	program := explainCommand()
 	var entries []byte
 	for line := range bytes.Lines(must(os.ReadFile(recorded))) {
 		if bytes.Contains(line, []byte(`web"`)) {
@@ -208,9 +209,9 @@ func BenchmarkLog(b *testing.B) {
 			}
 			must(0, log.Close())
 			var peak int
-			seconds, ratio, _ := inPairs(b, time.Duration(resources)*3*time.Millisecond, func() { must(0, exec.Command("jq", "-c", ".", log.Name()).Run()) }, func() {
+			seconds, ratio, _ := inPairs(b, 15*time.Second, func() { must(0, exec.Command("jq", "-c", ".", log.Name()).Run()) }, func() {
 				var output bytes.Buffer
-				command := exec.Command(explainCommand(), "log", log.Name())
+				command := exec.Command(program, "log", log.Name())
 				command.Stdout = &output
 				must(0, command.Start())
 				peak = max(peak, peakKilobytes(command.Process.Pid))

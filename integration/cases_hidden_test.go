@@ -260,6 +260,11 @@ var refreshCases = []labCase{
 		want: []string{"note input-changed update"},
 	},
 	{
+		name: "a refresh leaves a null for a block that was not stored", program: "profile: {}", step: previewAfterRefresh, cli: true,
+		thing: autoNamed(thing{fields: fields{"name": text(), "profile": oneBlock(fields{"mode": text()})}, stores: values{"profile": nil}}),
+		want:  []string{"profile state-omitted update inferred"},
+	},
+	{
 		name: "an auto-name hides the refresh", thing: drifting(autoNamed(defaultTier("gold")), values{"tier": "iron"}), program: "tier: tin",
 		step: previewAfterRefresh, want: []string{"tier input-changed update"}, says: []string{"the last up or refresh recorded"},
 	},

@@ -303,6 +303,15 @@ var shownCases = []labCase{
 		want: []string{"defaultTags provider-config-changed update", "tagsAll.team provider-config-changed update inferred"},
 	},
 	{
+		name: "a callback copies the tags", program: "tags: {a: b}", edited: "tags: {a: c}",
+		thing: thing{fields: fields{"tags": stringMap(), "tags_all": stringMap()}, info: tfbridge.ResourceInfo{
+			PreCheckCallback: func(_ context.Context, inputs, _ pulumi.PropertyMap) (pulumi.PropertyMap, error) {
+				return merged(inputs, pulumi.PropertyMap{"tagsAll": inputs["tags"]}), nil
+			},
+		}},
+		want: []string{"tags.a input-changed update", "tagsAll.a check-rewrote update inferred <tags.a"},
+	},
+	{
 		name: "a resource's own tags reach tagsAll", thing: tagged, program: "tags: {a: b}", edited: "tags: {a: c}",
 		want: []string{"tags.a input-changed update", "tagsAll.a plan-modified update inferred <tags.a"},
 	},

@@ -278,7 +278,7 @@ func suppressing(equal func(stored, wanted string) bool) func(*schema.Schema) {
 	}
 }
 
-func merged[M ~map[string]V, V any](parts ...M) M {
+func merged[M ~map[K]V, K comparable, V any](parts ...M) M {
 	all := M{}
 	for _, part := range parts {
 		maps.Copy(all, part)

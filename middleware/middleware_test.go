@@ -220,7 +220,7 @@ func TestOurOwnPanicIsContainedAndReportedOnce(t *testing.T) {
 	for stage, option := range map[string]middleware.Option{
 		"starting a span":            tracer(panicking{onStart: true}),
 		"ending a span":              tracer(panicking{}),
-		"explaining a call":          func(s *intercept.Settings) { s.Schema = func(string) *evidence.Schema { panic("CANARY") } },
+		"explaining a call":          middleware.Option(intercept.NewOption(func(s *intercept.Settings) { s.Schema = func(string) *evidence.Schema { panic("CANARY") } })),
 		"writing the report":         middleware.WithLogger(zerolog.New(panicking{})),
 		"calling the notes function": middleware.WithNotes(func([]explain.Note) { panic("CANARY") }),
 	} {

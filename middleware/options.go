@@ -10,40 +10,42 @@ import (
 )
 
 // Option configures the wrap. None is needed. PULUMI_DIFF_EXPLAIN=0 turns everything off whatever the options say.
-type Option func(*intercept.Settings)
+type Option intercept.Option
+
+func option(change func(*intercept.Settings)) Option { return Option(intercept.NewOption(change)) }
 
 // WithMode sets the mode, in the words of PULUMI_DIFF_EXPLAIN, such as "1" or "all,prove".
 // That variable wins when it is set.
 func WithMode(mode string) Option {
-	return func(s *intercept.Settings) { s.Mode = mode }
+	return option(func(s *intercept.Settings) { s.Mode = mode })
 }
 
 // WithHost supplies the engine connection for warnings. The Main and NewServer functions have their own.
 // Without one, warnings go to standard error.
 func WithHost(host *provider.HostClient) Option {
-	return func(s *intercept.Settings) { s.Host = host }
+	return option(func(s *intercept.Settings) { s.Host = host })
 }
 
 // WithName sets the provider's name in notes and as the tracing service. The Main and NewServer functions
 // know it; otherwise notes take it from each resource's type.
 func WithName(name string) Option {
-	return func(s *intercept.Settings) { s.Name = name }
+	return option(func(s *intercept.Settings) { s.Name = name })
 }
 
 // WithTracerProvider sends spans to the given provider in place of one set up from the environment.
 // Its owner shuts it down.
 func WithTracerProvider(tracerProvider trace.TracerProvider) Option {
-	return func(s *intercept.Settings) { s.TracerProvider = tracerProvider }
+	return option(func(s *intercept.Settings) { s.TracerProvider = tracerProvider })
 }
 
 // WithLogger also writes each note to the logger, with the fields of a report line. Calls are concurrent,
 // so its writer must be safe for that.
 func WithLogger(logger zerolog.Logger) Option {
-	return func(s *intercept.Settings) { s.Logger = &logger }
+	return option(func(s *intercept.Settings) { s.Logger = &logger })
 }
 
 // WithNotes calls receive with the notes of each call that has any, before that call returns.
 // Calls are concurrent.
 func WithNotes(receive func([]explain.Note)) Option {
-	return func(s *intercept.Settings) { s.OnNotes = receive }
+	return option(func(s *intercept.Settings) { s.OnNotes = receive })
 }

@@ -71,7 +71,7 @@ func prepare(folder string, arguments []string, standing bool) (recording, *exec
 	})
 	isPulumi := strings.TrimSuffix(filepath.Base(arguments[0]), ".exe") == "pulumi"
 	// `pulumi stack import` and its kin have no event log.
-	if r.events == "" && isPulumi && operation > 0 && (operation == 1 || strings.HasPrefix(arguments[1], "-")) {
+	if r.events == "" && isPulumi && operation > 0 && (operation == 1 || strings.HasPrefix(arguments[1], "-") && arguments[operation-1] != "stack") {
 		r.events = filepath.Join(folder, "events.json")
 		// Last, because the word may also be the value of an earlier flag.
 		end := slices.Index(append(slices.Clone(arguments), "--"), "--")

@@ -69,8 +69,8 @@ type Profile struct {
 }
 
 // NewProfile prepares the elements of a list or set whose own schema is given.
-func NewProfile(values []*Value, schema *Schema) Profile {
-	profile := Profile{schema: schema, elements: make([]element, len(values))}
+func NewProfile(values []*Value, schema *Schema) *Profile {
+	profile := &Profile{schema: schema, elements: make([]element, len(values))}
 	tokens := make([]uint64, 0, 4*len(values))
 	for i, v := range values {
 		e, start := &profile.elements[i], len(tokens)
@@ -119,7 +119,7 @@ func (e element) shared(other element) int {
 // Align pairs the elements of two lists by content: equal ones first, then the most similar, then what is
 // left, in order. Terraform compares a list by position, so two lists of one length are paired that way
 // unless content explains them far better.
-func (p Profile) Align(other Profile) Pairing {
+func (p *Profile) Align(other *Profile) Pairing {
 	positional := InOrder(len(p.elements), len(other.elements))
 	if slices.EqualFunc(p.elements, other.elements, func(a, b element) bool { return a.exact == b.exact }) {
 		return positional

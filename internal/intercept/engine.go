@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -57,7 +58,7 @@ func (e *engine) mute(urn string) (unmute func()) {
 func (e *engine) warn(ctx context.Context, urn, text string) bool {
 	host := e.host.Load()
 	if host == nil {
-		_, err := fmt.Fprintln(os.Stderr, plaintext.Line("warning: "+urn)+" "+text)
+		_, err := fmt.Fprintln(os.Stderr, strings.TrimSpace("warning: "+plaintext.Line(urn))+" "+text)
 		return err == nil
 	}
 	if e.lost.Load() {

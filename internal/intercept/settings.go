@@ -40,10 +40,18 @@ type Settings struct {
 	Isolated bool
 }
 
+// Option is what middleware.Option is defined as, so that nothing of Settings is part of the exported API.
+type Option struct{ apply func(*Settings) }
+
+// NewOption returns the option that makes a change.
+func NewOption(change func(*Settings)) Option { return Option{change} }
+
 // Apply returns the settings with the options applied.
-func Apply[Option ~func(*Settings)](settings Settings, options []Option) Settings {
+func Apply[O ~struct{ apply func(*Settings) }](settings Settings, options []O) Settings {
 	for _, option := range options {
-		option(&settings)
+		if change := Option(option).apply; change != nil {
+			change(&settings)
+		}
 	}
 	return settings
 }

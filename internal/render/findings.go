@@ -155,7 +155,7 @@ func (f *finding) fix() string {
 	return f.Fix
 }
 
-const nothing = "Nothing to explain: the providers report no change, and no edit is lost."
+const nothing = "Nothing to explain: no update, replacement, drift or lost edit was found."
 
 const wrapHint = "Some notes rest on the calls alone, without Terraform's plan. A provider built with the diffexplain wrap " +
 	"also shows its defaults, suppressors, state migrations and plan modifiers, and can prove an explanation."

@@ -90,8 +90,12 @@ func (d *delivery) stalled(limit time.Duration) bool {
 	return !d.waitingSince.IsZero() && time.Since(d.waitingSince) > limit
 }
 
-// flush waits for the queue to empty, for as long as the collector keeps answering within limit.
-func (d *delivery) flush(limit time.Duration) {
+// flush waits for the queue to empty, for as long as the collector keeps answering within limit. It
+// returns a sentence about the spans that had ended before it and have not arrived, or "".
+func (d *delivery) flush(limit time.Duration) string {
+	d.mutex.Lock()
+	ended := d.ended
+	d.mutex.Unlock()
 	d.handOver()
 	ctx, cancel := context.WithTimeout(context.Background(), flushLimit)
 	done := make(chan struct{})
@@ -106,20 +110,19 @@ func (d *delivery) flush(limit time.Duration) {
 	for {
 		select {
 		case <-done:
-			return
+			return d.loss(ended)
 		case <-poll.C:
 			if d.stalled(limit) || ctx.Err() != nil {
-				return
+				return d.loss(ended)
 			}
 		}
 	}
 }
 
-// loss describes the spans that have not arrived, or is empty.
-func (d *delivery) loss() string {
+func (d *delivery) loss(ended int) string {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
-	if d.delivered >= d.ended {
+	if d.delivered >= ended {
 		return ""
 	}
 	_, endpoint := variable("ENDPOINT")
@@ -129,5 +132,5 @@ func (d *delivery) loss() string {
 		reason = "the collector refused them or did not answer. Check " + endpoint + " and " + protocol +
 			" (http/protobuf by default, usually port 4318; grpc is usually port 4317)"
 	}
-	return fmt.Sprintf("%d of %d spans were not delivered: %s.", d.ended-d.delivered, d.ended, reason)
+	return fmt.Sprintf("%d of %d spans were not delivered: %s.", ended-d.delivered, ended, reason)
 }

@@ -106,8 +106,7 @@ func (t *Tracer) Flush() string {
 		t.delivery.flush(patience / 5)
 		return ""
 	}
-	t.delivery.flush(patience)
-	return t.delivery.loss()
+	return t.delivery.flush(patience)
 }
 
 // Recording reports whether the span is sampled.
