@@ -18,6 +18,12 @@ func (e *Explainer) check(s *subject, request *pulumirpc.CheckRequest, response 
 	default:
 		s.operation = OperationUpdate
 	}
+	if !importing && e.getsOldInputs.Load() && err == nil && len(response.GetFailures()) == 0 &&
+		evidence.OnlyAddsDefaults(request.GetNews(), response.GetInputs()) {
+		past.check = &checkRecord{}
+		e.memory.put(past)
+		return nil
+	}
 	s.decoder.Secrets = past.secrets
 	kept := &checkRecord{program: s.decode(request.GetNews())}
 	if err != nil {

@@ -16,8 +16,9 @@ type diff struct {
 	plan   *evidence.Plan
 	ignore []evidence.Path
 
-	// hasOld and sawCheck say whether the old inputs and the program's own inputs are known.
-	hasOld, sawCheck bool
+	hasOld bool
+	// hasProgram is set when Check's request was kept. Otherwise the program is the new inputs less their defaults.
+	hasProgram bool
 	// sawRead is set when this process saw the refresh or import that wrote the old inputs.
 	sawRead bool
 
@@ -32,6 +33,10 @@ type diff struct {
 func (e *Explainer) diff(s *subject, request *pulumirpc.DiffRequest, response *pulumirpc.DiffResponse, err error) []*finding {
 	past := e.memory.take(s.urn)
 	s.loadSchema()
+	if e.isSettled(s, request, response, past) {
+		s.operation = OperationUpdate
+		return nil
+	}
 	s.decoder.Secrets = past.secrets
 	d := e.newDiff(s, request, past)
 	if err != nil {
@@ -47,7 +52,7 @@ func (e *Explainer) diff(s *subject, request *pulumirpc.DiffRequest, response *p
 	d.explain(response)
 
 	// Before deleting a resource first, the engine asks each dependent what unknown inputs would do to it.
-	if !d.sawCheck && e.replaced.Load() && !d.answer.replaces && d.root.checked.ContainsUnknown() {
+	if past.check == nil && e.replaced.Load() && !d.answer.replaces && d.root.checked.ContainsUnknown() {
 		for _, f := range d.findings {
 			f.standing = true
 		}
@@ -69,6 +74,17 @@ func (e *Explainer) diff(s *subject, request *pulumirpc.DiffRequest, response *p
 	return d.findings
 }
 
+// isSettled recognises, cheaply, a resource that plainly has nothing to explain.
+func (e *Explainer) isSettled(s *subject, request *pulumirpc.DiffRequest, response *pulumirpc.DiffResponse, past record) bool {
+	if s.standing || response.GetChanges() != pulumirpc.DiffResponse_DIFF_NONE || past.read != nil || past.check == nil || past.check.program != nil {
+		return false
+	}
+	d := &diff{subject: s, providerConfig: e.config.Load()}
+	return evidence.Settled(request.GetNews(), request.GetOldInputs(), request.GetOlds(), s.schema, func(v *evidence.Value, schema *evidence.Schema) bool {
+		return keptDefault(d, &lineage{stages: stages{checked: v}, schema: schema}) == nil
+	})
+}
+
 // newDiff lines up what the request and the calls before it say about the resource.
 func (e *Explainer) newDiff(s *subject, request *pulumirpc.DiffRequest, past record) *diff {
 	s.operation = OperationUpdate
@@ -78,8 +94,8 @@ func (e *Explainer) newDiff(s *subject, request *pulumirpc.DiffRequest, past rec
 	for _, text := range request.GetIgnoreChanges() {
 		d.ignore = append(d.ignore, evidence.ParsePath(text))
 	}
-	if check := past.check; check != nil && check.checked == evidence.Fingerprint(checked, nil) {
-		d.sawCheck, d.root.program = true, check.program
+	if check := past.check; check != nil && check.program != nil && check.checked == evidence.Fingerprint(checked, nil) {
+		d.hasProgram, d.root.program = true, check.program
 		if old == nil {
 			d.root.old = check.old
 		}

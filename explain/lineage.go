@@ -92,7 +92,7 @@ func (d *diff) walk(l *lineage) {
 			for i, stage := range child.all() {
 				*stage = (*from[i]).Field(key)
 			}
-			if !d.sawCheck && child.checked.IsDefault() {
+			if !d.hasProgram && child.checked.IsDefault() {
 				child.program = nil
 			}
 			d.walk(child)

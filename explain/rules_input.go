@@ -14,7 +14,7 @@ func unknownInput(_ *diff, l *lineage) *finding {
 
 // rewritten reports whether Check returned something other than the program's value, defaults and conversions aside.
 func (d *diff) rewritten(l *lineage) bool {
-	if !d.sawCheck {
+	if !d.hasProgram {
 		return false
 	}
 	if l.program.IsNull() {

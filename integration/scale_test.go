@@ -54,7 +54,7 @@ func retainedBy(t *testing.T, server pulumirpc.ResourceProviderServer) int {
 	return retainedBytes() - before
 }
 
-// TestScale is also run under the race detector. Each import leaves a record that nothing clears, and
+// TestScale/sdkv2 is also run under the race detector. Each import leaves a record that nothing clears, and
 // together they would hold more than twice the cap.
 func TestScale(t *testing.T) {
 	const statedCap = 64 << 20
@@ -64,18 +64,21 @@ func TestScale(t *testing.T) {
 		"prove": {fields: fields{"value": text(), "bulk": text()}, stores: stores, reads: reads},
 		"1":     {attributes: attributes{"value": optionalString, "bulk": optionalString}, stores: stores, reads: reads},
 	} {
-		var explained atomic.Int64
-		wrapped := th.server(muxedKind, silently(mode), middleware.WithTracerProvider(sdktrace.NewTracerProvider()),
-			middleware.WithNotes(func(notes []explain.Note) {
-				if notes[0].Cause == explain.StateNormalized {
-					explained.Add(1)
-				}
-			}))
-		// The Plugin Framework itself keeps something of every call.
-		ours := retainedBy(t, wrapped) - retainedBy(t, th.server(muxedKind))
-		t.Logf("%s: %d MiB more than the bare provider", th.kind(), ours>>20)
-		if ours > statedCap || explained.Load() != scaleResources/2 {
-			t.Errorf("%s: %d bytes retained, and %d diffs explained", th.kind(), ours, explained.Load())
-		}
+		t.Run(string(th.kind()), func(t *testing.T) {
+			var explained atomic.Int64
+			ours := retainedBy(t, th.server(muxedKind, silently(mode), middleware.WithTracerProvider(sdktrace.NewTracerProvider()),
+				middleware.WithNotes(func(notes []explain.Note) {
+					if notes[0].Cause == explain.StateNormalized {
+						explained.Add(1)
+					}
+				})))
+			// The Plugin Framework itself keeps something of every call.
+			if th.kind() == frameworkKind {
+				ours -= retainedBy(t, th.server(muxedKind))
+			}
+			if t.Logf("%d MiB retained", ours>>20); ours > statedCap || explained.Load() != scaleResources/2 {
+				t.Errorf("%d bytes retained, and %d diffs explained", ours, explained.Load())
+			}
+		})
 	}
 }

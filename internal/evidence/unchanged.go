@@ -1,0 +1,107 @@
+package evidence
+
+import (
+	"google.golang.org/protobuf/types/known/structpb"
+)
+
+// Most resources on most runs have nothing to explain. These two tests recognise them on the wire, without
+// decoding. False means only that the full comparison is needed.
+
+// OnlyAddsDefaults reports whether checked is exactly the program plus the values that it lists in __defaults.
+func OnlyAddsDefaults(program, checked *structpb.Struct) bool {
+	return onlyAddsDefaults(structpb.NewStructValue(program), structpb.NewStructValue(checked), 0)
+}
+
+func onlyAddsDefaults(program, checked *structpb.Value, depth int) bool {
+	switch kind := checked.GetKind().(type) {
+	case *structpb.Value_StructValue:
+		given, fields := program.GetStructValue(), kind.StructValue.GetFields()
+		added := len(fields[defaultsKey].GetListValue().GetValues())
+		if fields[defaultsKey] != nil {
+			added++
+		}
+		if given == nil || depth > MaxDepth || len(given.GetFields())+added != len(fields) {
+			return false
+		}
+		for key, field := range given.GetFields() {
+			if !onlyAddsDefaults(field, fields[key], depth+1) {
+				return false
+			}
+		}
+		return true
+	case *structpb.Value_ListValue:
+		elements := kind.ListValue.GetValues()
+		if depth > MaxDepth || !isListOf(len(elements), program) {
+			return false
+		}
+		for i, element := range elements {
+			if !onlyAddsDefaults(program.GetListValue().GetValues()[i], element, depth+1) {
+				return false
+			}
+		}
+		return true
+	default:
+		return sameScalar(program, checked)
+	}
+}
+
+// Settled reports whether the inputs equal the old inputs, state has them all just as they are, and
+// isCurrent accepts each default among them.
+func Settled(inputs, old, state *structpb.Struct, schema *Schema, isCurrent func(*Value, *Schema) bool) bool {
+	return settled(structpb.NewStructValue(inputs), structpb.NewStructValue(old), structpb.NewStructValue(state), schema, isCurrent, 0)
+}
+
+func settled(input, old, state *structpb.Value, schema *Schema, isCurrent func(*Value, *Schema) bool, depth int) bool {
+	switch kind := input.GetKind().(type) {
+	case *structpb.Value_StructValue:
+		fields, olds, stored := kind.StructValue.GetFields(), old.GetStructValue(), state.GetStructValue()
+		if olds == nil || stored == nil || depth > MaxDepth || len(olds.GetFields()) != len(fields) || (olds.GetFields()[defaultsKey] == nil) != (fields[defaultsKey] == nil) {
+			return false
+		}
+		for key, field := range fields {
+			if key != defaultsKey && !settled(field, olds.GetFields()[key], stored.GetFields()[key], schema.Child(Key(key)), isCurrent, depth+1) {
+				return false
+			}
+		}
+		for _, name := range fields[defaultsKey].GetListValue().GetValues() {
+			value := new(Decoder).value(fields[name.GetStringValue()])
+			if value.defaulted = true; !isCurrent(&value, schema.Child(Key(name.GetStringValue()))) {
+				return false
+			}
+		}
+		return true
+	case *structpb.Value_ListValue:
+		elements := kind.ListValue.GetValues()
+		if depth > MaxDepth || !isListOf(len(elements), old) || !isListOf(len(elements), state) {
+			return false
+		}
+		for i, element := range elements {
+			if !settled(element, old.GetListValue().GetValues()[i], state.GetListValue().GetValues()[i], schema.Child(Index(i)), isCurrent, depth+1) {
+				return false
+			}
+		}
+		return true
+	default:
+		return sameScalar(input, old) && sameScalar(input, state)
+	}
+}
+
+func isListOf(length int, v *structpb.Value) bool {
+	return v.GetListValue() != nil && len(v.GetListValue().GetValues()) == length
+}
+
+func sameScalar(a, b *structpb.Value) bool {
+	switch x := a.GetKind().(type) {
+	case *structpb.Value_StringValue:
+		y, ok := b.GetKind().(*structpb.Value_StringValue)
+		return ok && x.StringValue == y.StringValue
+	case *structpb.Value_NumberValue:
+		y, ok := b.GetKind().(*structpb.Value_NumberValue)
+		return ok && x.NumberValue == y.NumberValue
+	case *structpb.Value_BoolValue:
+		y, ok := b.GetKind().(*structpb.Value_BoolValue)
+		return ok && x.BoolValue == y.BoolValue
+	default:
+		return false
+	}
+}
