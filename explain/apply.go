@@ -43,7 +43,7 @@ func (e *Explainer) apply(s *subject, call applied, err error) []*finding {
 		if !breaksPlan(difference) || plan == nil && (!faults.Overlaps(path) || difference.A.IsNull() && !faults.Has(path)) {
 			continue
 		}
-		f := found(ApplyInconsistent, "The provider planned "+difference.A.Shape()+" here and stored "+contrast(difference)+".").
+		f := found(ApplyInconsistent, "The provider planned "+difference.A.Shape()+" here and stored "+s.contrast(difference)+".").
 			on(difference.Path, EffectNone).inferredIf(plan == nil).
 			withFix("Run a preview, whose note on this property says how to stop it.", "Have Create and Update store what they planned.")
 		switch {
@@ -85,8 +85,8 @@ func breaksPlan(difference evidence.Difference) bool {
 	}
 }
 
-func contrast(difference evidence.Difference) string {
-	switch respelling := evidence.Respelling(difference.A, difference.B); {
+func (s *subject) contrast(difference evidence.Difference) string {
+	switch respelling := s.documents.Respelling(difference.A, difference.B); {
 	case difference.Reordered:
 		return respellings[evidence.Order]
 	case respelling != "":

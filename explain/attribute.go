@@ -87,6 +87,7 @@ func (d *diff) markPlannedReplacements() {
 		}
 		inside[f.path.String()] = append(inside[f.path.String()], f)
 	}
+	settled := map[string]bool{}
 	for _, path := range d.plan.Replaces {
 		if placed.Overlaps(path) {
 			continue
@@ -98,12 +99,14 @@ func (d *diff) markPlannedReplacements() {
 		case !inList || len(neighbours) == 0:
 			f := found(PlanModified, "The provider's plan asks for a replacement here, although the value stays as it is.")
 			d.findings = append(d.findings, f.on(slices.DeleteFunc(path.Append(), isCount), EffectReplace))
+		case settled[list.String()]:
 		case !slices.ContainsFunc(neighbours, func(f *finding) bool { return f.effect == EffectReplace }):
 			for _, f := range neighbours {
 				f.effect = EffectReplace
 				f.forcing = "That moves or re-creates an element whose " + d.attributeName(path) + " cannot change in place."
 			}
 		}
+		settled[list.String()] = settled[list.String()] || inList
 	}
 }
 

@@ -21,7 +21,7 @@ func (e *Explainer) diffConfig(s *subject, request *pulumirpc.DiffRequest, respo
 	old, config := s.decode(before), s.decode(request.GetNews())
 	a, changes := readAnswer(response), configChanges{}
 	for _, key := range evidence.Keys(old, config) {
-		differences := evidence.Differences(evidence.Unfold(config.Field(key)), evidence.Unfold(old.Field(key)), nil)
+		differences := evidence.Differences(s.documents.Unfold(config.Field(key)), s.documents.Unfold(old.Field(key)), nil)
 		for _, difference := range differences {
 			changes.add(difference.A, key)
 			changes.add(difference.B, key)
@@ -38,7 +38,7 @@ func (e *Explainer) diffConfig(s *subject, request *pulumirpc.DiffRequest, respo
 	var findings []*finding
 	for _, path := range a.paths {
 		// Secret marks do not reach DiffConfig, and configuration is where credentials live: name no nested keys.
-		path, effect := path[:1], a.effect(path)
+		path, effect := path[:min(1, len(path))], a.effect(path)
 		f := found(ProviderConfigChanged, "This provider setting differs from what the last up recorded.").on(path, effect).recurring(RecursNo)
 		switch {
 		case effect == EffectReplace:

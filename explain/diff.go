@@ -14,7 +14,9 @@ type diff struct {
 	root   stages
 	answer *answer
 	plan   *evidence.Plan
-	ignore []evidence.Path
+	// ignore holds the entries of ignoreChanges.
+	ignore  []string
+	ignored *evidence.PathSet
 
 	hasOld bool
 	// hasProgram is set when Check's request was kept. Otherwise the program is the new inputs less their defaults.
@@ -91,9 +93,7 @@ func (e *Explainer) newDiff(s *subject, request *pulumirpc.DiffRequest, past rec
 	checked, stored, old := s.decode(request.GetNews()), s.decode(request.GetOlds()), s.decode(request.GetOldInputs())
 	d := &diff{subject: s, answer: &answer{}, providerConfig: e.config.Load(), configChanges: e.changes.Load()}
 	d.root = stages{old: old, program: checked, checked: checked, config: checked, unrefreshed: stored, stored: stored, prior: stored}
-	for _, text := range request.GetIgnoreChanges() {
-		d.ignore = append(d.ignore, evidence.ParsePath(text))
-	}
+	d.ignore, d.ignored = request.GetIgnoreChanges(), evidence.ParsePatterns(request.GetIgnoreChanges())
 	if check := past.check; check != nil && check.program != nil && check.checked == evidence.Fingerprint(checked, nil) {
 		d.hasProgram, d.root.program = true, check.program
 		if old == nil {

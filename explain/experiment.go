@@ -13,6 +13,10 @@ import (
 // maxExperiments bounds the extra Diff calls for one resource.
 const maxExperiments = 40
 
+// maxLookups bounds the work of questions that earlier experiments answer, counted in remedies. It runs out only
+// when thousands of knock-ons meet thousands of roots.
+const maxLookups = 20_000_000
+
 // remedy is the edit that puts one difference right.
 type remedy struct {
 	at      *lineage
@@ -59,12 +63,17 @@ type laboratory struct {
 	remedies []*remedy
 	outcomes map[string]*outcome
 	runs     int
+	lookups  int
 	// exhausted is set once an experiment was refused for lack of budget.
 	exhausted bool
 }
 
 // try diffs again with the chosen remedies applied. It returns nil if that cannot be done.
 func (lab *laboratory) try(applied choice, ignore ...string) *outcome {
+	if lab.lookups += len(applied); lab.lookups > maxLookups {
+		lab.exhausted = true
+		return nil
+	}
 	if known, tried := lab.outcomes[string(applied)]; tried && len(ignore) == 0 {
 		return known
 	}
@@ -103,7 +112,7 @@ func (lab *laboratory) run(request *pulumirpc.DiffRequest) *outcome {
 		lab.exhausted = interrupted(err)
 		return nil
 	}
-	s := &subject{urn: lab.diff.urn, schema: lab.diff.schema, recorder: recorder}
+	s := &subject{urn: lab.diff.urn, schema: lab.diff.schema, recorder: recorder, documents: lab.diff.documents}
 	again := new(Explainer).newDiff(s, request, record{})
 	again.answer = readAnswer(response)
 	if again.answer.changes || response.GetChanges() == pulumirpc.DiffResponse_DIFF_UNKNOWN {

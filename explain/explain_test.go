@@ -81,7 +81,11 @@ func TestCallsAloneAreExplained(t *testing.T) {
 				`objectEncoder failed on property "user_data": objectEncoder failed on property "CANARY": Expected a string, got: {CANARY}`)},
 			want: []string{"userData conversion-failed error inferred"}, says: "wants a string and got an object",
 		},
-		{reason: "another error is not a failed conversion", calls: []explain.Call{failing(diff(editOfA, ""), "403: string required")}},
+		{
+			reason: "another error is not a failed conversion",
+			calls:  []explain.Call{failing(diff(editOfA, ""), "403 CANARY: string required")},
+			want:   []string{"unexplained error observed"}, says: "failed its Diff call with status UNKNOWN",
+		},
 		{
 			reason: "an old bridge takes an empty tag for no change",
 			calls:  []explain.Call{diff("'olds':{'tags':{'a':'b'}},'oldInputs':{'tags':{'a':'b'}},'news':{'tags':{'a':'b','c':''}}", none)},

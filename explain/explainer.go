@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/urns"
 )
 
 // Options configures an [Explainer].
@@ -31,7 +32,7 @@ type Call struct {
 
 // Result is what an [Explainer] makes of a call.
 type Result struct {
-	// Operation is empty for a call that is not about a resource or the provider's configuration.
+	// Operation is empty for a call that is not about a resource or the provider's configuration, unless it failed.
 	Operation Operation
 	// Notes has roots first.
 	Notes []Note
@@ -47,6 +48,7 @@ type Explainer struct {
 	replaced atomic.Bool
 	// getsOldInputs is set when the engine has said that it sends them to Diff.
 	getsOldInputs atomic.Bool
+	allowance     evidence.Allowance
 }
 
 // New returns an Explainer that has seen no calls.
@@ -58,12 +60,11 @@ func New(options Options) *Explainer {
 // request nor response.
 func (e *Explainer) Observe(ctx context.Context, call Call) Result {
 	s := &subject{rpc: call.RPC, standing: e.options.Standing, recorder: evidence.FromContext(ctx), level: EvidenceWire}
+	s.documents = e.allowance.ForCall()
 	if s.recorder == nil {
 		s.recorder = &evidence.Recorder{}
 	}
-	if request, ok := call.Request.(interface{ GetUrn() string }); ok {
-		s.urn = request.GetUrn()
-	}
+	s.urn = urns.Of(call.Request)
 	var findings []*finding
 	switch request := call.Request.(type) {
 	case *pulumirpc.ConfigureRequest:
@@ -92,7 +93,11 @@ func (e *Explainer) Observe(ctx context.Context, call Call) Result {
 		outputs := responseAs[*pulumirpc.UpdateResponse](call).GetProperties()
 		findings = e.apply(s, applied{request.GetNews(), request.GetOlds(), outputs, request.GetPreview()}, call.Err)
 	case *pulumirpc.DeleteRequest:
+		s.operation = OperationDelete
 		e.memory.take(s.urn)
+	}
+	if call.Err != nil {
+		findings = s.accountForFailure(call, findings)
 	}
 	return Result{Operation: s.operation, Notes: s.notes(findings)}
 }

@@ -40,9 +40,19 @@ func interrupted(err error) bool {
 		strings.Contains(err.Error(), context.Canceled.Error()) || strings.Contains(err.Error(), context.DeadlineExceeded.Error())
 }
 
+// clipped keeps the two ends of an error's text, where its cause and its types stand. Between them it may
+// dump a whole resource, which is slow to search.
+func clipped(text string) string {
+	const end = 16 << 10
+	if len(text) <= 2*end {
+		return text
+	}
+	return text[:end] + "\n" + text[len(text)-end:]
+}
+
 // conversionFailure explains an error that came from a conversion to or from Terraform's types.
 func (s *subject) conversionFailure(err error, inputs, state *evidence.Value) *finding {
-	text := err.Error()
+	text := clipped(err.Error())
 	recognised := conversionPattern.MatchString(text)
 	if match := goTypePattern.FindStringSubmatch(text); recognised && match != nil {
 		f := found(ConversionFailed, metadataStage+": "+mismatch(wantedIn(text), "the Go type "+match[1])+" Your program is not at fault.")

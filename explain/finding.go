@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/secrets"
 	"github.com/diffexplain/diffexplain/internal/urns"
 )
 
@@ -97,6 +98,7 @@ type subject struct {
 	recorder  *evidence.Recorder
 	schema    *evidence.Schema
 	decoder   evidence.Decoder
+	documents evidence.Documents
 }
 
 func (s *subject) decode(bag *structpb.Struct) *evidence.Value { return s.decoder.Decode(bag) }
@@ -126,18 +128,21 @@ func (s *subject) wants(f *finding) bool { return s.standing || !f.standing }
 
 func tooLarge() *finding {
 	return found(Unexplained, fmt.Sprintf(
-		"This resource is too large to explain: the limits are %d values, %d MiB and %d levels of nesting.",
-		evidence.MaxValues, evidence.MaxBytes>>20, evidence.MaxDepth)).refined("too-large")
+		"This resource is too large to explain: the limits are %d values, %d MiB, %d levels of nesting and %d MiB of paths.",
+		evidence.MaxValues, evidence.MaxBytes>>20, evidence.MaxDepth, evidence.MaxPathBytes>>20)).refined("too-large")
 }
 
-// printable cuts a path at the first secret on it, since a secret map's keys are part of the secret.
-func (s *subject) printable(path evidence.Path, secrets *evidence.PathSet) evidence.Path {
-	if len(s.decoder.Secrets) > 0 {
-		if length, below := secrets.Above(path.WithoutIndexes()); below {
-			path = path[:length]
-		}
+// conceal cuts the findings' paths at secrets, and returns the function that cuts any other path alike.
+func (s *subject) conceal(findings []*finding) func(evidence.Path) evidence.Path {
+	view := secrets.View{Marks: &secrets.Marks{}, Schema: s.schema}
+	view.Mark(s.decoder.Secrets...)
+	for _, f := range findings {
+		view.Learn(f.path)
 	}
-	return s.schema.Printable(path)
+	for _, f := range findings {
+		f.path = view.Cut(f.path)
+	}
+	return view.Cut
 }
 
 // notes turns findings into notes: one to a path, roots first, and the gravest effect first among them.
@@ -151,10 +156,7 @@ func (s *subject) notes(findings []*finding) []Note {
 		return cmp.Or(compareBools(a.root != nil, b.root != nil), compareBools(a.standing, b.standing),
 			slices.Index(gravity, a.effect)-slices.Index(gravity, b.effect))
 	})
-	secrets := evidence.NewPathSet(s.decoder.Secrets...)
-	for _, f := range findings {
-		f.path = s.printable(f.path, secrets)
-	}
+	cut := s.conceal(findings)
 	offers := s.ignoreOffers(findings)
 	provider := urns.Package(s.urn)
 	notes := make([]Note, 0, len(findings))
@@ -173,7 +175,7 @@ func (s *subject) notes(findings []*finding) []Note {
 			note.Fix = offers[likenessOf(f)]
 		}
 		if f.root != nil {
-			note.Role, note.CausedBy = RoleKnockOn, s.printable(f.root.path, secrets).String()
+			note.Role, note.CausedBy = RoleKnockOn, cut(f.root.path).String()
 		}
 		if !seen[note.Path] {
 			seen[note.Path] = true

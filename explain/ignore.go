@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,46 +12,49 @@ import (
 // longestIgnoreList is the most entries that a fix spells out. Past it the fix names the whole property.
 const longestIgnoreList = 12
 
-// ignoreEntryFor finds the ignoreChanges entry that covers the path as written, wildcards included.
-func (d *diff) ignoreEntryFor(path evidence.Path) (evidence.Path, bool) {
-	for _, entry := range d.ignore {
-		if entry.Matches(path) {
-			return entry, true
+// loosely spells a path so that an entry meets the path it was meant for, even if it has Terraform's names, writes
+// an index as a key, indexes a block that Pulumi has without a list, or indexes a set.
+func loosely(path evidence.Path, schema *evidence.Schema) evidence.Path {
+	loose := make(evidence.Path, 0, len(path))
+	wrapped := false
+	for _, step := range path {
+		kind := schema.Is().Type
+		if index, err := strconv.Atoi(step.Key); err == nil && index >= 0 && kind != evidence.MapType {
+			step = evidence.Index(index)
 		}
+		if wrapped && !step.IsKey() && kind != evidence.ListType && kind != evidence.SetType {
+			wrapped = false
+			continue
+		}
+		if step.IsKey() && kind == evidence.ObjectType {
+			step.Key = pulumiName(step.Key, schema.Properties())
+		}
+		schema = schema.Child(step)
+		switch wrapped = schema.Is().Wrappers > 0; {
+		case step.IsKey() && kind != evidence.MapType:
+			step.Key = plainName(step.Key)
+		case !step.IsKey() && kind == evidence.SetType:
+			step = evidence.Index(evidence.AnyIndex)
+		}
+		loose = append(loose, step)
 	}
-	return nil, false
+	return loose
 }
 
-// misnames reports whether an entry would cover the path but for Terraform's spelling or an index into a set.
-func (d *diff) misnames(entry, path evidence.Path) bool {
-	plain := func(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
-	isIndex := func(step evidence.Step) bool {
-		_, err := strconv.Atoi(step.Key)
-		return !step.IsKey() || err == nil
+func plainName(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
+
+// pulumiName returns the name of the field that a name stands for, whatever its case and underscores.
+func pulumiName(name string, fields *evidence.Fields) string {
+	if field := cmp.Or(fields.ByName[name], fields.ByTerraform[name]); field != nil {
+		return field.Name
 	}
-	schema := d.schema
-	for _, step := range path {
-		if len(entry) == 0 {
-			break
-		}
-		written, child := entry[0], schema.Child(step)
-		switch {
-		case written == step || written.Index == evidence.AnyIndex:
-		case !step.IsKey():
-			if !isIndex(written) || schema.Is().Type != evidence.SetType && written.Key != strconv.Itoa(step.Index) {
-				return false
-			}
-		case schema.Is().Type == evidence.MapType || !written.IsKey():
-			return false
-		case plain(written.Key) != plain(step.Key) && plain(written.Key) != plain(child.Is().TerraformName):
-			return false
-		}
-		entry, schema = entry[1:], child
-		if schema.Is().Wrappers > 0 && len(entry) > 0 && isIndex(entry[0]) {
-			entry = entry[1:]
+	plain := plainName(name)
+	for _, field := range fields.All {
+		if plain == plainName(field.Name) || plain == plainName(field.TerraformName) {
+			return field.Name
 		}
 	}
-	return len(entry) == 0
+	return name
 }
 
 // markUnmatchedIgnores renames each root that an ignoreChanges entry was meant to hide.
@@ -58,12 +62,18 @@ func (d *diff) markUnmatchedIgnores() {
 	if len(d.ignore) == 0 {
 		return
 	}
+	meant := &evidence.PathSet{}
+	for _, entry := range d.ignore {
+		if path := loosely(evidence.ParsePath(entry), d.schema); len(path) > 0 {
+			meant.Add(path)
+		}
+	}
 	for _, f := range d.findings {
 		if !f.changes() || f.root != nil || f.at == nil {
 			continue
 		}
-		entry, covered := d.ignoreEntryFor(f.path)
-		if !covered && !slices.ContainsFunc(d.ignore, func(entry evidence.Path) bool { return d.misnames(entry, f.path) }) {
+		entry, covered := d.ignored.Covering(f.path)
+		if _, misnamed := meant.Covering(loosely(f.path, d.schema)); !covered && !misnamed {
 			continue
 		}
 		set, inSet := d.schema.OutermostSet(f.path)

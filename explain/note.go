@@ -105,6 +105,7 @@ const (
 	OperationImport  Operation = "import"
 	OperationRead    Operation = "read"
 	OperationConfig  Operation = "config"
+	OperationDelete  Operation = "delete"
 )
 
 // Role tells a cause from its consequences.

@@ -18,12 +18,15 @@ func (d *diff) prove(request *pulumirpc.DiffRequest) {
 		if original.replaces && !remedied.replaces {
 			lab.findReplacement()
 		}
+		lasting := lab.lastingRoot(remedied)
 		for _, f := range dependents {
-			lab.findRoot(f, remedied)
+			if lab.lookups <= maxLookups {
+				lasting = lab.findRoot(f, remedied, lasting)
+			}
 		}
 		lab.checkIgnores()
 		for i, r := range lab.remedies {
-			if f := r.finding; f != nil && f.changes() && f.certainty != Proved {
+			if f := r.finding; f != nil && f.changes() && f.certainty != Proved && lab.lookups <= maxLookups {
 				lab.testRoot(i, original, remedied)
 			}
 		}
@@ -34,7 +37,7 @@ func (d *diff) prove(request *pulumirpc.DiffRequest) {
 			f.cause, f.detail = f.root.cause, f.root.detail
 		}
 		if lab.exhausted && f.root == nil && f.certainty != Proved {
-			f.also("This was not tested: the budget for extra plans ran out.")
+			f.also("This was not tested: the budget for extra plans ran out, or the run was cancelled.")
 		}
 	}
 }
@@ -124,8 +127,9 @@ func (lab *laboratory) findReplacement() {
 	}
 }
 
-// findRoot attaches a finding to the difference that brings it about, or makes it a root if none does.
-func (lab *laboratory) findRoot(f *finding, remedied *outcome) {
+// findRoot attaches a finding to the difference that brings it about, or makes it a root if none does. lasting is
+// a root that no remedy removes, if one is known, and it returns the same for the next finding.
+func (lab *laboratory) findRoot(f *finding, remedied *outcome, lasting *finding) *finding {
 	symptom := func(result *outcome) bool {
 		if len(f.path) == 0 {
 			return result.changes && (result.replaces || f.effect != EffectReplace)
@@ -135,9 +139,9 @@ func (lab *laboratory) findRoot(f *finding, remedied *outcome) {
 	if symptom(remedied) {
 		// Outputs also become unknown because of what the plan itself changes.
 		if f.follows && f.root != nil && !remedied.changed.Overlaps(f.root.path) {
-			if other := lab.lastingRoot(remedied); other != nil {
-				f.followFrom(other)
-				return
+			if lasting != nil {
+				f.followFrom(lasting)
+				return lasting
 			}
 			lab.diff.standAlone(f)
 		}
@@ -145,7 +149,10 @@ func (lab *laboratory) findRoot(f *finding, remedied *outcome) {
 			f.root = nil
 			f.confirmed()
 		}
-		return
+		if lasting == nil && f.root == nil && len(f.path) > 0 {
+			return f
+		}
+		return lasting
 	}
 	if culprits, ok := lab.smallestCause(lab.everyRemedy(), symptom); ok {
 		for _, i := range culprits {
@@ -156,6 +163,7 @@ func (lab *laboratory) findRoot(f *finding, remedied *outcome) {
 		}
 		f.confirmed()
 	}
+	return lasting
 }
 
 // schemaless reports whether nothing says that the finding's property is an output.

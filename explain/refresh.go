@@ -92,7 +92,7 @@ func (s *subject) refreshed(before, after, recorded, inputs *evidence.Value) []*
 	}
 	for _, difference := range evidence.Differences(recorded, inputs, s.schema) {
 		if !standsForAsset(difference) && !changed.Overlaps(difference.Path.WithoutIndexes()) {
-			findings = append(findings, overwrittenInput(difference).on(difference.Path, EffectNone).standingIf(true))
+			findings = append(findings, s.overwrittenInput(difference).on(difference.Path, EffectNone).standingIf(true))
 		}
 	}
 	return findings
@@ -110,7 +110,7 @@ func (s *subject) whyRead(difference evidence.Difference, plan *evidence.Plan, r
 	// Only the live schema shows that nothing will forgive a new spelling, so that it becomes a diff.
 	forgiven := !traits.Live() || traits.Suppressor || traits.StateFunc || recorded.Field(path.Top()).IsNull()
 	_, inSet := s.schema.OutermostSet(path)
-	respelling := evidence.Respelling(before, after)
+	respelling := s.documents.Respelling(before, after)
 	if difference.Reordered {
 		respelling = evidence.Order
 	}
@@ -131,7 +131,7 @@ func (s *subject) whyRead(difference evidence.Difference, plan *evidence.Plan, r
 		f.message = "State had a value here, and the refresh read none from the cloud."
 	case before.IsEmpty():
 		f.message = "State had no value here, and the refresh read one from the cloud."
-	case evidence.CompareDocuments(before, after) == evidence.SecondAdds:
+	case s.documents.Compare(before, after) == evidence.SecondAdds:
 		f.also("The cloud's document only adds to the stored one.")
 	}
 	switch {
@@ -159,9 +159,9 @@ func (s *subject) isOutput(path evidence.Path) bool {
 }
 
 // overwrittenInput explains a recorded input that Read replaced although state is as it was.
-func overwrittenInput(difference evidence.Difference) *finding {
+func (s *subject) overwrittenInput(difference evidence.Difference) *finding {
 	const overwrote = "The cloud has not changed, but the refresh overwrote the recorded input with what state holds: "
-	switch respelling := evidence.Respelling(difference.A, difference.B); {
+	switch respelling := s.documents.Respelling(difference.A, difference.B); {
 	case difference.Reordered:
 		return found(StateNormalized, overwrote+respellings[evidence.Order]+".").refined(evidence.Order)
 	case respelling != "":

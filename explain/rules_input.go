@@ -72,7 +72,7 @@ func editedInput(d *diff, l *lineage) *finding {
 			f.also("It goes back to " + describe(source, l) + ".")
 		}
 	default:
-		f = found(InputChanged, "Your program's value differs from what "+recorder+".").withDocuments(l.checked, l.old)
+		f = found(InputChanged, "Your program's value differs from what "+recorder+".").withDocuments(d.documents.Compare(l.checked, l.old))
 	}
 	if d.rewritten(l) {
 		f.also("The provider also rewrites this input, so the difference may be its own.").inferredIf(true).ambiguous = true
@@ -105,8 +105,8 @@ func (d *diff) refreshMayExplain(l *lineage) bool {
 }
 
 // withDocuments says how the program's JSON or YAML document lies to the other one.
-func (f *finding) withDocuments(program, other *evidence.Value) *finding {
-	switch evidence.CompareDocuments(program, other) {
+func (f *finding) withDocuments(relation evidence.DocumentRelation) *finding {
+	switch relation {
 	case evidence.EqualDocuments:
 		return f.also("As documents the two are equal: only their formatting differs.")
 	case evidence.SecondAdds:

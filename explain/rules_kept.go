@@ -19,7 +19,7 @@ func ignoredDifference(d *diff, l *lineage) *finding {
 	if len(d.ignore) == 0 || evidence.Same(l.checked, l.prior, l.schema) || l.checked.IsNull() && l.computed || l.checked.IsZero() && l.prior.IsZero() {
 		return nil
 	}
-	if _, covered := d.ignoreEntryFor(l.path()); !covered {
+	if _, covered := d.ignored.Covering(l.path()); !covered {
 		return nil
 	}
 	return found(Ignored, "State differs from the inputs here, and ignoreChanges hides that.").standingIf(true)
@@ -51,12 +51,12 @@ func keptByPlan(d *diff, l *lineage) *finding {
 		f := found(StateFunc, stateHoldsResult+" Your program's value gives the same result, so nothing changes.")
 		return f.inferredIf(traits.Suppressor).standingIf(!edited || evidence.Same(l.old, l.stored, l.schema))
 	}
-	respelled := evidence.Respelling(l.config, l.prior) != ""
+	respelled := d.documents.Respelling(l.config, l.prior) != ""
 	// A refresh copies state's spelling into the old inputs, which makes the program's own look new.
 	edited = edited && (!respelled || !d.refreshMayExplain(l))
 	plainlyDifferent := l.config.Kind() == l.prior.Kind() && (l.prior.Kind() == evidence.Number || l.prior.Kind() == evidence.Bool)
 	leftOut := d.answer.changes && !d.answer.replaces && !respelled
-	f := d.suppressed(l).withDocuments(l.config, l.prior).standingIf(!edited && !plainlyDifferent && !leftOut)
+	f := d.suppressed(l).withDocuments(d.documents.Compare(l.config, l.prior)).standingIf(!edited && !plainlyDifferent && !leftOut)
 	if plainlyDifferent {
 		f.recurs = RecursLikely
 	}
@@ -70,7 +70,7 @@ func (d *diff) suppressed(l *lineage) *finding {
 	case traits.WriteOnly:
 		f.message = "This is write-only: state never holds it, so the provider cannot see your edit."
 		f.withFix("Change the property that triggers it, usually one whose name ends in Version, or replace the resource.", "")
-	case evidence.Respelling(l.config, l.prior) != "":
+	case d.documents.Respelling(l.config, l.prior) != "":
 		f.message = "Your program spells this differently from state, and the provider treats the two as the same."
 	case traits.Suppressor:
 		f.also("A rule in the provider (DiffSuppressFunc) covers this property.").

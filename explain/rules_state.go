@@ -109,7 +109,7 @@ func setByProgram(d *diff, l *lineage) *finding {
 	}
 	var f *finding
 	isBlock := wanted.Kind() == evidence.Object && l.traits().Type != evidence.MapType && (l.schema != nil || wanted.Len() > 0 || wanted.ListsDefaults())
-	switch respelling := evidence.Respelling(wanted, l.prior); {
+	switch respelling := d.documents.Respelling(wanted, l.prior); {
 	case respelling != "":
 		f = normalized(respelling)
 	case !isBlock && wanted.IsZero() && l.prior.IsZero() && (l.isField() || l.schema == nil || !wanted.IsScalar()):
@@ -119,7 +119,7 @@ func setByProgram(d *diff, l *lineage) *finding {
 	case l.prior.IsEmpty():
 		f = omitted(l, isBlock)
 	default:
-		f = differing(l, wanted)
+		f = differing(l, d.documents.Compare(wanted, l.prior))
 	}
 	if l.traits().StateFunc {
 		f.also(stateHoldsResult)
@@ -206,17 +206,17 @@ func extra(l *lineage) *finding {
 	return f.withFix("If it should stay, add it to your program as state has it (`pulumi preview --diff` shows that).", providerFix)
 }
 
-func differing(l *lineage, wanted *evidence.Value) *finding {
+func differing(l *lineage, relation evidence.DocumentRelation) *finding {
 	f := found(StateDiffers, "State holds another value than your program: the cloud rewrote it, or a refresh picked up a change made outside Pulumi.")
 	f.withFix("Apply once to undo an outside change. If the diff comes back, write the value as state has it.",
 		"If the API rewrites the value, suppress the difference or keep the program's form in Read.")
-	if evidence.CompareDocuments(wanted, l.prior) == evidence.SecondAdds {
+	if relation == evidence.SecondAdds {
 		f.recurs, f.fix = RecursLikely, "Add the extra entries to your document, and format it as state has it (`pulumi preview --diff` shows that)."
 	}
 	if l.displaced && l.parent.parent.traits().Type == evidence.SetType {
 		f.also("This one field makes it a different element of the set.")
 	}
-	return f.withDocuments(wanted, l.prior)
+	return f.withDocuments(relation)
 }
 
 func recomputed() *finding {

@@ -105,21 +105,24 @@ type trial struct {
 	failure string
 }
 
-func run(t T, server pulumirpc.ResourceProviderServer, token string, inputs resource.PropertyMap, body func(*trial)) bool {
+func run(t T, server pulumirpc.ResourceProviderServer, token string, inputs resource.PropertyMap, body func(*trial)) (passed bool) {
 	t.Helper()
 	c := &trial{ctx: context.Background()}
 	c.resource = lifecycle.New(intercept.Listen(server, func(notes []explain.Note) { c.notes = append(c.notes, notes...) }), token, "test")
+	// Deferred, so that neither a panic nor a T that stops the test leaves the resource in the cloud.
+	defer func() {
+		if err := c.resource.Delete(c.ctx); err != nil {
+			passed = false
+			t.Errorf("%s: cleaning up: %v", token, err)
+		}
+	}()
 	if program := c.marshal(inputs); program != nil && c.check(c.resource.Up(c.ctx, program)) {
 		body(c)
 	}
 	if c.failure != "" {
 		t.Errorf("%s: %s", token, c.failure)
 	}
-	err := c.resource.Delete(c.ctx)
-	if err != nil {
-		t.Errorf("%s: cleaning up: %v", token, err)
-	}
-	return c.failure == "" && err == nil
+	return c.failure == ""
 }
 
 func (c *trial) marshal(inputs resource.PropertyMap) *structpb.Struct {

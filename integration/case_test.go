@@ -59,7 +59,7 @@ type labCase struct {
 }
 
 func allCases() []labCase {
-	return slices.Concat(shownCases, hiddenCases, defaultCases, refreshCases, quietCases, proveCases, importCases, processCases)
+	return slices.Concat(shownCases, hiddenCases, defaultCases, refreshCases, quietCases, proveCases, importCases, processCases, harmCases)
 }
 
 func caseNamed(name string) labCase {

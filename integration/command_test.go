@@ -58,11 +58,14 @@ func (s labStack) explainAs(format string, arguments ...string) explained {
 func (s labStack) explain(arguments ...string) ([]explain.Note, explained) {
 	s.t.Helper()
 	result := s.explainAs("json", arguments...)
-	var notes []explain.Note
-	for line := range strings.Lines(result.notes) {
+	return notesIn(result.notes), result
+}
+
+func notesIn(lines string) (notes []explain.Note) {
+	for line := range strings.Lines(lines) {
 		notes = append(notes, must(report.Parse([]byte(line))).Note)
 	}
-	return notes, result
+	return notes
 }
 
 // expectCommandExample checks a manual page against the first finding with that cause.

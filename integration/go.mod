@@ -8,6 +8,7 @@ replace github.com/diffexplain/diffexplain => ..
 replace github.com/hashicorp/terraform-plugin-sdk/v2 => github.com/pulumi/terraform-plugin-sdk/v2 v2.0.0-20260318212141-5525259d096b
 
 require (
+	github.com/creack/pty v1.1.24
 	github.com/diffexplain/diffexplain v0.0.0
 	github.com/google/go-cmp v0.7.0
 	github.com/hashicorp/terraform-plugin-framework v1.19.0

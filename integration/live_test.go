@@ -6,13 +6,13 @@ import (
 	"bytes"
 	"encoding/json"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/diffexplain/diffexplain/internal/plugins"
 	"github.com/diffexplain/diffexplain/internal/sandbox"
 )
 
@@ -95,7 +95,7 @@ func TestRealProviders(t *testing.T) {
 				}
 			}
 			if *update && !p.unrecorded {
-				must(0, os.WriteFile(filepath.Join(recordings, p.name+".mapping.json"), must(plugins.Mapping(t.Context(), dynamic, stack.Dir, parameters)), 0o644))
+				must(0, os.WriteFile(filepath.Join(recordings, p.name+".mapping.json"), mappingOf(t, dynamic, parameters), 0o644))
 			}
 		})
 	}
@@ -137,4 +137,10 @@ func firstRun(log []byte) (kept []byte) {
 		}
 	}
 	return kept
+}
+
+func mappingOf(t *testing.T, program string, parameters *pulumirpc.ParameterizeRequest) []byte {
+	client := connectTo(t, startByHand(t, exec.Command(program)))
+	must(client.Parameterize(t.Context(), parameters))
+	return must(client.GetMapping(t.Context(), &pulumirpc.GetMappingRequest{Key: "terraform"})).GetData()
 }

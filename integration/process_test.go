@@ -147,6 +147,12 @@ func startByHand(t testing.TB, command *exec.Cmd) (port int) {
 	return port
 }
 
+func connectTo(t testing.TB, port int) pulumirpc.ResourceProviderClient {
+	connection := must(grpc.NewClient(fmt.Sprint("127.0.0.1:", port), grpc.WithTransportCredentials(insecure.NewCredentials())))
+	t.Cleanup(func() { _ = connection.Close() })
+	return pulumirpc.NewResourceProviderClient(connection)
+}
+
 func TestAttachMode(t *testing.T) {
 	t.Parallel()
 	for _, k := range allKinds {
@@ -155,9 +161,7 @@ func TestAttachMode(t *testing.T) {
 			command := respelling(k).command()
 			command.Env = append(command.Env, "PULUMI_DIFF_EXPLAIN=prove")
 			port, engine := startByHand(t, command), newFakeEngine(t)
-			connection := must(grpc.NewClient(fmt.Sprint("127.0.0.1:", port), grpc.WithTransportCredentials(insecure.NewCredentials())))
-			defer connection.Close()
-			client := pulumirpc.NewResourceProviderClient(connection)
+			client := connectTo(t, port)
 			must(client.Attach(t.Context(), &pulumirpc.PluginAttach{Address: engine.address}))
 			must(client.Configure(t.Context(), &pulumirpc.ConfigureRequest{}))
 			must(client.Diff(t.Context(), &pulumirpc.DiffRequest{

@@ -243,7 +243,7 @@ func TestOurOwnPanicIsContainedAndReportedOnce(t *testing.T) {
 func TestTheProvidersPanicPassesThrough(t *testing.T) {
 	own, spans := errors.New("the provider's"), tracetest.NewSpanRecorder()
 	defer func() {
-		if got, _ := recover().(error); !errors.Is(got, own) || len(spans.Ended()) != 1 {
+		if got, _ := recover().(error); !errors.Is(got, own) || len(spans.Ended()) != 1 || len(spans.Ended()[0].Events()) != 1 {
 			t.Errorf("recovered %v, with %d spans ended", got, len(spans.Ended()))
 		}
 	}()

@@ -22,4 +22,6 @@ jobs:
         with:
           path: ~/.cache/diffexplain
           key: tools-${{ hashFiles('tools/*/go.mod') }}
+      # The tests mount a small temporary folder in a namespace of their own.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run

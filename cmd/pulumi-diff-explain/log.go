@@ -8,14 +8,9 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/diffexplain/diffexplain/internal/analysis"
-	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/grpclog"
-	"github.com/diffexplain/diffexplain/internal/render"
-	"github.com/diffexplain/diffexplain/internal/tfschema"
 )
 
 type logCommand struct {
@@ -46,18 +41,6 @@ func newLogCommand() *cobra.Command {
 	return command
 }
 
-// schemas looks a type up in several providers' mappings.
-type schemas []func(token string) *evidence.Schema
-
-func (s schemas) find(token string) *evidence.Schema {
-	for _, source := range s {
-		if schema := source(token); schema != nil {
-			return schema
-		}
-	}
-	return nil
-}
-
 func (l *logCommand) explain(command *cobra.Command, name string) error {
 	if err := l.validate(append(l.mappings, name, l.events)...); err != nil {
 		return err
@@ -68,7 +51,7 @@ func (l *logCommand) explain(command *cobra.Command, name string) error {
 			return fmt.Errorf("--mapping: %w", err)
 		}
 	}
-	a := analysis.New(l.all, mapped.find)
+	a := analysis.New(analysis.Options{Standing: l.all, Schema: mapped.find})
 	read := func(input io.Reader) error {
 		meter := newProgress(input, command.ErrOrStderr())
 		defer meter.clear()
@@ -80,7 +63,7 @@ func (l *logCommand) explain(command *cobra.Command, name string) error {
 	} else if err = read(command.InOrStdin()); err != nil {
 		err = fmt.Errorf("standard input: %w", err)
 	}
-	if a.Calls+a.Reported == 0 {
+	if a.Seen.Calls+a.Seen.Reported == 0 {
 		if err == nil {
 			err = fmt.Errorf("%s has no provider calls and no report lines; record a log with PULUMI_DEBUG_GRPC=FILE pulumi preview", name)
 		}
@@ -91,31 +74,21 @@ func (l *logCommand) explain(command *cobra.Command, name string) error {
 			err = fmt.Errorf("--events: %w", eventsErr)
 		}
 	}
-	document := render.Document{Lines: a.Finish()}
+	document := documentOf(command.Context(), a)
 	if err != nil {
 		document.Incomplete = err.Error() + ". Only what comes before that is explained."
 	}
-	if err := l.write(command, document); err != nil {
+	if err := l.show(command, document); err != nil {
 		return err
 	}
-	if err != nil {
-		if complain(command, document.Incomplete); !errors.Is(err, grpclog.ErrCutOff) {
-			return exitStatus(statusBadInput)
-		}
+	if err != nil && !errors.Is(err, grpclog.ErrCutOff) {
+		return exitStatus(statusBadInput)
 	}
-	return l.verdict(document.Lines)
-}
-
-func (s *schemas) read(input io.Reader) error {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(input, unicode.BOMOverride(transform.Nop)), grpclog.MaxEntryBytes))
-	if err != nil {
-		return err
+	verdict := l.verdict(document.Lines)
+	if verdict == nil && err != nil && len(l.failOn) > 0 {
+		return errGateOnPart
 	}
-	source, err := tfschema.FromMapping(data)
-	if err == nil {
-		*s = append(*s, source)
-	}
-	return err
+	return verdict
 }
 
 func readFile(name string, read func(io.Reader) error) error {

@@ -78,8 +78,7 @@ func TestEveryFormOfALogGivesTheSameNotes(t *testing.T) {
 	clean := fixture(replacement)
 	const others = `{"method":"/grpc.health.v1.Health/Check","request":{"service":""},"response":{"status":"SERVING"}}
 {"method":"/pulumirpc.Analyzer/Analyze","request":{"urn":7}}
-{"method":"/pulumirpc.ResourceProvider/Diff","request":{"urn":"urn:pulumi:a::b::c:d:E::no-outcome"}}
-{"method":"/pulumirpc.ResourceProvider/Create","request":{"urn":"urn:pulumi:a::b::c:d:E::failed"},"errors":["denied"]}
+{"method":"/pulumirpc.ResourceProvider/Cancel","request":{},"errors":["rpc error: code = Unavailable desc = gone"]}
 `
 	var interleaved []entry
 	other := entriesOf(fixture("real/time.clean.jsonl"))
@@ -94,6 +93,9 @@ func TestEveryFormOfALogGivesTheSameNotes(t *testing.T) {
 		"several runs":     fixture("real/random.clean.jsonl") + others + clean + clean,
 		"two providers":    joined(interleaved, "", "\n"),
 		"array, then more": "[]\n" + clean,
+		"commas":           joined(entriesOf(clean), "  ", ",\n") + ",",
+		"fenced":           "```json\n" + clean + "```\n",
+		"joined files":     fixture("real/random.clean.jsonl") + "\ufeff" + clean,
 	}
 	for name, log := range forms {
 		for saved, text := range map[string]string{
@@ -129,7 +131,10 @@ func TestABadLogGetsItsLineAndCause(t *testing.T) {
 		call + `{"errors":"CANARY"}`: "line 2: the entry's field errors has the wrong type",
 		call + `{"cause":"drift"}`:   "line 2: it has report format 0",
 		`{"method":"/pulumirpc.LanguageRuntime/Run"}`:   "has no provider calls",
-		"```json\n" + call:                              "line 1: the entry that starts here is not valid JSON",
+		"My log:\n" + call:                              "line 1: the entry that starts here is not valid JSON",
+		call + `{"request":{"a":1` + "\n" + call + call: "line 2: the entry that starts here is not valid JSON",
+		"\x1f\x8b\x08\x00":                              "compressed with gzip",
+		"{\x00\"\x00":                                   "is not UTF-8",
 		call + "\n" + `{"method":"CANARY` + "\n" + call: "line 3: the entry that starts here is not valid JSON",
 		call + `"CANARY"`:                               "line 2: this is JSON, but not a log entry",
 		call + `{"method":"/pulumirpc.ResourceProvider/Diff","request":{"olds":"CANARY"},"response":{}}`: "line 2: the request of this Diff call",

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/diffexplain/diffexplain/internal/analysis"
 	"github.com/diffexplain/diffexplain/internal/plaintext"
 )
 
@@ -27,13 +28,23 @@ func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 func main() { os.Exit(execute(newCommand())) }
 
 func execute(command *cobra.Command) int {
-	err := command.Execute()
+	err := contain(command.Execute)
 	var status exitStatus
 	if err == nil || errors.As(err, &status) {
 		return int(status)
 	}
 	complain(command, err.Error())
 	return statusBadInput
+}
+
+// contain turns a panic of ours into an error. Its value may hold anything, so it is not shown.
+func contain(step func() error) (err error) {
+	defer func() {
+		if recover() != nil {
+			err = analysis.ErrInternal
+		}
+	}()
+	return step()
 }
 
 func complain(command *cobra.Command, message string) {

@@ -2,9 +2,13 @@ package main
 
 import (
 	"bytes"
+	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,6 +16,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/analysis"
 	"github.com/diffexplain/diffexplain/internal/intercept"
 	"github.com/diffexplain/diffexplain/internal/render"
 	"github.com/diffexplain/diffexplain/internal/report"
@@ -62,14 +67,33 @@ func (o *output) validate(inputs ...string) error {
 	if missing == nil && target.Mode()&os.ModeNamedPipe != 0 {
 		return nil
 	}
-	file, err := os.OpenFile(o.file, os.O_WRONLY|os.O_CREATE, 0o600)
-	if err != nil {
+	if err := tryWriting(o.file, target); err != nil {
 		return fmt.Errorf("--output: %w", err)
 	}
-	if missing != nil {
-		defer os.Remove(o.file)
+	return nil
+}
+
+// tryWriting finds out whether a file can be written, and leaves it as it was. existing is nil if there is none.
+func tryWriting(name string, existing fs.FileInfo) error {
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
 	}
-	return file.Close()
+	defer file.Close()
+	// A full disk takes a new file and refuses its first byte. A device may refuse even none.
+	var probe []byte
+	if existing == nil || existing.Mode().IsRegular() && existing.Size() == 0 {
+		probe = []byte("\n")
+		defer func() { _ = file.Truncate(0) }()
+	}
+	if created, err := filepath.EvalSymlinks(name); existing == nil && err == nil {
+		defer func() {
+			_ = file.Close() // Windows removes no open file.
+			_ = os.Remove(created)
+		}()
+	}
+	_, err = file.Write(probe)
+	return err
 }
 
 func isTerminal(writer io.Writer) bool {
@@ -77,7 +101,25 @@ func isTerminal(writer io.Writer) bool {
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
-func (o *output) write(command *cobra.Command, document render.Document) error {
+// documentOf ends an analysis, and gathers what the closing lines need.
+func documentOf(ctx context.Context, a *analysis.Analysis) render.Document {
+	lines := a.Finish(ctx)
+	return render.Document{
+		Lines: lines, Failed: a.Seen.Failed, Deleted: len(a.Seen.Deleted), WithoutEvents: a.Seen.Calls > 0 && a.Seen.Events == 0,
+		CutInDoubt: a.Seen.CutInDoubt,
+	}
+}
+
+// show writes the notes. What is wrong with the run goes to standard error too, where the output would not tell.
+func (o *output) show(command *cobra.Command, document render.Document) error {
+	defer func() {
+		if document.Incomplete != "" {
+			complain(command, document.Incomplete)
+		}
+		if failure := document.UntoldFailure(); failure != "" && o.format == "json" {
+			complain(command, failure)
+		}
+	}()
 	var text bytes.Buffer
 	switch o.format {
 	case "json":
@@ -93,6 +135,8 @@ func (o *output) write(command *cobra.Command, document render.Document) error {
 	_, err := text.WriteTo(command.OutOrStdout())
 	return err
 }
+
+var errGateOnPart = errors.New("--fail-on cannot pass, as the record of the run is incomplete")
 
 // verdict is the error that gives --fail-on's exit status, or nil.
 func (o *output) verdict(lines []report.Line) error {

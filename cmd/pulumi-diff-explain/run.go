@@ -1,23 +1,19 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"errors"
-	"os"
-	"os/exec"
-	"os/signal"
-	"path/filepath"
-	"syscall"
+	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
 
-	"github.com/diffexplain/diffexplain/internal/process"
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/process"
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/recording"
+	"github.com/diffexplain/diffexplain/internal/analysis"
 	"github.com/diffexplain/diffexplain/internal/render"
 )
-
-// signalStatus plus a signal's number is how a shell reports a program that the signal ended.
-const signalStatus = 128
-
-var stopSignals = []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT}
 
 func newRunCommand() *cobra.Command {
 	var o output
@@ -25,7 +21,7 @@ func newRunCommand() *cobra.Command {
 		Use:   "run [flags] -- pulumi preview|up|refresh|import ...",
 		Short: "Run Pulumi, then explain what it did",
 		Long: "Run Pulumi, then explain what it did. Pulumi's gRPC log, which holds secrets in plain text,\n" +
-			"is kept in a private folder and removed before the notes are shown.",
+			"is read as it grows and never kept. Whatever happens to the recording, Pulumi goes on.",
 		Example: "  pulumi-diff-explain run -- pulumi preview\n" +
 			"  pulumi-diff-explain run --fail-on recurring --format markdown --output why.md -- pulumi preview --refresh",
 		Args: func(_ *cobra.Command, arguments []string) error {
@@ -41,89 +37,93 @@ func newRunCommand() *cobra.Command {
 	return command
 }
 
+// run exits as Pulumi does. Once that has started, only a gate can make the status another.
 func run(command *cobra.Command, o *output, arguments []string) error {
-	if err := o.validate(); err != nil {
+	v := newInvocation(arguments)
+	if err := o.validate(v.ownLog.name, v.ownEvents.name); err != nil {
 		return err
 	}
-	document, status, err := record(command, o.all, arguments)
-	if err == nil {
-		err = o.write(command, document)
+	defer process.SurviveBrokenPipes()()
+	document, status, err := record(command, v, o.all)
+	if err != nil {
+		complain(command, err.Error())
+		return exitStatus(cmp.Or(status, statusBadInput))
 	}
-	if document.Incomplete != "" {
-		complain(command, document.Incomplete)
+	if err := contain(func() error { return o.show(command, document) }); err != nil {
+		complain(command, "The notes could not be written: "+err.Error()+".")
 	}
 	switch {
-	case status == 0 && err == nil:
+	case status != 0:
+		return exitStatus(status)
+	case document.Incomplete != "" && len(o.failOn) > 0:
+		return errGateOnPart
+	default:
 		return o.verdict(document.Lines)
-	case status == 0:
-		return err
-	case err != nil:
-		complain(command, err.Error())
 	}
-	return exitStatus(status)
 }
 
-// record runs Pulumi and explains the recording, which is gone when it returns.
-func record(command *cobra.Command, standing bool, arguments []string) (document render.Document, status int, err error) {
-	// From here on no signal that can be caught ends the process before the folder is removed.
-	signals := make(chan os.Signal, len(stopSignals))
-	signal.Notify(signals, append(stopSignals, syscall.SIGPIPE)...)
-	defer signal.Stop(signals)
-	folder, err := os.MkdirTemp("", "pulumi-diff-explain-")
-	if err == nil {
-		defer os.RemoveAll(folder)
-		folder, err = filepath.Abs(folder)
+// record runs Pulumi and explains the recording, which is gone when it returns. It fails only if Pulumi did not start.
+func record(command *cobra.Command, v *invocation, standing bool) (document render.Document, status int, err error) {
+	parent := process.NewParent()
+	defer parent.Close()
+	a := analysis.New(analysis.Options{Standing: standing, Keep: true})
+	r, lost := recording.New()
+	followed := make(chan error, 1)
+	if lost == nil {
+		defer r.Close()
+		go func() { followed <- follow(command.Context(), a, r) }()
 	}
-	if err != nil {
-		return document, 0, err
-	}
-	r, child := prepare(folder, arguments, standing)
+	child := v.command(r, standing)
 	child.Stdin, child.Stdout, child.Stderr = command.InOrStdin(), command.OutOrStdout(), command.ErrOrStderr()
-	if status, err = wait(child, signals); err != nil {
-		return document, 0, err
+	status, err = parent.Run(child)
+	if lost != nil {
+		return render.Document{Status: status, Incomplete: "Pulumi ran without a recording, so nothing is explained: " + lost.Error() + "."}, status, err
 	}
-	ctx, stop := signal.NotifyContext(command.Context(), stopSignals...)
+	r.End()
+	if lost = <-followed; err != nil {
+		return document, status, err
+	}
+
+	ctx, stop := parent.UntilSignal(command.Context())
 	defer stop()
-	a, err := r.analyse(ctx, command, standing)
-	if ctx.Err() != nil {
-		return document, max(status, signalStatus+int(syscall.SIGINT)), errors.New("interrupted")
-	}
-	document.Lines = a.Finish()
-	if err != nil {
-		document.Incomplete = "Pulumi's record of the run could be read only in part: " + err.Error() + "."
-	} else if a.Calls == 0 {
-		document.Incomplete = "Pulumi made no provider calls, so nothing could be explained."
+	lost = cmp.Or(lost, contain(func() error { return readRest(ctx, command, a, v, r) }))
+	lost = cmp.Or(contain(func() error {
+		document = documentOf(command.Context(), a)
+		return nil
+	}), lost)
+	switch document.Status = status; {
+	case lost != nil:
+		document.Incomplete = fmt.Sprintf("Part of the recording is lost, so notes may be missing: %v. Pulumi was not affected.", lost)
+	case a.Seen.Entries+a.Seen.Events == 0 && status == 0:
+		document.Incomplete = "The recording has no provider calls, so nothing could be explained."
 	}
 	return document, status, nil
 }
 
-// wait runs Pulumi so that it gets each signal exactly once: a second interrupt makes it abort at once.
-// At a terminal it gets the keyboard's itself. Elsewhere a signal may be sent to this process or to its
-// group, so Pulumi is kept out of the group and the signal is passed on.
-func wait(child *exec.Cmd, signals <-chan os.Signal) (status int, err error) {
-	foreground := process.InForeground()
-	if !foreground {
-		process.Detach(child)
+// follow reads the log while Pulumi writes it, and after a failure keeps it from piling up.
+func follow(ctx context.Context, a *analysis.Analysis, r *recording.Recording) error {
+	err := contain(func() error { return a.ReadLog(ctx, r.Follow()) })
+	if err != nil {
+		r.Discard()
 	}
-	if err := child.Start(); err != nil {
-		return 0, err
+	return err
+}
+
+// readRest reads what could not be read while Pulumi ran.
+func readRest(ctx context.Context, command *cobra.Command, a *analysis.Analysis, v *invocation, r *recording.Recording) error {
+	err := v.ownLog.readNew(true, func(input io.Reader) error { return a.ReadLog(ctx, input) })
+	if mapped := fetchMappings(ctx, command, v.project, a.Providers); len(mapped) > 0 {
+		err = cmp.Or(err, a.Reexplain(command.Context(), mapped.find))
 	}
-	done := make(chan error, 1)
-	go func() { done <- child.Wait() }()
-	for {
-		select {
-		case received := <-signals:
-			if fromKeyboard := received == os.Interrupt || received == syscall.SIGQUIT; received != syscall.SIGPIPE && (!foreground || !fromKeyboard) {
-				_ = process.Signal(child, received) // It fails only if Pulumi has just ended.
-			}
-		case err := <-done:
-			if child.ProcessState == nil {
-				return 0, err
-			}
-			if ended, ok := child.ProcessState.Sys().(syscall.WaitStatus); ok && ended.Signaled() {
-				return signalStatus + int(ended.Signal()), nil
-			}
-			return child.ProcessState.ExitCode(), nil
-		}
+	var eventsErr error
+	if v.ownEvents.name == "" {
+		eventsErr = a.ReadEvents(r.Events.Reader())
+	} else {
+		eventsErr = v.ownEvents.readNew(false, a.ReadEvents)
 	}
+	// The closing line says when there are no events.
+	if errors.Is(eventsErr, analysis.ErrNoEvents) || errors.Is(eventsErr, errNotRegular) {
+		return err
+	}
+	return cmp.Or(err, eventsErr)
 }

@@ -41,9 +41,9 @@ func finish(command *exec.Cmd, stdout io.Reader) (output string, status int) {
 
 func TestRunKeepsPulumisInputOutputAndStatus(t *testing.T) {
 	for ending, want := range map[string]int{"exit 0": 20, "exit 7": 7, "kill -9 $$": 137} {
-		command, stdout, expectNoLog := startRun(t, `read answer; echo "$answer $(ls -ld "$(dirname "$PULUMI_DEBUG_GRPC")")"; `+ending, "--fail-on", "input-changed")
+		command, stdout, expectNoLog := startRun(t, `read answer; echo "$answer $(ls -lL "$PULUMI_DEBUG_GRPC")"; `+ending, "--fail-on", "input-changed")
 		output, status := finish(command, stdout)
-		if expectNoLog(); status != want || !strings.HasPrefix(output, "yes drwx------") || !strings.Contains(output, "[input-changed]") {
+		if expectNoLog(); status != want || !strings.HasPrefix(output, "yes -rw-------") || !strings.Contains(output, "[input-changed]") {
 			t.Errorf("%s: status %d\n%s", ending, status, output)
 		}
 	}
@@ -67,6 +67,34 @@ func TestRunPassesEachSignalOnOnce(t *testing.T) {
 
 func TestRunSaysWhenThereWereNoCalls(t *testing.T) {
 	if got := invoke("", "run", "--", "true"); got.status != 0 || got.stdout != "" || !strings.Contains(got.stderr, "no provider calls") {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestNoGatePassesOnALostRecording(t *testing.T) {
+	for name, script := range map[string]string{
+		"garbled": `echo garbage >>"$PULUMI_DEBUG_GRPC"`, "cut off": `printf '{"method":' >>"$PULUMI_DEBUG_GRPC"`,
+	} {
+		for flag, want := range map[string]int{"--all": 0, "--fail-on=drift": 2} {
+			command, stdout, _ := startRun(t, script, flag)
+			if output, status := finish(command, stdout); status != want || !strings.Contains(output, "[input-changed]") {
+				t.Errorf("%s, %s: status %d\n%s", name, flag, status, output)
+			}
+		}
+	}
+	if got := invoke("", "run", "--fail-on", "drift", "--", "true"); got.status != 2 {
+		t.Errorf("with nothing recorded: %+v", got)
+	}
+}
+
+func TestRunNeverStartsADynamicProvider(t *testing.T) {
+	folder := t.TempDir()
+	program := filepath.Join(folder, "pulumi-resource-pulumi-nodejs")
+	must(0, os.WriteFile(program, []byte("#!/bin/sh\ntouch \"$0.started\"\n"), 0o700))
+	t.Setenv("PATH", folder+":"+os.Getenv("PATH"))
+	log := strings.ReplaceAll(fixture(replacement), `"name":"terraform-provider"`, `"name":"pulumi-nodejs"`)
+	got := invoke(log, "run", "--format", "json", "--", "sh", "-c", `cat >>"$PULUMI_DEBUG_GRPC"`)
+	if _, err := os.Stat(program + ".started"); err == nil || got.summary() != replacementNotes || got.stderr != "" {
 		t.Errorf("%+v", got)
 	}
 }

@@ -24,21 +24,31 @@ type linker struct {
 	gravest map[string]*report.Line
 	byPath  map[[2]string]*report.Line
 	chains  map[string]*chain
+	origins map[input]origin
 }
+
+// input is a top-level property of a resource, as far as the search for its origin goes.
+type input struct {
+	urn, property string
+	unknown       bool
+}
+
+// origin is the resource that an input comes from: one that changes or, failing that, one that is created.
+type origin struct{ changing, created string }
 
 // linkDependencies makes each input that changes because another resource does a knock-on of that one's root.
 func (a *Analysis) linkDependencies() {
-	l := linker{Analysis: a, gravest: a.gravest(), byPath: map[[2]string]*report.Line{}, chains: map[string]*chain{}}
+	l := linker{Analysis: a, gravest: a.gravest(), byPath: map[[2]string]*report.Line{}, chains: map[string]*chain{}, origins: map[input]origin{}}
 	for i := range a.lines {
 		l.byPath[[2]string{a.lines[i].URN, a.lines[i].Path}] = &a.lines[i]
 	}
 	found := map[*report.Line]*chain{}
 	for i := range a.lines {
 		line := &a.lines[i]
-		if source := l.source(line); source != "" {
-			found[line] = l.chainOf(source)
-		} else if created := l.createdSource(line); created != "" {
-			line.Message += " It comes from " + urns.Name(created) + ", which is being created."
+		if from := l.originOf(line); from.changing != "" {
+			found[line] = l.chainOf(from.changing)
+		} else if from.created != "" {
+			line.Message += " It comes from " + urns.Name(from.created) + ", which is being created."
 		}
 	}
 	for line, upstream := range found {
@@ -73,34 +83,34 @@ func providersCause(line *report.Line) explain.Cause {
 
 func isUnknown(line *report.Line) bool { return providersCause(line) == explain.InputUnknown }
 
-func (l linker) dependenciesOf(line *report.Line) []string {
-	if line.Role != explain.RoleRoot || !isUnknown(line) && providersCause(line) != explain.InputChanged {
-		return nil
+// originOf searches each input's dependencies once, however many notes the input has.
+func (l linker) originOf(line *report.Line) origin {
+	dependencies := l.resource(line.URN).dependencies
+	fromProgram := isUnknown(line) || providersCause(line) == explain.InputChanged
+	if len(dependencies) == 0 || line.Role != explain.RoleRoot || !fromProgram {
+		return origin{}
 	}
-	return l.resource(line.URN).dependencies[evidence.ParsePath(line.Path).Top()].URNs
+	key := input{line.URN, evidence.ParsePath(line.Path).Top(), isUnknown(line)}
+	if _, searched := l.origins[key]; !searched {
+		l.origins[key] = l.search(key, dependencies[key.property].URNs)
+	}
+	return l.origins[key]
 }
 
-// source returns the changing resource that the note's input comes from, preferring one that is replaced.
-func (l linker) source(line *report.Line) (updated string) {
-	for _, urn := range l.dependenciesOf(line) {
-		switch upstream := l.gravest[urn]; {
-		case upstream == nil || urn == line.URN:
-		case upstream.Effect == explain.EffectReplace:
-			return urn
-		case isUnknown(line):
-			updated = urn
+// search prefers a resource that is replaced. One that is only updated or created explains only an unknown.
+func (l linker) search(key input, dependencies []string) (found origin) {
+	for _, urn := range dependencies {
+		upstream := l.gravest[urn]
+		switch changes := upstream != nil && urn != key.urn; {
+		case changes && upstream.Effect == explain.EffectReplace:
+			return origin{changing: urn}
+		case changes && key.unknown:
+			found.changing = urn
+		case key.unknown && found.created == "" && l.resource(urn).created:
+			found.created = urn
 		}
 	}
-	return updated
-}
-
-func (l linker) createdSource(line *report.Line) string {
-	for _, urn := range l.dependenciesOf(line) {
-		if isUnknown(line) && l.resource(urn).created {
-			return urn
-		}
-	}
-	return ""
+	return found
 }
 
 // chainOf explains why a resource changes, down to the root.
@@ -121,7 +131,7 @@ func (l linker) chainOf(urn string) *chain {
 	if line.CausedByURN != "" {
 		c.rootURN, c.rootPath = line.CausedByURN, line.CausedBy
 	}
-	if source := l.source(line); source != "" {
+	if source := l.originOf(line).changing; source != "" {
 		upstream := *l.chainOf(source)
 		c.rootURN, c.rootPath = upstream.rootURN, upstream.rootPath
 		c.links = append([]string{link + ", because " + inputClause(line)}, upstream.links...)

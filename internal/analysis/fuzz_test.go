@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"strings"
 	"testing"
 
 	"github.com/diffexplain/diffexplain/internal/analysis"
@@ -24,19 +25,38 @@ func FuzzReadLog(f *testing.F) {
 	f.Add([]byte(provider + `Update","request":{` + urn + `"news":{"a":{}}},"errors":["objectEncoder failed on property \"a\": Expected a string"]}`))
 	f.Add([]byte("\xef\xbb\xbf" + `{"v":1,` + urn + `"cause":"drift","path":"a[\"\u001b\"]"}`))
 	f.Fuzz(func(t *testing.T, log []byte) {
-		a := analysis.New(true, nil)
+		a := analysis.New(analysis.Options{Standing: true})
 		if err := a.ReadLog(t.Context(), bytes.NewReader(log)); err != nil {
-			if located := new(grpclog.Error); !errors.As(err, &located) || located.Line < 1 {
-				t.Errorf("the error names no line: %v", err)
+			if located := new(grpclog.Error); !errors.As(err, &located) || located.Line < 1 || errors.Is(err, analysis.ErrInternal) {
+				t.Errorf("a panic, or an error that names no line: %v", err)
 			}
 		}
-		document := render.Document{Lines: a.Finish()}
+		document := render.Document{Lines: a.Finish(t.Context())}
 		var shown bytes.Buffer
 		render.Text(&shown, document, false)
 		render.Markdown(&shown, document)
 		render.JSON(io.Discard, document)
 		if bytes.ContainsAny(shown.Bytes(), "\x1b\r\x00") {
 			t.Errorf("a control character was written: %q", shown.String())
+		}
+	})
+}
+
+// FuzzReadEvents takes any bytes as the events of a resource that has a note.
+func FuzzReadEvents(f *testing.F) {
+	const urn = `"urn":"urn:pulumi:s::p::a:b:C::n"`
+	const log = `{"method":"/pulumirpc.ResourceProvider/Diff","request":{` + urn + `,"oldInputs":{"a":{"b":1}},"news":{"a":{"b":2}}},"response":{}}`
+	f.Add([]byte(`{"sequence":0,"resourcePreEvent":{"metadata":{"op":"replace",` + urn + `,"old":{"custom":true,"provider":"a::b","inputs":` +
+		`{"a":{"4dabf18193072939515e22adb298388d":"1b47061264138c4ac30d75fd1eb44270"}}},"new":{"custom":true,"protect":true}}}}` +
+		`{"sequence":1,"diagnosticEvent":{"severity":"error"}}{"sequence":2,"resourcePreEvent":{"metadata":{"op":"delete","old":{"custom":true}}}}`))
+	f.Fuzz(func(t *testing.T, events []byte) {
+		a := analysis.New(analysis.Options{})
+		err := errors.Join(a.ReadLog(t.Context(), strings.NewReader(log)), a.ReadEvents(bytes.NewReader(events)))
+		if located := new(grpclog.Error); err != nil && !errors.As(err, &located) && !errors.Is(err, analysis.ErrNoEvents) {
+			t.Errorf("the error names no line: %v", err)
+		}
+		if len(a.Finish(t.Context())) == 0 {
+			t.Error("the note is gone")
 		}
 	})
 }

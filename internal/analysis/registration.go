@@ -4,21 +4,15 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"slices"
-	"strings"
-
-	pulumi "github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"sync"
 
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/grpclog"
-	"github.com/diffexplain/diffexplain/internal/report"
-	"github.com/diffexplain/diffexplain/internal/urns"
 )
 
 // registration is the part of a RegisterResource request that a provider never sees.
 type registration struct {
-	Type, Name              string
 	Object                  json.RawMessage
 	IgnoreChanges           []string
 	ReplaceOnChanges        []string
@@ -30,59 +24,110 @@ type dependency struct{ URNs []string }
 
 var errRegistration = errors.New("this RegisterResource call is not one that Pulumi writes")
 
-func hasSecret(data []byte) bool {
-	return bytes.Contains(data, []byte(pulumi.SecretSig)) || bytes.Contains(data, []byte(pulumi.OutputValueSig))
+// checkedBytes bounds the Check requests that wait for their resource's registration to be logged. Only a log
+// without registrations reaches it.
+const checkedBytes = 64 << 20
+
+// checkedInputs holds each resource's last Check of an update, which has the inputs after ignoreChanges.
+type checkedInputs struct {
+	byURN map[string]*grpclog.Entry
+	bytes int
 }
 
-func (a *Analysis) register(entry *grpclog.Entry) error {
-	var response struct{ URN string }
-	if len(entry.Response) > 0 && grpclog.JSON.Unmarshal(entry.Response, &response) != nil {
-		return errRegistration
+func (c *checkedInputs) keep(urn string, entry *grpclog.Entry) {
+	if rpc, _ := entry.ProviderRPC(); rpc != "Check" || !hasOlds(entry.Request) {
+		return
 	}
-	checked, known := a.checked[response.URN], a.resources[response.URN]
-	delete(a.checked, response.URN)
-	ignores := checked != nil && bytes.Contains(entry.Request, []byte(`"ignoreChanges"`))
-	secret := hasSecret(entry.Request) || bytes.Contains(entry.Request, []byte(`"additionalSecretOutputs"`))
-	if known == nil && !ignores && !secret {
+	if c.take(urn); c.byURN == nil || c.bytes > checkedBytes {
+		*c = checkedInputs{byURN: map[string]*grpclog.Entry{}}
+	}
+	c.byURN[urn], c.bytes = entry, c.bytes+entry.Bytes()
+}
+
+func (c *checkedInputs) take(urn string) *grpclog.Entry {
+	entry := c.byURN[urn]
+	if entry != nil {
+		delete(c.byURN, urn)
+		c.bytes -= entry.Bytes()
+	}
+	return entry
+}
+
+func hasOlds(request json.RawMessage) bool {
+	input := grpclog.JSON.BorrowIterator(request)
+	defer grpclog.JSON.ReturnIterator(input)
+	for name := input.ReadObject(); name != "" && input.Error == nil; name = input.ReadObject() {
+		if name == "olds" {
+			return input.ReadObject() != ""
+		}
+		input.Skip()
+	}
+	return false
+}
+
+func (a *Analysis) readRegistration(entry *grpclog.Entry) error {
+	a.Seen.Registrations++
+	if !entry.Answered() {
 		return nil
+	}
+	urn, err := a.explainRegistration(entry)
+	a.tape.record(urn, entry)
+	a.tape.release(urn)
+	return err
+}
+
+func (a *Analysis) explainRegistration(entry *grpclog.Entry) (urn string, err error) {
+	var response struct {
+		URN    string
+		Object json.RawMessage
+	}
+	if grpclog.JSON.Unmarshal(entry.Response, &response) != nil {
+		return "", errRegistration
+	}
+	urn = response.URN
+	check := a.checked.take(urn)
+	ignores := check != nil && bytes.Contains(entry.Request, []byte(`"ignoreChanges"`))
+	// In a log of several runs, a secret may be seen before the run that has the note.
+	secret := hasSecret(entry.Request) || hasSecret(response.Object) || bytes.Contains(entry.Request, []byte(`"additionalSecretOutputs"`))
+	if a.resources[urn] == nil && !ignores && !secret {
+		return urn, nil
 	}
 	var request registration
 	if grpclog.JSON.Unmarshal(entry.Request, &request) != nil {
-		return errRegistration
+		return urn, errRegistration
 	}
 	var decoder evidence.Decoder
-	var program *evidence.Value
-	if ignores || secret {
-		program = decoder.Decode(grpclog.Bag(request.Object))
+	program := sync.OnceValue(func() *evidence.Value { return decoder.Decode(grpclog.Bag(request.Object)) })
+	if ignores && program() != nil {
+		var checkDecoder evidence.Decoder
+		news := grpclog.JSON.Get(check.Request, "news").ToString()
+		if kept := checkDecoder.Decode(grpclog.Bag(json.RawMessage(news))); kept != nil && !decoder.TooLarge && !checkDecoder.TooLarge {
+			a.explainIgnored(urn, program(), kept, evidence.ParsePatterns(request.IgnoreChanges))
+		}
 	}
 	if secret {
 		for _, name := range request.AdditionalSecretOutputs {
-			decoder.Secrets = append(decoder.Secrets, evidence.Path{evidence.Key(name)})
+			a.marksOf(urn).Mark(evidence.Path{evidence.Key(name)})
 		}
-		a.secrets[[2]string{request.Type, request.Name}] = decoder.Secrets
+		a.markSecrets(urn, request.Object, response.Object)
 	}
-	if known != nil {
-		known.dependencies, known.replaceOnChanges = request.PropertyDependencies, request.ReplaceOnChanges
-	}
-	if ignores && program != nil {
-		if kept := decoder.Decode(checked); !decoder.TooLarge {
-			a.explainIgnored(response.URN, program, kept, request.IgnoreChanges)
+	if known := a.resources[urn]; known != nil {
+		known.dependencies, known.replaceOnChanges = request.PropertyDependencies, evidence.ParsePatterns(request.ReplaceOnChanges)
+		if known.hasKeys {
+			a.marksOf(urn).Show(program())
 		}
 	}
-	return nil
+	return urn, nil
 }
 
 // explainIgnored finds the edits that the engine took back before Check: where the program and Check's request part.
-func (a *Analysis) explainIgnored(urn string, program, checked *evidence.Value, entries []string) {
-	var schema *evidence.Schema
-	if a.Schema != nil {
-		schema = a.Schema(urns.Type(urn))
-	}
+func (a *Analysis) explainIgnored(urn string, program, checked *evidence.Value, entries *evidence.PathSet) {
+	schema := a.schemaOf(urn)
 	for _, difference := range evidence.Differences(program, checked, schema) {
-		if difference.A.Kind() == evidence.Unknown || difference.A.Kind() == evidence.Asset || !matchesAny(entries, difference.Path) {
+		if difference.A.Kind() == evidence.Unknown || difference.A.Kind() == evidence.Asset || !entries.Touches(difference.Path) {
 			continue
 		}
-		path := schema.Printable(difference.Path)
+		path := difference.Path
 		line := a.engineNote(urn, explain.Ignored, explain.EffectNone,
 			"Your program's value differs from the recorded one, and ignoreChanges tells Pulumi to keep the recorded one.")
 		line.Path, line.TFPath, line.Recurs = path.String(), schema.TerraformPath(path), explain.RecursUnknown
@@ -93,20 +138,12 @@ func (a *Analysis) explainIgnored(urn string, program, checked *evidence.Value, 
 	}
 }
 
-// matchesAny reports whether one of an option's entries, which may have wildcards, overlaps the path.
-func matchesAny(entries []string, path evidence.Path) bool {
-	return slices.ContainsFunc(entries, func(text string) bool {
-		entry := evidence.ParsePath(text)
-		shared := min(len(entry), len(path))
-		return shared > 0 && entry[:shared].Matches(path)
-	})
-}
-
 func (a *Analysis) applyReplaceOnChanges() {
 	for i := range a.lines {
 		line := &a.lines[i]
-		if line.RPC != "Diff" || line.Operation != explain.OperationUpdate || line.Effect != explain.EffectUpdate ||
-			!matchesAny(a.resource(line.URN).replaceOnChanges, evidence.ParsePath(line.Path)) {
+		updates := line.RPC == "Diff" && line.Operation == explain.OperationUpdate && line.Effect == explain.EffectUpdate
+		entries := a.resource(line.URN).replaceOnChanges
+		if !updates || line.Path == "" || !entries.HasAtOrBelow(nil) || !entries.Touches(evidence.ParsePath(line.Path)) {
 			continue
 		}
 		line.Message += " The provider would update it in place, but the replaceOnChanges option makes that a replacement."
@@ -115,37 +152,5 @@ func (a *Analysis) applyReplaceOnChanges() {
 		if line.Fix == "" {
 			line.Fix = "To update it in place, take the property out of replaceOnChanges."
 		}
-	}
-}
-
-// concealSecrets cuts paths at values that the program marked secret, which reach a provider unmarked.
-func (a *Analysis) concealSecrets() {
-	cutIn := map[[2]string]bool{}
-	for i := range a.lines {
-		line := &a.lines[i]
-		secrets := a.secrets[[2]string{urns.Type(line.URN), urns.Name(line.URN)}]
-		if len(secrets) == 0 {
-			continue
-		}
-		set := evidence.NewPathSet(secrets...)
-		for _, text := range []*string{&line.Path, &line.CausedBy} {
-			path := evidence.ParsePath(*text)
-			if length, below := set.Above(path.WithoutIndexes()); below && length < len(path) {
-				*text, line.TFPath = path[:length].String(), ""
-				cutIn[[2]string{line.URN, path.Top()}] = true
-			}
-		}
-	}
-	for i := range a.lines {
-		// A fix lists the paths of all like notes in its property.
-		if line := &a.lines[i]; cutIn[[2]string{line.URN, evidence.ParsePath(line.Path).Top()}] {
-			withoutIgnoreList(line)
-		}
-	}
-}
-
-func withoutIgnoreList(line *report.Line) {
-	if before, _, listed := strings.Cut(line.Fix, "ignoreChanges: ["); listed {
-		line.Fix = before + "ignoreChanges on the property, which also hides your later edits there."
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/diffexplain/diffexplain/explain"
-	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/internal/report"
 	"github.com/diffexplain/diffexplain/internal/urns"
@@ -30,43 +29,63 @@ type stepState struct {
 
 func (s *step) replaces() bool { return s.Op == "replace" || s.Op == "create-replacement" }
 
+// ErrNoEvents is the error for an event log with nothing in it.
+var ErrNoEvents = errors.New("it has no events; Pulumi writes them with PULUMI_DEBUG_COMMANDS=true and --event-log FILE")
+
 // ReadEvents reads the file that Pulumi's --event-log wrote. Call it after [Analysis.ReadLog].
 func (a *Analysis) ReadEvents(input io.Reader) error {
-	stream := grpclog.NewStream(input)
-	for {
+	for stream := grpclog.NewStream(input); ; a.Seen.Events++ {
 		var event struct {
-			Sequence         *int
-			ResourcePreEvent struct{ Metadata step }
+			Sequence        *int
+			DiagnosticEvent struct{ Severity string }
 		}
-		if err := stream.Next(&event); errors.Is(err, io.EOF) {
+		var before, after, unread json.RawMessage
+		err := stream.Next(&event, map[string]*json.RawMessage{"resourcePreEvent": &before, "resOutputsEvent": &after, "resOpFailedEvent": &unread})
+		switch {
+		case errors.Is(err, io.EOF) && a.Seen.Events == 0:
+			return ErrNoEvents
+		case errors.Is(err, io.EOF):
 			return nil
-		} else if err != nil {
+		case err != nil:
 			return err
-		}
-		if event.Sequence == nil {
+		case event.Sequence == nil || !a.readStep(before, true) || hasSecret(after) && !a.readStep(after, false):
 			return &grpclog.Error{Line: stream.Line(), Cause: errors.New("this is not an event of Pulumi's --event-log")}
 		}
-		if s := &event.ResourcePreEvent.Metadata; s.Old != nil && s.New != nil {
-			a.recordStep(s)
-		}
+		a.Seen.Failed = a.Seen.Failed || event.DiagnosticEvent.Severity == "error"
 	}
 }
 
-func (a *Analysis) recordStep(s *step) {
-	// A refresh registers nothing, so its secrets are known only from the state.
-	if key := [2]string{urns.Type(s.URN), urns.Name(s.URN)}; a.resources[s.URN] != nil && a.secrets[key] == nil {
-		var decoder evidence.Decoder
-		for _, data := range []json.RawMessage{s.Old.Inputs, s.Old.Outputs} {
-			if hasSecret(data) {
-				decoder.Decode(grpclog.Bag(data))
-			}
-		}
-		a.secrets[key] = decoder.Secrets
+// readStep reads the event before a step or, for its secrets alone, the one after. It reports whether it could.
+func (a *Analysis) readStep(data json.RawMessage, before bool) bool {
+	var event struct{ Metadata step }
+	if len(data) == 0 || grpclog.JSON.Unmarshal(data, &event) != nil {
+		return len(data) == 0
 	}
-	s.Old.Inputs, s.Old.Outputs, s.New.Inputs, s.New.Outputs = nil, nil, nil, nil
-	if s.replaces() || s.Op == "update" || s.Op == "same" && len(changedOptions(s)) > 0 {
+	s := &event.Metadata
+	known := a.resources[s.URN]
+	for _, state := range []*stepState{s.Old, s.New} {
+		if state == nil {
+			continue
+		}
+		if known != nil && known.hasKeys {
+			a.markSecrets(s.URN, state.Inputs, state.Outputs)
+		}
+		state.Inputs, state.Outputs = nil, nil
+	}
+	if !before {
+		return true
+	}
+	if known != nil {
+		known.inEvents = true
+	}
+	switch {
+	case s.Op == "delete" && s.Old != nil && s.Old.Custom && !strings.HasPrefix(urns.Type(s.URN), urns.ProviderPrefix):
+		a.Seen.Deleted[s.URN] = true
+	case s.Old == nil || s.New == nil:
+	case s.replaces() || s.Op == "update" || s.Op == "same" && len(changedOptions(s)) > 0:
 		a.resource(s.URN).step = s
 	}
+	return true
 }
 
 func changedOptions(s *step) []string {

@@ -10,6 +10,10 @@ import (
 // candidatesPerElement bounds the search for an element's closest counterpart, which keeps alignment linear.
 const candidatesPerElement = 16
 
+// longestFolded is the longest text whose case and outer spaces alignment overlooks. Every list above a text
+// reads it again, and folding is slow.
+const longestFolded = 1 << 10
+
 // Pairing says which element of another list each element of a list became.
 type Pairing struct {
 	// To holds an index into the other list for each element, or -1.
@@ -95,22 +99,25 @@ func (e *element) gather(tokens []uint64, v *Value, schema *Schema, place uint64
 	case v.Kind() != Unknown && !v.IsZero():
 		text := v.spelling()
 		e.exact += mix(place, maphash.String(seed, text))
-		tokens = append(tokens, mix(place, maphash.String(seed, strings.ToLower(strings.TrimSpace(text)))))
+		if len(text) <= longestFolded {
+			text = strings.ToLower(strings.TrimSpace(text))
+		}
+		tokens = append(tokens, mix(place, maphash.String(seed, text)))
 	}
 	return tokens
 }
 
-// shared counts the tokens that two elements have in common.
+// shared counts the tokens that two elements have in common, in time that follows the smaller one.
 func (e element) shared(other element) int {
-	n, a, b := 0, e.tokens, other.tokens
-	for len(a) > 0 && len(b) > 0 {
-		switch {
-		case a[0] < b[0]:
-			a = a[1:]
-		case a[0] > b[0]:
-			b = b[1:]
-		default:
-			n, a, b = n+1, a[1:], b[1:]
+	few, many := e.tokens, other.tokens
+	if len(few) > len(many) {
+		few, many = many, few
+	}
+	n := 0
+	for _, token := range few {
+		i, found := slices.BinarySearch(many, token)
+		if many = many[i:]; found {
+			n, many = n+1, many[1:]
 		}
 	}
 	return n
@@ -175,35 +182,53 @@ func (m *matcher) pairSimilar() {
 			}
 		}
 	}
-	type candidate struct{ i, j, shared int }
 	var candidates []candidate
-	var nearby []int
 	for i, e := range m.from {
-		if m.To[i] >= 0 {
-			continue
-		}
-		nearby = nearby[:0]
-		for _, token := range e.tokens {
-			// A token that many elements have identifies none of them.
-			if len(holders[token]) <= candidatesPerElement {
-				nearby = append(nearby, holders[token]...)
+		if m.To[i] < 0 {
+			for _, c := range likeliest(i, e, holders) {
+				candidates = append(candidates, candidate{i, c.j, e.shared(m.to[c.j])})
 			}
 		}
-		slices.Sort(nearby)
-		nearby = slices.Compact(nearby)
-		for _, j := range nearby[:min(len(nearby), candidatesPerElement*candidatesPerElement)] {
-			candidates = append(candidates, candidate{i, j, e.shared(m.to[j])})
-		}
 	}
-	distance := func(c candidate) int { return max(c.i-c.j, c.j-c.i) }
-	slices.SortStableFunc(candidates, func(a, b candidate) int {
-		return cmp.Or(b.shared-a.shared, distance(a)-distance(b))
-	})
+	slices.SortFunc(candidates, candidate.compare)
 	for _, c := range candidates {
 		if m.To[c.i] < 0 && !m.taken[c.j] {
 			m.pair(c.i, c.j)
 		}
 	}
+}
+
+// candidate is a possible pair, with the number of tokens that speak for it.
+type candidate struct{ i, j, shared int }
+
+func (c candidate) distance() int { return max(c.i-c.j, c.j-c.i) }
+
+// compare puts the better pair first.
+func (c candidate) compare(other candidate) int {
+	return cmp.Or(other.shared-c.shared, c.distance()-other.distance(), c.i-other.i, c.j-other.j)
+}
+
+// likeliest returns the few elements that have most of e's rare tokens. A token that many elements have
+// identifies none of them.
+func likeliest(i int, e element, holders map[uint64][]int) []candidate {
+	var nearby []int
+	for _, token := range e.tokens {
+		if len(holders[token]) <= candidatesPerElement {
+			nearby = append(nearby, holders[token]...)
+		}
+	}
+	slices.Sort(nearby)
+	var candidates []candidate
+	for n, j := range nearby {
+		if n == 0 || j != nearby[n-1] {
+			candidates = append(candidates, candidate{i: i, j: j})
+		}
+		candidates[len(candidates)-1].shared++
+	}
+	if len(candidates) > candidatesPerElement {
+		slices.SortFunc(candidates, candidate.compare)
+	}
+	return candidates[:min(len(candidates), candidatesPerElement)]
 }
 
 func (m *matcher) pairRest() {

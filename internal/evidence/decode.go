@@ -15,7 +15,22 @@ const (
 	MaxValues = 250_000
 	MaxDepth  = 100
 	MaxBytes  = 32 << 20
+	// MaxPathBytes bounds the sum of the lengths of all paths. Aligning a list reads all below it, and a note
+	// spells out its path, so the work on a value grows with its depth and with the keys above it.
+	MaxPathBytes = 32 << 20
 )
+
+// stepBytes is what each step of a path counts for, apart from its key.
+const stepBytes = 24
+
+// Oversized returns a small bag that is past the limits, to stand for a large one that was not read.
+func Oversized() *structpb.Struct {
+	v := structpb.NewNullValue()
+	for range MaxDepth {
+		v = structpb.NewListValue(&structpb.ListValue{Values: []*structpb.Value{v}})
+	}
+	return &structpb.Struct{Fields: map[string]*structpb.Value{"": v}}
+}
 
 // Keys that the bridge and the engine keep for themselves.
 const (
@@ -42,11 +57,13 @@ type Decoder struct {
 
 	values int
 	path   Path
+	// pathBytes is the length of path, and allPathBytes that of all the bag's paths so far.
+	pathBytes, allPathBytes int
 }
 
 // Decode returns the bag as an object, or nil for a nil bag.
 func (d *Decoder) Decode(bag *structpb.Struct) *Value {
-	if d.values, d.Bytes = 0, 0; bag == nil {
+	if d.values, d.Bytes, d.allPathBytes = 0, 0, 0; bag == nil {
 		return nil
 	}
 	v := d.object(bag.GetFields())
@@ -56,13 +73,15 @@ func (d *Decoder) Decode(bag *structpb.Struct) *Value {
 func (d *Decoder) child(step Step, wire *structpb.Value) Value {
 	d.values++
 	d.Bytes += valueBytes + len(step.Key) + len(wire.GetStringValue())
-	if d.values > MaxValues || d.Bytes > MaxBytes || len(d.path) >= MaxDepth {
+	length := stepBytes + len(step.Key)
+	d.allPathBytes += d.pathBytes + length
+	if d.values > MaxValues || d.Bytes > MaxBytes || d.allPathBytes > MaxPathBytes || len(d.path) >= MaxDepth {
 		d.TooLarge = true
 		return Value{}
 	}
-	d.path = append(d.path, step)
+	d.path, d.pathBytes = append(d.path, step), d.pathBytes+length
 	v := d.value(wire)
-	d.path = d.path[:len(d.path)-1]
+	d.path, d.pathBytes = d.path[:len(d.path)-1], d.pathBytes-length
 	return v
 }
 
@@ -81,7 +100,10 @@ func (d *Decoder) value(wire *structpb.Value) Value {
 		return NewString(kind.StringValue)
 	case *structpb.Value_ListValue:
 		wires := kind.ListValue.GetValues()
-		elements := make([]Value, 0, min(len(wires), MaxValues))
+		if d.exceeds(len(wires)) {
+			return Value{}
+		}
+		elements := make([]Value, 0, len(wires))
 		for _, element := range wires {
 			if d.TooLarge {
 				break
@@ -120,8 +142,17 @@ func (d *Decoder) signed(signature string, fields map[string]*structpb.Value) Va
 	}
 }
 
+// exceeds refuses a collection that cannot fit, before any of it is decoded.
+func (d *Decoder) exceeds(members int) bool {
+	d.TooLarge = d.TooLarge || d.values+members > MaxValues
+	return d.TooLarge
+}
+
 func (d *Decoder) object(wires map[string]*structpb.Value) Value {
-	fields := make([]Value, 0, min(len(wires), MaxValues))
+	if d.exceeds(len(wires)) {
+		return NewObject(nil)
+	}
+	fields := make([]Value, 0, len(wires))
 	for key, wire := range wires {
 		if d.TooLarge {
 			break

@@ -10,6 +10,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
+	"gopkg.in/yaml.v3"
 )
 
 func valueOf(v any) *Value {
@@ -28,13 +29,21 @@ func TestRespelling(t *testing.T) {
 		{"a: 1\n---\nb: 2\n", "a: 1\n---\nb: 3\n", ""},
 		{"a:\n  b: 1\nc: 2\n", "a:\n  b: 1\n  c: 2\n", ""},
 		{"a: 1\nb: 2\n", "a: 1\nb: 2", Whitespace},
+		{"a: &x {b: 1}\nc: *x\n", `{"a":{"b":1},"c":{"b":1}}`, YAML},
+		{"a: &x {b: 1, c: 1}\nd: {<<: *x, c: 2}\n", `{"a":{"b":1,"c":1},"d":{"b":1,"c":2}}`, YAML},
+		{"a: &x [*x]\nb: 1\n", "b: 1\na: &x [*x]\n", ""},
+		{"a: 1\na: 2\n", "a: 2\na: 1\n", ""},
+		{"1: a\n2: b\n", "2: b\n1: a\n", ""},
+		{"a: '1'\nb: 2\n", "a: 1\nb: 2\n", ""},
+		{"ab c", "a bc", ""},
+		{"a b", "ab", ""},
 		{"line\r\nline", "line\nline", Whitespace},
 		{"1e3", "1000", Numeral},
 		{"1e999999999", "1e999999998", ""},
 		{"a, b", "b, a", Order},
 		{"a,a,b", "a,b,b", ""},
 	} {
-		if got := Respelling(valueOf(c[0]), valueOf(c[1])); got != c[2] {
+		if got := new(Documents).Respelling(valueOf(c[0]), valueOf(c[1])); got != c[2] {
 			t.Errorf("Respelling(%q, %q) = %q, want %q", c[0], c[1], got, c[2])
 		}
 	}
@@ -45,7 +54,7 @@ func TestCompareDocuments(t *testing.T) {
 		`{"a":[{"b":1}]}`: EqualDocuments, `{"a":[{"z":0},{"b":1,"c":2}]}`: SecondAdds, "a:\n- b: 1\nc: 2\n": SecondAdds,
 		`{"a":[]}`: FirstAdds, `{"a":[{"b":2}]}`: DifferentDocuments, "prose": NotDocuments,
 	} {
-		if got := CompareDocuments(valueOf(`{"a": [{"b": 1}]}`), valueOf(other)); got != want {
+		if got := new(Documents).Compare(valueOf(`{"a": [{"b": 1}]}`), valueOf(other)); got != want {
 			t.Errorf("against %q: %v, want %v", other, got, want)
 		}
 	}
@@ -95,5 +104,52 @@ func TestPatchMakesAllEditsAgainstTheOriginalIndexes(t *testing.T) {
 	}, nil, true)
 	if !proto.Equal(got, bag("b", "new", "z")) || !proto.Equal(original, bag("a", "b", "c")) {
 		t.Errorf("%v became %v", original, got)
+	}
+}
+
+func TestParsingStopsWhenTheAllowanceIsSpentAndResumes(t *testing.T) {
+	list := strings.Repeat("1,", fullAllowance/3)
+	a, b := valueOf("["+list+"1]"), valueOf("[1.0,"+list[2:]+"1]")
+	var allowance Allowance
+	var got []string
+	for call := range fullAllowance/allowancePerCall + 2 {
+		if documents := allowance.ForCall(); call < 2 || call > fullAllowance/allowancePerCall {
+			got = append(got, documents.Respelling(a, b))
+		}
+	}
+	if !slices.Equal(got, []string{JSON, "", JSON}) {
+		t.Errorf("%q", got)
+	}
+}
+
+// FuzzParseDocument holds the YAML reader against yaml.v3's own decoding, which is too slow to use on large texts.
+func FuzzParseDocument(f *testing.F) {
+	for _, seed := range []string{"a: &x {b: [1, 2.5, ~]}\nc: *x\nd: {<<: [*x], e: 2001-01-01}\n", `{"a":[1e3,"\u00e9",null]}`, "- ? a\n  : !!str 1\n- |\n  text\n"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		parsed := new(Documents).parse(text)
+		if parsed == nil {
+			return
+		}
+		if parsed.values > fullAllowance+len(text)*2 || !within(&parsed.Value, &parsed.Value) && !strings.Contains(strings.ToLower(text), ".nan") {
+			t.Errorf("%d values, or it is not within itself", parsed.values)
+		}
+		var tree any
+		if parsed.format == YAML && yaml.Unmarshal([]byte(text), &tree) == nil {
+			if reference := FromGo(tree); reference.count() != parsed.values && !strings.Contains(text, "<<") {
+				t.Errorf("%d values, where yaml.v3 finds %d", parsed.values, reference.count())
+			}
+		}
+	})
+}
+
+func TestPatternsCoverAndTouch(t *testing.T) {
+	patterns := ParsePatterns([]string{"a[*].b", "a[1].c.d", "m.*", ""})
+	for path, want := range map[string]string{"a[2].b.x": "a[*].b true", "a[1].c": " true", "a[2].c": " false", "m.k": "m[*] true", "z": " false"} {
+		covering, _ := patterns.Covering(ParsePath(path))
+		if got := fmt.Sprint(covering, " ", patterns.Touches(ParsePath(path))); got != want {
+			t.Errorf("%s: %s", path, got)
+		}
 	}
 }

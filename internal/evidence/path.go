@@ -45,13 +45,13 @@ func ParsePath(text string) Path {
 		}
 		return Path{Key(text)}
 	}
-	path := make(Path, 0, len(parsed))
+	path, quotesStar := make(Path, 0, len(parsed)), strings.Contains(text, `"*"`)
 	for _, step := range parsed {
 		switch step := step.(type) {
 		case int:
 			path = append(path, Index(max(step, AnyIndex)))
 		case string:
-			if step == "*" && !strings.Contains(text, `"*"`) {
+			if step == "*" && !quotesStar {
 				path = append(path, Index(AnyIndex))
 			} else {
 				path = append(path, Key(step))
@@ -94,19 +94,6 @@ func isPlainName(key string) bool {
 // Append returns a new path, never one that shares p's memory.
 func (p Path) Append(steps ...Step) Path { return slices.Concat(p, steps) }
 
-// HasPrefix reports whether the path is at or below prefix.
-func (p Path) HasPrefix(prefix Path) bool {
-	return len(prefix) <= len(p) && slices.Equal(p[:len(prefix)], prefix)
-}
-
-// Matches reports whether the path is at or below p, in which AnyIndex stands for any key or index.
-func (p Path) Matches(path Path) bool {
-	return len(p) <= len(path) && slices.EqualFunc(p, path[:len(p)], func(a, b Step) bool { return a == b || a.Index == AnyIndex })
-}
-
-// Overlaps reports whether either path is at or below the other.
-func (p Path) Overlaps(other Path) bool { return p.HasPrefix(other) || other.HasPrefix(p) }
-
 // Top is the name of the top-level property, or "" for the whole resource.
 func (p Path) Top() string {
 	if len(p) == 0 {
@@ -130,75 +117,4 @@ func (p Path) WithoutIndexes() Path {
 		}
 	}
 	return general
-}
-
-// PathSet answers how a path lies to many others in time proportional to its own length.
-// The zero value is empty.
-type PathSet struct {
-	member   bool
-	children map[Step]*PathSet
-}
-
-// NewPathSet returns the set of the given paths.
-func NewPathSet(paths ...Path) *PathSet {
-	set := &PathSet{}
-	for _, path := range paths {
-		set.Add(path)
-	}
-	return set
-}
-
-// Add puts a path in the set.
-func (s *PathSet) Add(path Path) {
-	for _, step := range path {
-		next := s.children[step]
-		if next == nil {
-			if s.children == nil {
-				s.children = map[Step]*PathSet{}
-			}
-			next = &PathSet{}
-			s.children[step] = next
-		}
-		s = next
-	}
-	s.member = true
-}
-
-func (s *PathSet) find(path Path) *PathSet {
-	for _, step := range path {
-		if s == nil {
-			break
-		}
-		s = s.children[step]
-	}
-	return s
-}
-
-// Has reports whether the path itself is in the set.
-func (s *PathSet) Has(path Path) bool {
-	node := s.find(path)
-	return node != nil && node.member
-}
-
-// HasAtOrBelow reports whether the set holds the path or one below it.
-func (s *PathSet) HasAtOrBelow(path Path) bool {
-	node := s.find(path)
-	return node != nil && (node.member || len(node.children) > 0)
-}
-
-// Above returns the length of the shortest member that the path is at or below.
-func (s *PathSet) Above(path Path) (length int, found bool) {
-	for ; s != nil; length++ {
-		if s.member || length == len(path) {
-			return length, s.member
-		}
-		s = s.children[path[length]]
-	}
-	return 0, false
-}
-
-// Overlaps reports whether the set holds the path, one above it or one below it.
-func (s *PathSet) Overlaps(path Path) bool {
-	_, above := s.Above(path)
-	return above || s.HasAtOrBelow(path)
 }

@@ -2,9 +2,16 @@ package evidence
 
 import (
 	"context"
+	"errors"
 	"sync/atomic"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+)
+
+// The errors of calls that returned nothing.
+var (
+	ErrUnanswered = errors.New("the call was never answered")
+	ErrPanicked   = errors.New("the provider panicked")
 )
 
 // Plan is the Terraform side of one call, in Pulumi's shape. A Read has only Prior.

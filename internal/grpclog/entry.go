@@ -1,6 +1,7 @@
 package grpclog
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -8,10 +9,14 @@ import (
 	"iter"
 	"strings"
 
+	jsoniter "github.com/json-iterator/go"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/report"
 )
 
@@ -19,8 +24,8 @@ import (
 type Entry struct {
 	Method   string          `json:"method"`
 	Progress string          `json:"progress"`
-	Request  json.RawMessage `json:"request"`
-	Response json.RawMessage `json:"response"`
+	Request  json.RawMessage `json:"-"`
+	Response json.RawMessage `json:"-"`
 	Errors   []string        `json:"errors"`
 	Metadata struct {
 		// Name is the plugin's, which for a parameterized provider is not the package's.
@@ -33,54 +38,45 @@ type Entry struct {
 	StartLine int `json:"-"`
 }
 
-// batchBytes is how much is parsed at a time while earlier entries are in use. Handing over each entry
-// alone costs more in waking goroutines than the second core gains.
-const batchBytes = 256 << 10
-
 // Entries yields a log's entries and, if it does not end properly, an [*Error] last.
 func Entries(input io.Reader) iter.Seq2[*Entry, error] {
 	return func(yield func(*Entry, error) bool) {
-		batches, stopped := make(chan []*Entry, 2), make(chan struct{})
-		defer close(stopped)
-		var err error
-		go func() {
-			defer close(batches)
-			for stream := NewStream(input); err == nil; {
-				var batch []*Entry
-				batch, err = readBatch(stream)
-				select {
-				case batches <- batch:
-				case <-stopped:
-					return
-				}
-			}
-		}()
-		for batch := range batches {
-			for _, entry := range batch {
-				if !yield(entry, nil) {
-					return
-				}
+		for stream := NewStream(input); ; {
+			entry := &Entry{}
+			err := stream.Next(entry, map[string]*json.RawMessage{"request": &entry.Request, "response": &entry.Response})
+			if entry.StartLine = stream.Line(); errors.Is(err, io.EOF) || !yield(entry, err) || err != nil {
+				return
 			}
 		}
-		if !errors.Is(err, io.EOF) {
-			yield(nil, err)
-		}
 	}
-}
-
-func readBatch(stream *Stream) (batch []*Entry, err error) {
-	for end := stream.decoder.InputOffset() + batchBytes; stream.decoder.InputOffset() < end; {
-		entry := &Entry{}
-		if err := stream.Next(entry); err != nil {
-			return batch, err
-		}
-		entry.StartLine, batch = stream.Line(), append(batch, entry)
-	}
-	return batch, nil
 }
 
 // Started reports whether this is the first of a call's two entries, which has no outcome.
-func (e *Entry) Started() bool { return e.Progress == "request_started" }
+func (e *Entry) Started() bool {
+	return e.Progress == "request_started" || e.Progress == "" && !e.Answered() && len(e.Errors) == 0
+}
+
+// Answered reports whether the entry has a response.
+func (e *Entry) Answered() bool { return len(e.Response) > 0 && string(e.Response) != "null" }
+
+// Bytes is about what the entry keeps in memory.
+func (e *Entry) Bytes() int { return 1024 + len(e.Request) + len(e.Response) }
+
+// URN returns the resource that the request names, or "". Pulumi writes it ahead of the properties.
+func (e *Entry) URN() string {
+	input := JSON.BorrowIterator(e.Request)
+	defer JSON.ReturnIterator(input)
+	var urn string
+	input.ReadObjectCB(func(_ *jsoniter.Iterator, name string) bool {
+		if name == "urn" {
+			urn = input.ReadString()
+			return false
+		}
+		input.Skip()
+		return input.Error == nil
+	})
+	return urn
+}
 
 // ProviderRPC returns the short name of a call to a resource provider.
 func (e *Entry) ProviderRPC() (string, bool) {
@@ -110,17 +106,40 @@ func messagesOf(rpc string) (request, response proto.Message) {
 	}
 }
 
-// Call decodes a finished provider call. It returns nil for one that has no outcome or explains nothing.
+// requestOfFailed returns the request of a call that matters only when it fails.
+func requestOfFailed(rpc string) proto.Message {
+	switch rpc {
+	case "CheckConfig", "CheckConfig2":
+		return &pulumirpc.CheckRequest{}
+	case "Configure":
+		return &pulumirpc.ConfigureRequest{}
+	case "Construct":
+		return &pulumirpc.ConstructRequest{}
+	case "Invoke":
+		return &pulumirpc.InvokeRequest{}
+	case "Call":
+		return &pulumirpc.CallRequest{}
+	default:
+		return nil
+	}
+}
+
+// Call decodes a provider call. For an entry that only starts one, it is a call that was never answered.
+// It returns nil for a call that succeeded and explains nothing.
 func (e *Entry) Call() (*explain.Call, error) {
 	rpc, _ := e.ProviderRPC()
 	call := &explain.Call{RPC: rpc}
 	call.Request, call.Response = messagesOf(rpc)
-	answered := len(e.Response) > 0 && string(e.Response) != "null"
-	if e.Started() || call.Request == nil && call.Response == nil || !answered && len(e.Errors) == 0 {
+	switch {
+	case len(e.Errors) > 0:
+		call.Err = statusOf(strings.Join(e.Errors, "\n"))
+	case e.Started():
+		call.Err = evidence.ErrUnanswered
+	case !e.Answered() || call.Request == nil && call.Response == nil:
 		return nil, nil
 	}
-	if len(e.Errors) > 0 {
-		call.Err, call.Response = errors.New(strings.Join(e.Errors, "\n")), nil
+	if call.Err != nil {
+		call.Request, call.Response = cmp.Or(call.Request, requestOfFailed(rpc)), nil
 	}
 	if unmarshal(e.Request, call.Request) != nil {
 		return nil, fmt.Errorf("the request of this %s call is not one that Pulumi writes", rpc)
@@ -129,4 +148,14 @@ func (e *Entry) Call() (*explain.Call, error) {
 		return nil, fmt.Errorf("the response of this %s call is not one that Pulumi writes", rpc)
 	}
 	return call, nil
+}
+
+// statusOf gives an error its gRPC code back. The log has only its text.
+func statusOf(text string) error {
+	for code := codes.Canceled; code <= codes.Unauthenticated; code++ {
+		if message, found := strings.CutPrefix(text, status.Error(code, "").Error()); found {
+			return status.Error(code, message)
+		}
+	}
+	return errors.New(text)
 }

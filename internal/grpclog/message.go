@@ -13,7 +13,7 @@ import (
 	"github.com/diffexplain/diffexplain/internal/evidence"
 )
 
-// JSON decodes the parts of an entry, which the stream has already found to be valid. Its errors may quote the data.
+// JSON decodes the parts of an entry. Its errors may quote the data.
 var JSON = jsoniter.ConfigCompatibleWithStandardLibrary
 
 var bagName = (&structpb.Struct{}).ProtoReflect().Descriptor().FullName()
@@ -64,38 +64,66 @@ func Bag(data json.RawMessage) *structpb.Struct {
 	return nil
 }
 
+// maxBagValues leaves room for the bridge's own keys, which the limit on values does not count.
+const maxBagValues = 2 * evidence.MaxValues
+
+// readBag stops decoding a bag that is too large to explain: a value takes fifty times its text in memory.
 func readBag(input *jsoniter.Iterator) *structpb.Struct {
+	reader := bagReader{Iterator: input}
+	if bag := reader.object(); reader.values <= maxBagValues {
+		return bag
+	}
+	return evidence.Oversized()
+}
+
+type bagReader struct {
+	*jsoniter.Iterator
+	values int
+}
+
+// skipped passes over the next value if there are too many already.
+func (r *bagReader) skipped() bool {
+	if r.values++; r.values <= maxBagValues {
+		return false
+	}
+	r.Skip()
+	return true
+}
+
+func (r *bagReader) object() *structpb.Struct {
 	bag := &structpb.Struct{Fields: map[string]*structpb.Value{}}
-	input.ReadObjectCB(func(_ *jsoniter.Iterator, key string) bool {
+	r.ReadObjectCB(func(_ *jsoniter.Iterator, key string) bool {
 		if key == evidence.DeltaKey {
-			input.Skip()
-		} else {
-			bag.Fields[key] = readValue(input)
+			r.Skip()
+		} else if !r.skipped() {
+			bag.Fields[key] = r.value()
 		}
-		return input.Error == nil
+		return r.Error == nil
 	})
 	return bag
 }
 
-func readValue(input *jsoniter.Iterator) *structpb.Value {
-	switch input.WhatIsNext() {
+func (r *bagReader) value() *structpb.Value {
+	switch r.WhatIsNext() {
 	case jsoniter.StringValue:
-		return structpb.NewStringValue(input.ReadString())
+		return structpb.NewStringValue(r.ReadString())
 	case jsoniter.NumberValue:
-		return structpb.NewNumberValue(input.ReadFloat64())
+		return structpb.NewNumberValue(r.ReadFloat64())
 	case jsoniter.BoolValue:
-		return structpb.NewBoolValue(input.ReadBool())
+		return structpb.NewBoolValue(r.ReadBool())
 	case jsoniter.ObjectValue:
-		return structpb.NewStructValue(readBag(input))
+		return structpb.NewStructValue(r.object())
 	case jsoniter.ArrayValue:
 		list := &structpb.ListValue{}
-		input.ReadArrayCB(func(*jsoniter.Iterator) bool {
-			list.Values = append(list.Values, readValue(input))
-			return input.Error == nil
+		r.ReadArrayCB(func(*jsoniter.Iterator) bool {
+			if !r.skipped() {
+				list.Values = append(list.Values, r.value())
+			}
+			return r.Error == nil
 		})
 		return structpb.NewListValue(list)
 	default:
-		input.Skip()
+		r.Skip()
 		return structpb.NewNullValue()
 	}
 }

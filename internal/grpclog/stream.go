@@ -2,6 +2,7 @@
 package grpclog
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
@@ -16,16 +17,19 @@ import (
 // MaxEntryBytes is the largest entry that is read. A big provider's schema is tens of megabytes.
 const MaxEntryBytes = 256 << 20
 
-// maxNesting is the limit of encoding/json.
-const maxNesting = 10_000
-
-// readSize keeps the decoder's unread buffer short, as its lines are counted after every entry.
-const readSize = 16 << 10
+const readSize = 64 << 10
 
 // ErrCutOff is the cause of an [Error] for input that ends in the middle of an entry.
 var ErrCutOff = errors.New("the file is cut off in the middle of an entry")
 
-var errTooLarge = fmt.Errorf("the entry is larger than the limit of %d MiB", MaxEntryBytes>>20)
+var (
+	errTooLarge   = fmt.Errorf("the entry is larger than the limit of %d MiB", MaxEntryBytes>>20)
+	errNotJSON    = errors.New("the entry that starts here is not valid JSON; remove any text around the entries, and any entry that is incomplete")
+	errNotAnEntry = errors.New("this is JSON, but not a log entry")
+	errGzip       = errors.New("the file is compressed with gzip; unpack it first")
+	errZip        = errors.New("the file is a zip archive; unpack it first")
+	errNotUTF8    = errors.New("the file is not UTF-8 text, and has no byte order mark; save it as UTF-8")
+)
 
 // Error is a problem at a line. It never quotes the input, which holds secrets.
 type Error struct {
@@ -36,88 +40,135 @@ type Error struct {
 func (e *Error) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Cause) }
 func (e *Error) Unwrap() error { return e.Cause }
 
-// Stream reads JSON objects one after another: one to a line, pretty-printed, or in arrays.
+// Stream reads JSON objects one after another: one to a line or pretty-printed, with or without commas, and
+// perhaps in arrays or Markdown fences.
 type Stream struct {
-	source  *meter
-	decoder *json.Decoder
-	inArray bool
-	line    int
-}
-
-// meter counts the lines read, and stops an entry that grows too large.
-type meter struct {
-	io.Reader
-	lines, entryBytes int
-}
-
-func (m *meter) Read(buffer []byte) (int, error) {
-	if m.entryBytes > MaxEntryBytes {
-		return 0, errTooLarge
-	}
-	n, err := m.Reader.Read(buffer[:min(len(buffer), readSize)])
-	m.lines, m.entryBytes = m.lines+bytes.Count(buffer[:n], []byte{'\n'}), m.entryBytes+n
-	return n, err
-}
-
-// unread describes the decoder's buffer when that is copied into it.
-type unread struct {
-	lines int
-	first byte
-}
-
-func (u *unread) Write(buffer []byte) (int, error) {
-	if rest := bytes.TrimLeft(buffer, ", \t\r\n"); len(rest) > 0 {
-		u.lines, u.first = bytes.Count(rest, []byte{'\n'}), rest[0]
-	}
-	return len(buffer), nil
+	source *bufio.Reader
+	// start is the line on which the last object began, and line the one that is being read.
+	start, line int
+	inArray     bool
 }
 
 // NewStream returns a stream over input.
 func NewStream(input io.Reader) *Stream {
-	source := &meter{Reader: transform.NewReader(input, unicode.BOMOverride(transform.Nop))}
-	return &Stream{source: source, decoder: json.NewDecoder(source)}
+	return &Stream{source: bufio.NewReaderSize(transform.NewReader(input, unicode.BOMOverride(transform.Nop)), readSize), line: 1}
 }
 
 // Line is the line on which the last object began.
-func (s *Stream) Line() int { return s.line }
+func (s *Stream) Line() int { return s.start }
 
-// Next decodes the next object into target. It returns io.EOF at the end, and otherwise an [*Error].
-func (s *Stream) Next(target any) error {
+// Next decodes the next object into target, apart from the members that raw names: those get their text as it
+// stands. It returns io.EOF at the end, and otherwise an [*Error].
+func (s *Stream) Next(target any, raw map[string]*json.RawMessage) error {
+	err := s.skipToObject()
+	if s.start = s.line; errors.Is(err, io.EOF) && !s.inArray {
+		return io.EOF
+	}
+	var object frame
+	if err == nil {
+		err = s.read(&object)
+	}
+	if err == nil {
+		err = json.Unmarshal(object.without(func(name string, value []byte) bool {
+			if raw[name] != nil {
+				*raw[name] = value
+			}
+			return raw[name] != nil
+		}), target)
+	}
+	if err != nil {
+		return &Error{s.start, describe(err)}
+	}
+	return nil
+}
+
+// skipToObject passes over what stands between entries.
+func (s *Stream) skipToObject() error {
 	for {
-		s.source.entryBytes = 0
-		more := s.decoder.More()
-		var next unread
-		_, _ = io.Copy(&next, s.decoder.Buffered()) // From memory to a writer that cannot fail.
-		s.line = s.source.lines - next.lines + 1
-		if more && (s.inArray || next.first != '[') {
-			return s.describe(s.decoder.Decode(target))
+		ahead, err := s.source.Peek(3)
+		switch {
+		case len(ahead) == 0:
+			return err
+		case len(ahead) > 1 && (ahead[0] == 0 || ahead[1] == 0):
+			return errNotUTF8
+		case ahead[0] == '{':
+			return nil
+		case string(ahead) == "```" || string(ahead) == "~~~":
+			s.skipFence()
+			continue
+		case string(ahead) == "\ufeff": // Files that were joined each bring their own.
+			_, _ = s.source.Discard(len(ahead) - 1) // What was peeked is there.
+		case ahead[0] == '[' || ahead[0] == ']':
+			s.inArray = ahead[0] == '['
+		case ahead[0] == '\n':
+			s.line++
+		case !strings.Contains(", \t\r", string(ahead[:1])):
+			return whyNoObject(ahead)
 		}
-		token, err := s.decoder.Token()
-		if errors.Is(err, io.EOF) && !s.inArray {
-			return io.EOF
-		} else if err != nil {
-			return s.describe(err)
-		}
-		s.inArray = token == json.Delim('[')
+		_, _ = s.source.Discard(1)
 	}
 }
 
-func (s *Stream) describe(err error) error {
+// skipFence passes over a Markdown fence and its language.
+func (s *Stream) skipFence() {
+	for {
+		next, err := s.source.ReadByte()
+		if err != nil {
+			return
+		}
+		if strings.IndexByte("\r\n{[", next) >= 0 {
+			_ = s.source.UnreadByte() // It follows a ReadByte.
+			return
+		}
+	}
+}
+
+func whyNoObject(ahead []byte) error {
+	switch {
+	case bytes.HasPrefix(ahead, []byte("\x1f\x8b")):
+		return errGzip
+	case string(ahead) == "PK\x03":
+		return errZip
+	case ahead[0] == '"':
+		return errNotAnEntry
+	default:
+		return errNotJSON
+	}
+}
+
+func (s *Stream) read(object *frame) error {
+	defer func() { s.line += object.lines }()
+	for !object.complete() {
+		if _, err := s.source.Peek(1); err != nil {
+			return err
+		}
+		chunk, _ := s.source.Peek(s.source.Buffered())
+		if len(object.text)+len(chunk) > cap(object.text) && len(object.text) > readSize {
+			// append grows a large slice by only a quarter, and so copies it five times over.
+			object.text = append(make([]byte, 0, min(2*cap(object.text), MaxEntryBytes+readSize)), object.text...)
+		}
+		n, err := object.take(chunk)
+		if err != nil {
+			return err
+		}
+		if _, _ = s.source.Discard(n); len(object.text) > MaxEntryBytes {
+			return errTooLarge
+		}
+	}
+	return nil
+}
+
+func describe(err error) error {
 	var syntax *json.SyntaxError
 	var mistyped *json.UnmarshalTypeError
 	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		err = ErrCutOff
-	case errors.As(err, &syntax) && strings.Contains(syntax.Error(), "exceeded max depth"):
-		err = fmt.Errorf("the entry is nested deeper than the limit of %d levels", maxNesting)
+	case errors.Is(err, io.EOF):
+		return ErrCutOff
 	case errors.As(err, &syntax):
-		err = errors.New("the entry that starts here is not valid JSON; remove any text around the entries, and any entry that is incomplete")
-	case errors.As(err, &mistyped) && mistyped.Field != "":
-		err = fmt.Errorf("the entry's field %s has the wrong type", mistyped.Field[strings.LastIndex(mistyped.Field, ".")+1:])
+		return errNotJSON
 	case errors.As(err, &mistyped):
-		err = errors.New("this is JSON, but not a log entry")
+		return fmt.Errorf("the entry's field %s has the wrong type", mistyped.Field[strings.LastIndex(mistyped.Field, ".")+1:])
+	default:
+		return err
 	}
-	return &Error{s.line, err}
 }

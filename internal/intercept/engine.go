@@ -25,6 +25,8 @@ type engine struct {
 	host atomic.Pointer[provider.HostClient]
 	lost atomic.Bool
 	said sync.Map
+	// outbox takes warnings, and stderr what the engine cannot be told.
+	outbox, stderr outbox
 	// filter stands between the provider and the engine under prove, and is otherwise nil.
 	filter *hostfilter.Filter
 }
@@ -32,6 +34,10 @@ type engine struct {
 func newEngine(host *provider.HostClient, prove bool) *engine {
 	e := &engine{}
 	e.host.Store(host)
+	e.stderr.onTrouble = func() {}
+	e.outbox.onTrouble = func() {
+		e.printOnce("engine", "Pulumi is not taking warnings, so some notes come late or not at all.")
+	}
 	if prove {
 		e.filter = &hostfilter.Filter{}
 	}
@@ -54,8 +60,17 @@ func (e *engine) mute(urn string) (unmute func()) {
 	return e.filter.Mute(urn)
 }
 
-// warn sends a warning, to stderr if there never was an engine. It reports whether it could.
-func (e *engine) warn(ctx context.Context, urn, text string) bool {
+// warn sends a warning, or calls onFailure.
+func (e *engine) warn(ctx context.Context, urn, text string, onFailure func()) {
+	e.outbox.send(len(text), func() {
+		if !e.log(context.WithoutCancel(ctx), urn, text) {
+			onFailure()
+		}
+	})
+}
+
+// log writes to stderr if there never was an engine. It reports whether it could write.
+func (e *engine) log(ctx context.Context, urn, text string) (sent bool) {
 	host := e.host.Load()
 	if host == nil {
 		_, err := fmt.Fprintln(os.Stderr, strings.TrimSpace("warning: "+plaintext.Line(urn))+" "+text)
@@ -64,21 +79,47 @@ func (e *engine) warn(ctx context.Context, urn, text string) bool {
 	if e.lost.Load() {
 		return false
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), logTimeout)
+	// A host that was never connected panics.
+	defer func() {
+		_ = recover()
+		e.lost.CompareAndSwap(false, !sent)
+	}()
+	ctx, cancel := context.WithTimeout(ctx, logTimeout)
 	defer cancel()
-	sent := host.Log(ctx, diag.Warning, resource.URN(urn), text) == nil
-	e.lost.CompareAndSwap(false, !sent)
-	return sent
+	return host.Log(ctx, diag.Warning, resource.URN(urn), text) == nil
 }
 
 // sayOnce tells the user about a fault of ours, once for each topic.
 func (e *engine) sayOnce(topic, message string) {
+	if text, first := e.firstTime(topic, message); first {
+		e.warn(context.Background(), "", text, func() { e.print(text) })
+	}
+}
+
+// printOnce is sayOnce for a fault of the engine connection itself.
+func (e *engine) printOnce(topic, message string) {
+	if text, first := e.firstTime(topic, message); first {
+		e.print(text)
+	}
+}
+
+func (e *engine) firstTime(topic, message string) (text string, first bool) {
 	if _, said := e.said.LoadOrStore(topic, true); said {
-		return
+		return "", false
 	}
-	// This runs while a panic is being contained, perhaps one from the connection itself.
-	defer func() { _ = recover() }()
-	if text := "diffexplain: " + plaintext.Line(message); !e.warn(context.Background(), "", text) {
-		fmt.Fprintln(os.Stderr, text)
-	}
+	return "diffexplain: " + plaintext.Line(message), true
+}
+
+func (e *engine) print(text string) {
+	e.stderr.send(len(text), func() { fmt.Fprintln(os.Stderr, text) })
+}
+
+// guard contains a panic of ours. Its value may hold anything, so only the stage is named.
+func (e *engine) guard(stage string, run func()) {
+	defer func() {
+		if recover() != nil {
+			e.sayOnce("panic", "An internal error occurred while "+stage+", so some notes or spans are missing. The deployment is not affected.")
+		}
+	}()
+	run()
 }

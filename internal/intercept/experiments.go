@@ -1,8 +1,10 @@
 package intercept
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -19,6 +21,33 @@ const answerMargin = time.Second
 
 var errExperimentPanicked = errors.New("the provider panicked in an experiment")
 
+// proving tells experiments when to stop. On Ctrl-C Pulumi sends Cancel, and leaves the contexts of its calls alone.
+type proving struct {
+	mutex sync.Mutex
+	ctx   context.Context
+	stop  context.CancelFunc
+}
+
+// hear stops all experiments at Cancel, until Configure begins another run, as it does for an attached provider.
+func (p *proving) hear(rpc string) {
+	switch rpc {
+	case "Cancel":
+		_, stop := p.current(false)
+		stop()
+	case "Configure":
+		p.current(true)
+	}
+}
+
+func (p *proving) current(renew bool) (context.Context, context.CancelFunc) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.ctx == nil || renew && p.ctx.Err() != nil {
+		p.ctx, p.stop = context.WithCancel(context.Background())
+	}
+	return p.ctx, p.stop
+}
+
 // experimenter returns the function with which the explainer runs extra Diffs for one call.
 func (i *Interceptor) experimenter(ctx context.Context, span tracing.Span, handler Handler) func(*pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, *evidence.Recorder, error) {
 	deadline := time.Now().Add(experimentTime)
@@ -28,8 +57,10 @@ func (i *Interceptor) experimenter(ctx context.Context, span tracing.Span, handl
 	return func(request *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, *evidence.Recorder, error) {
 		ctx, cancel := context.WithDeadline(ctx, deadline)
 		defer cancel()
-		if ctx.Err() != nil {
-			return nil, nil, ctx.Err()
+		run, _ := i.proving.current(false)
+		defer context.AfterFunc(run, cancel)()
+		if err := cmp.Or(run.Err(), ctx.Err()); err != nil {
+			return nil, nil, err
 		}
 		child := span.Child("experiment")
 		recorder := i.newRecorder(child)

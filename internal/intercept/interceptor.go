@@ -3,7 +3,9 @@ package intercept
 import (
 	"cmp"
 	"context"
+	"errors"
 	"sync"
+	"sync/atomic"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc/codes"
@@ -13,6 +15,7 @@ import (
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/tracing"
+	"github.com/diffexplain/diffexplain/internal/urns"
 )
 
 // Handler serves one call.
@@ -27,6 +30,9 @@ type Interceptor struct {
 	engine    *engine
 	sinks     *sinks
 	greet     sync.Once
+	proving   proving
+	// serving counts the calls in progress.
+	serving atomic.Int64
 }
 
 // New returns an interceptor. The settings must be [Settings.Enabled].
@@ -47,25 +53,17 @@ func New(settings Settings) *Interceptor {
 	return i
 }
 
-// guard contains a panic of ours. Its value may hold anything, so only the stage is named.
-func (i *Interceptor) guard(stage string, run func()) {
-	defer func() {
-		if recover() != nil {
-			i.engine.sayOnce("panic", "An internal error occurred while "+stage+", so some notes or spans are missing. The deployment is not affected.")
-		}
-	}()
-	run()
-}
+func (i *Interceptor) guard(stage string, run func()) { i.engine.guard(stage, run) }
 
 // Call serves an RPC through handler and returns exactly what that returns.
 func (i *Interceptor) Call(ctx context.Context, rpc string, request proto.Message, handler Handler) (proto.Message, error) {
+	i.serving.Add(1)
+	defer i.serving.Add(-1)
+	i.proving.hear(rpc)
 	var span tracing.Span
 	traced, recorder := ctx, &evidence.Recorder{}
 	i.guard("starting a span", func() {
-		var urn string
-		if resourceCall, ok := request.(interface{ GetUrn() string }); ok {
-			urn = resourceCall.GetUrn()
-		}
+		urn := urns.Of(request)
 		traced, span = i.tracer.Start(ctx, rpc, urn)
 		recorder = i.newRecorder(span)
 		// Pulumi also starts a provider only to read its schema, and that one need not speak.
@@ -80,19 +78,35 @@ func (i *Interceptor) Call(ctx context.Context, rpc string, request proto.Messag
 	defer func() {
 		// The provider is panicking and will take the process with it. Not recovering keeps its stack trace.
 		if !returned {
-			i.guard("ending a span", func() { span.End(status.Error(codes.Internal, "")) })
+			i.conclude(served, span, explain.Call{RPC: rpc, Request: request, Err: errPanicked})
 			i.Flush()
 		}
 	}()
 	response, err := handler(served, request)
 	returned = true
 
+	if i.mode.Prove && rpc == "Diff" {
+		recorder.Rediff = i.experimenter(ctx, span, handler)
+	}
+	i.conclude(served, span, explain.Call{RPC: rpc, Request: request, Response: response, Err: err})
+	switch attach, _ := request.(*pulumirpc.PluginAttach); {
+	case rpc == "Cancel" && i.serving.Load() == 1:
+		// With calls still in progress this is Ctrl-C, which must not wait. Pulumi sends Cancel again at the end.
+		i.Flush()
+	case attach != nil && err == nil:
+		i.guard("connecting to the engine", func() { i.engine.attach(attach.GetAddress()) })
+	}
+	return response, err
+}
+
+// errPanicked has the status that gRPC gives a server's own faults.
+var errPanicked = errors.Join(status.Error(codes.Internal, ""), evidence.ErrPanicked)
+
+// conclude explains a call that has ended, sends its notes, and ends its span.
+func (i *Interceptor) conclude(ctx context.Context, span tracing.Span, call explain.Call) {
 	var result explain.Result
 	i.guard("explaining a call", func() {
-		if i.mode.Prove && rpc == "Diff" {
-			recorder.Rediff = i.experimenter(ctx, span, handler)
-		}
-		result = i.explainer.Observe(served, explain.Call{RPC: rpc, Request: request, Response: response, Err: err})
+		result = i.explainer.Observe(ctx, call)
 		for n, id := 0, span.TraceID(); n < len(result.Notes); n++ {
 			result.Notes[n].Provider, result.Notes[n].TraceID = cmp.Or(i.settings.Name, result.Notes[n].Provider), id
 		}
@@ -102,8 +116,8 @@ func (i *Interceptor) Call(ctx context.Context, rpc string, request proto.Messag
 		i.guard("sending a warning", func() { i.sinks.warn(ctx, result.Notes) })
 	}
 	i.guard("ending a span", func() {
-		defer span.End(err)
-		if answer, ok := response.(*pulumirpc.DiffResponse); ok && err == nil {
+		defer span.End(call.Err)
+		if answer, ok := call.Response.(*pulumirpc.DiffResponse); ok && call.Err == nil {
 			span.SetVerdict(answer)
 		}
 		span.Explain(result)
@@ -111,13 +125,6 @@ func (i *Interceptor) Call(ctx context.Context, rpc string, request proto.Messag
 	if len(result.Notes) > 0 && i.settings.OnNotes != nil {
 		i.guard("calling the notes function", func() { i.settings.OnNotes(result.Notes) })
 	}
-	switch attach, _ := request.(*pulumirpc.PluginAttach); {
-	case rpc == "Cancel":
-		i.Flush()
-	case attach != nil && err == nil:
-		i.guard("connecting to the engine", func() { i.engine.attach(attach.GetAddress()) })
-	}
-	return response, err
 }
 
 func (i *Interceptor) newRecorder(span tracing.Span) *evidence.Recorder {
@@ -137,8 +144,11 @@ const Degraded = "This version of the bridge does not show its plans as expected
 
 func (i *Interceptor) degraded() { i.engine.sayOnce("degraded", Degraded) }
 
-// Flush sends the spans that are still queued, and reports any loss once.
+// Flush sends the notes and spans that are still queued, and reports any loss once.
 func (i *Interceptor) Flush() {
+	var flushing sync.WaitGroup
+	defer flushing.Wait()
+	flushing.Go(i.sinks.flush)
 	i.guard("sending spans", func() {
 		if loss := i.tracer.Flush(); loss != "" {
 			i.engine.sayOnce("spans", loss)

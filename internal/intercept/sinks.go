@@ -18,8 +18,8 @@ type sinks struct {
 	settings *Settings
 	mode     Mode
 	engine   *engine
-	loggers  []*zerolog.Logger
-	handoff  *zerolog.Logger
+	reports  []*reportSink
+	handoff  *reportSink
 	// keptDefaults holds the type and path of each default-kept that has had its warning.
 	keptDefaults sync.Map
 }
@@ -27,14 +27,14 @@ type sinks struct {
 func newSinks(settings *Settings, mode Mode, engine *engine) *sinks {
 	s := &sinks{settings: settings, mode: mode, engine: engine}
 	if settings.Logger != nil {
-		s.loggers = append(s.loggers, settings.Logger)
+		s.addReport("the provider's logger", settings.Logger)
 	}
 	s.appendTo(ReportVariable)
 	s.handoff = s.appendTo(HandoffVariable)
 	return s
 }
 
-func (s *sinks) appendTo(variable string) *zerolog.Logger {
+func (s *sinks) appendTo(variable string) *reportSink {
 	path := s.settings.getenv(variable)
 	if path == "" {
 		return nil
@@ -42,8 +42,52 @@ func (s *sinks) appendTo(variable string) *zerolog.Logger {
 	logger := zerolog.New(&report.File{Path: path, OnError: func(err error) {
 		s.engine.sayOnce(variable, "Notes cannot be written to "+variable+": "+err.Error()+".")
 	}})
-	s.loggers = append(s.loggers, &logger)
-	return &logger
+	return s.addReport(variable, &logger)
+}
+
+// reportSink is one destination of report lines.
+type reportSink struct {
+	outbox
+	logger *zerolog.Logger
+}
+
+func (s *sinks) addReport(name string, logger *zerolog.Logger) *reportSink {
+	sink := &reportSink{logger: logger}
+	sink.onTrouble = func() {
+		s.engine.sayOnce(name, "Notes are not being taken by "+name+", so some come late or not at all. The deployment does not wait for them.")
+	}
+	s.reports = append(s.reports, sink)
+	return sink
+}
+
+func (s *sinks) stamp() report.Line { return report.NewLine(explain.Note{}, s.settings.Version) }
+
+// noteBytes is roughly what a note keeps alive apart from its paths.
+const noteBytes = 512
+
+func (s *sinks) write(sink *reportSink, line report.Line, notes []explain.Note) {
+	bytes := 0
+	for i := range notes {
+		bytes += noteBytes + len(notes[i].Path) + len(notes[i].TFPath)
+	}
+	sink.send(bytes, func() {
+		s.engine.guard("writing the report", func() {
+			for _, line.Note = range notes {
+				line.Write(sink.logger)
+				sink.advance()
+			}
+		})
+	})
+}
+
+// flush waits a short while for the destinations that have fallen behind.
+func (s *sinks) flush() {
+	var waiting sync.WaitGroup
+	for _, sink := range s.reports {
+		waiting.Go(sink.flush)
+	}
+	s.engine.outbox.flush()
+	waiting.Wait()
 }
 
 // greet says what is wrong with the set-up, and tells the command that this provider explains itself.
@@ -54,20 +98,21 @@ func (s *sinks) greet(urn string) {
 		}
 	}
 	if s.handoff != nil {
-		line := report.NewLine(explain.Note{URN: urn}, s.settings.Version)
-		line.Write(s.handoff)
+		s.write(s.handoff, s.stamp(), []explain.Note{{URN: urn}})
 	}
 }
 
 func (s *sinks) record(notes []explain.Note) {
-	if len(s.loggers) == 0 {
+	if len(s.reports) == 0 {
 		return
 	}
-	line := report.NewLine(explain.Note{}, s.settings.Version)
-	for _, line.Note = range notes {
-		for _, logger := range s.loggers {
-			line.Write(logger)
-		}
+	// The caller's function may change the notes while they wait.
+	if s.settings.OnNotes != nil {
+		notes = slices.Clone(notes)
+	}
+	stamp := s.stamp()
+	for _, sink := range s.reports {
+		s.write(sink, stamp, notes)
 	}
 }
 
@@ -84,9 +129,9 @@ func (s *sinks) warn(ctx context.Context, notes []explain.Note) {
 	}) {
 		return
 	}
-	if !s.engine.warn(ctx, shown[0].URN, explain.Warning(shown)) {
-		s.engine.sayOnce("engine", "The connection to Pulumi is lost, so no more notes are shown as warnings.")
-	}
+	s.engine.warn(ctx, shown[0].URN, explain.Warning(shown), func() {
+		s.engine.printOnce("engine", "The connection to Pulumi is lost, so no more notes are shown as warnings.")
+	})
 }
 
 func (s *sinks) repeatsKeptDefault(note explain.Note) bool {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 )
@@ -128,6 +129,7 @@ func (r *Resource) Up(ctx context.Context, program *structpb.Struct) error {
 			Id: r.ID, Urn: urn, Type: token, Name: name, Olds: r.State, OldInputs: r.Inputs, News: plan.Checked, IgnoreChanges: r.IgnoreChanges,
 		})
 		if err != nil {
+			r.keepPartial(err, plan.Checked)
 			return fmt.Errorf("the provider's Update failed: %w", err)
 		}
 		r.State = plain(response.GetProperties())
@@ -144,10 +146,20 @@ func (r *Resource) create(ctx context.Context, program *structpb.Struct) error {
 	urn, token, name := r.names()
 	response, err := r.Server.Create(ctx, &pulumirpc.CreateRequest{Urn: urn, Type: token, Name: name, Properties: checked})
 	if err != nil {
+		r.keepPartial(err, checked)
 		return fmt.Errorf("the provider's Create failed: %w", err)
 	}
 	r.ID, r.Inputs, r.State = response.GetId(), checked, plain(response.GetProperties())
 	return nil
+}
+
+// keepPartial records a resource that exists although its Create or Update failed, as the engine does.
+func (r *Resource) keepPartial(err error, inputs *structpb.Struct) {
+	for _, detail := range status.Convert(err).Details() {
+		if partial, ok := detail.(*pulumirpc.ErrorResourceInitFailed); ok && partial.GetId() != "" {
+			r.ID, r.Inputs, r.State = partial.GetId(), inputs, plain(partial.GetProperties())
+		}
+	}
 }
 
 // Read replaces the resource's state and inputs with what the provider reads. Without state that is an import.

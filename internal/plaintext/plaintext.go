@@ -3,9 +3,12 @@
 package plaintext
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
 )
 
 // Line escapes line breaks, terminal escape codes and other invisible characters, and breaks up Pulumi's
@@ -20,6 +23,36 @@ func Line(text string) string {
 		}
 	}
 	return safe.String()
+}
+
+// IsVisible reports whether text has nothing that [JSON] would escape beyond what any JSON encoder does.
+func IsVisible(text string) bool {
+	for i := range len(text) {
+		if text[i] >= unicode.MaxASCII {
+			return !strings.ContainsFunc(text[i:], isInvisible)
+		}
+	}
+	return true
+}
+
+func isInvisible(r rune) bool { return !unicode.IsGraphic(r) }
+
+// JSON returns text as a JSON string in which every invisible character is an escape.
+func JSON(text string) []byte {
+	quoted := []byte{'"'}
+	for _, r := range text {
+		switch {
+		case r == '"' || r == '\\':
+			quoted = append(quoted, '\\', byte(r))
+		case isInvisible(r):
+			for _, unit := range utf16.AppendRune(nil, r) {
+				quoted = fmt.Appendf(quoted, `\u%04x`, unit)
+			}
+		default:
+			quoted = utf8.AppendRune(quoted, r)
+		}
+	}
+	return append(quoted, '"')
 }
 
 // Words splits text at spaces, except inside double quotes or backticks, so that a quoted path or a command stays whole.

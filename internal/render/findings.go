@@ -23,6 +23,13 @@ type Document struct {
 	Lines []report.Line
 	// Incomplete says why the notes may not be all, or is empty.
 	Incomplete string
+	// Status is Pulumi's exit status, where that is known, and Failed is set when its logs show an error.
+	Status int
+	Failed bool
+	// Deleted counts the resources that are deleted and not replaced.
+	Deleted int
+	// WithoutEvents is set for a log that lacks the engine's steps, and CutInDoubt if a path is shorter for that.
+	WithoutEvents, CutInDoubt bool
 }
 
 // JSON writes report lines.
@@ -75,6 +82,9 @@ func group(lines []report.Line) []*finding {
 			Operation: line.Operation, Cause: line.Cause, Detail: line.Detail, Role: line.Role, CausedBy: line.CausedBy,
 			CausedByURN: line.CausedByURN, Effect: line.Effect, Certainty: line.Certainty, Message: line.Message,
 		}
+		if line.URN == "" {
+			key.Provider = line.Provider
+		}
 		f := index[key]
 		if f == nil {
 			f = &finding{Note: line.Note}
@@ -115,6 +125,9 @@ func (f *finding) outcome() string {
 
 // where names the resources, with users' text passed through quote.
 func (f *finding) where(quote func(string) string) string {
+	if f.URN == "" {
+		return "the provider " + quote(f.Provider)
+	}
 	text := f.names.join(quote) + " (" + f.types.join(quote) + ")"
 	if len(f.names.items) > 1 {
 		return fmt.Sprintf("%d resources: %s", len(f.names.items), text)
@@ -123,10 +136,14 @@ func (f *finding) where(quote func(string) string) string {
 }
 
 func (f *finding) what(quote func(string) string) string {
-	if len(f.paths.items) == 0 {
+	switch {
+	case f.URN == "":
+		return "a call"
+	case len(f.paths.items) == 0:
 		return "the whole resource"
+	default:
+		return f.paths.join(quote)
 	}
-	return f.paths.join(quote)
 }
 
 // origin names a knock-on's root, or is empty.
@@ -155,14 +172,12 @@ func (f *finding) fix() string {
 	return f.Fix
 }
 
-const nothing = "Nothing to explain: no update, replacement, drift or lost edit was found."
-
 const wrapHint = "Some notes rest on the calls alone, without Terraform's plan. A provider built with the diffexplain wrap " +
 	"also shows its defaults, suppressors, state migrations and plan modifiers, and can prove an explanation."
 
 func lacksPlans(lines []report.Line) bool {
 	return slices.ContainsFunc(lines, func(line report.Line) bool {
-		unsure := line.Certainty == explain.Inferred || line.Cause == explain.Unexplained
+		unsure := line.Certainty == explain.Inferred || line.Cause == explain.Unexplained && line.Effect != explain.EffectError
 		return unsure && (line.Evidence == explain.EvidenceWire || line.Evidence == explain.EvidenceSchema)
 	})
 }

@@ -52,8 +52,9 @@ func Markdown(output io.Writer, document Document) {
 	fmt.Fprint(output, "## Why these resources change\n\n")
 	if document.Incomplete != "" {
 		fmt.Fprintf(output, "Incomplete: %s\n\n", prose(document.Incomplete))
-	} else if len(document.Lines) == 0 {
-		fmt.Fprint(output, nothing+"\n")
+	}
+	for _, sentence := range document.closing() {
+		fmt.Fprint(output, sentence+"\n\n")
 	}
 	var providers distinct
 	for _, line := range document.Lines {

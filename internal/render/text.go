@@ -31,9 +31,6 @@ func Text(output io.Writer, document Document, colour bool) {
 			fmt.Fprintln(output, line)
 		}
 	}
-	if len(document.Lines) == 0 && document.Incomplete == "" {
-		fmt.Fprintln(output, nothing)
-	}
 	for _, f := range group(document.Lines) {
 		tone := yellow
 		if f.Effect == explain.EffectReplace || f.Effect == explain.EffectError {
@@ -51,6 +48,9 @@ func Text(output io.Writer, document Document, colour bool) {
 		paragraph("  fix: ", f.fix())
 		paragraph("  provider: ", f.ProviderFix)
 		fmt.Fprintln(output)
+	}
+	for _, sentence := range document.closing() {
+		paragraph("", sentence)
 	}
 	if lacksPlans(document.Lines) {
 		paragraph("", wrapHint)

@@ -10,6 +10,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/plaintext"
 )
 
 // Version is the format that this release writes, and the newest that it reads.
@@ -50,22 +51,33 @@ func Fields(n *explain.Note) [18]Field {
 
 // Write logs the line as one event, and so in one write.
 func (l *Line) Write(logger *zerolog.Logger) {
-	event := logger.Log().Int("v", l.Version).Str("time", l.Time)
+	event := logger.Log().Int("v", l.Version)
+	text(event, "time", l.Time)
 	for _, field := range Fields(&l.Note) {
 		if field.Value != "" || !field.Optional {
-			event.Str(field.Name, field.Value)
+			text(event, field.Name, field.Value)
 		}
 	}
 	if l.Standing {
 		event.Bool("standing", true)
 	}
 	if l.ProviderVersion != "" {
-		event.Str("provider_version", l.ProviderVersion)
+		text(event, "provider_version", l.ProviderVersion)
 	}
 	if l.TraceID != "" {
-		event.Str("trace_id", l.TraceID)
+		text(event, "trace_id", l.TraceID)
 	}
 	event.Send()
+}
+
+// text adds a field. zerolog escapes only what JSON requires, which leaves in the characters that end a line for
+// some readers, turn text round, or steer a terminal.
+func text(event *zerolog.Event, name, value string) {
+	if plaintext.IsVisible(value) {
+		event.Str(name, value)
+	} else {
+		event.RawJSON(name, plaintext.JSON(value))
+	}
 }
 
 // Parse reads a line, ignoring fields that it does not know.

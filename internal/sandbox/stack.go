@@ -144,7 +144,7 @@ func (s *Stack) Run(arguments ...string) (Result, error) {
 // Unattended adds the flags that make an operation run once and ask nothing.
 func Unattended(arguments []string) []string {
 	flags := []string{"--non-interactive"}
-	if arguments[0] != "preview" {
+	if arguments[0] != "preview" && !slices.Contains(arguments, "--preview-only") {
 		flags = append(flags, "--yes", "--skip-preview")
 	}
 	return slices.Concat(arguments, flags)

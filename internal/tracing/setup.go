@@ -98,6 +98,9 @@ func newExporter() (*otlptrace.Exporter, error) {
 	if parsed, err := url.Parse(endpoint); err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
 		return nil, errors.New(endpointName + " must be a URL that starts with http:// or https://")
 	}
+	if err := checkVariables(); err != nil {
+		return nil, err
+	}
 	// The exporters' own first retry comes after 5 s, by when Pulumi has killed the provider.
 	retry := otlptracegrpc.RetryConfig{Enabled: true, InitialInterval: 100 * time.Millisecond, MaxInterval: time.Second, MaxElapsedTime: 5 * time.Second}
 	protocol, protocolName := variable("PROTOCOL")

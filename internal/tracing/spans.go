@@ -94,11 +94,7 @@ func (t *Tracer) Flush() string {
 		return ""
 	}
 	if t.delivery == nil {
-		if flusher, ok := t.provider.(interface{ ForceFlush(context.Context) error }); ok {
-			ctx, cancel := context.WithTimeout(context.Background(), patience)
-			defer cancel()
-			_ = flusher.ForceFlush(ctx) // The provider's owner reports its failures.
-		}
+		t.flushGiven()
 		return ""
 	}
 	t.processSpan().End()
@@ -107,6 +103,28 @@ func (t *Tracer) Flush() string {
 		return ""
 	}
 	return t.delivery.flush(patience)
+}
+
+// flushGiven asks a provider that is not ours to send its spans, and does not rely on it to keep to the time.
+func (t *Tracer) flushGiven() {
+	flusher, ok := t.provider.(interface{ ForceFlush(context.Context) error })
+	if !ok {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	panicked := make(chan any, 1)
+	go func() {
+		defer func() { panicked <- recover() }()
+		_ = flusher.ForceFlush(ctx) // The provider's owner reports its failures.
+	}()
+	select {
+	case value := <-panicked:
+		if value != nil {
+			panic(value)
+		}
+	case <-ctx.Done():
+	}
 }
 
 // Recording reports whether the span is sampled.
@@ -203,9 +221,14 @@ func (s Span) Explain(result explain.Result) {
 		s.span.AddEvent(otelx.NoteEvent, now, trace.WithAttributes(attributes...))
 	}
 	// A timeline shows only names, and RPC spans all have the same, so a named child marks the rows to open.
-	if i := slices.IndexFunc(notes, func(n explain.Note) bool { return !n.Standing }); i >= 0 {
+	if i := slices.IndexFunc(notes, needsMarker); i >= 0 {
 		s.Child(markerName(notes[i])).Finish(false)
 	}
+}
+
+// needsMarker leaves out a note that says only that the call failed, as its row is red already.
+func needsMarker(note explain.Note) bool {
+	return !note.Standing && (note.Effect != explain.EffectError || note.Cause != explain.Unexplained)
 }
 
 func markerName(note explain.Note) string {

@@ -5,6 +5,9 @@ import (
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/protobuf/proto"
 )
 
 // ProviderPrefix starts the type of a provider resource.
@@ -30,4 +33,21 @@ func Name(urn string) string {
 func Package(urn string) string {
 	name, _, _ := strings.Cut(strings.TrimPrefix(Type(urn), ProviderPrefix), ":")
 	return name
+}
+
+// Of returns the URN of the resource that a provider's request is about, or "".
+func Of(request proto.Message) string {
+	switch request := request.(type) {
+	case interface{ GetUrn() string }:
+		return request.GetUrn()
+	case *pulumirpc.ConstructRequest:
+		var parentType tokens.Type
+		if parent := resource.URN(request.GetParent()); parent.IsValid() && parent.QualifiedType() != resource.RootStackType {
+			parentType = parent.QualifiedType()
+		}
+		return string(resource.NewURN(tokens.QName(request.GetStack()), tokens.PackageName(request.GetProject()),
+			parentType, tokens.Type(request.GetType()), request.GetName()))
+	default:
+		return ""
+	}
 }

@@ -1,0 +1,91 @@
+// Package plugins asks an installed provider for its Terraform mapping. It starts only a program that Pulumi
+// started, where `pulumi package get-mapping` would look a name up in the registry and install it.
+package plugins
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/blang/semver"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag/colors"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
+
+	"github.com/diffexplain/diffexplain/internal/analysis"
+)
+
+// ErrNotBridged is the error for a plugin that is known to have no mapping, without starting it.
+var ErrNotBridged = errors.New("it is not a bridged provider")
+
+// Program is a plugin's executable, and the folder to start it in.
+type Program struct{ Path, Dir string }
+
+// Find looks a plugin up with Pulumi's SDK, for the project at or above dir. The folder that the log names comes
+// first, since a script may have given Pulumi another PATH, home or project than ours.
+func Find(ctx context.Context, dir string, wanted analysis.Plugin) (Program, error) {
+	// Those that come with Pulumi run the program's own dynamic providers.
+	if workspace.IsPluginBundled(apitype.ResourcePlugin, wanted.Name) {
+		return Program{}, ErrNotBridged
+	}
+	if port, _ := plugin.GetProviderAttachPort(tokens.Package(wanted.Name)); port != nil || wanted.Attached {
+		return Program{}, errors.New("Pulumi attached to it and started no program") //nolint:staticcheck // Pulumi is a name.
+	}
+	spec := workspace.PluginDescriptor{Kind: apitype.ResourcePlugin, Name: wanted.Name}
+	if version, err := semver.ParseTolerant(wanted.Version); err == nil {
+		spec.Version = &version
+	}
+	silent := diag.DefaultSink(io.Discard, io.Discard, diag.FormatOptions{Color: colors.Never})
+	project, root := projectAbove(dir)
+	known := []workspace.ProjectPlugin{{Kind: spec.Kind, Name: spec.Name, Path: wanted.Folder}}
+	var err error
+	if wanted.Folder == "" {
+		if known, err = projectPlugins(ctx, silent, project, root, wanted.Name); err != nil {
+			return Program{}, errors.New("the project's plugins could not be read")
+		}
+	}
+	path, err := workspace.GetPluginPath(ctx, silent, spec, known)
+	if err == nil {
+		path, err = filepath.Abs(path)
+	}
+	if err != nil {
+		return Program{}, errors.New("its program was not found")
+	}
+	// A language host runs such a plugin from its source.
+	if _, err := os.Stat(path); err != nil {
+		return Program{}, ErrNotBridged
+	}
+	return Program{path, root}, nil
+}
+
+// projectAbove returns an empty project in dir if there is none, as for an inline program.
+func projectAbove(dir string) (project *workspace.Project, root string) {
+	if file, err := workspace.DetectProjectPathFrom(dir); err == nil && file != "" {
+		if project, err := workspace.LoadProject(file); err == nil {
+			return project, filepath.Dir(file)
+		}
+	}
+	return &workspace.Project{}, dir
+}
+
+// projectPlugins resolves the project's `plugins` and `packages`. The SDK does that only in making a host.
+func projectPlugins(ctx context.Context, sink diag.Sink, project *workspace.Project, root, name string) ([]workspace.ProjectPlugin, error) {
+	// For a package that is a repository, the SDK would go to the network to tell it from a folder.
+	local := map[string]workspace.PackageSpec{}
+	for packageName, spec := range project.GetPackageSpecs() {
+		if packageName == name && !workspace.IsExternalURL(spec.Source) {
+			local[name] = spec
+		}
+	}
+	pluginContext, err := plugin.NewContextWithRoot(ctx, sink, sink, nil, root, root, nil, false, nil, project.Plugins, local, nil, nil, nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer pluginContext.Close()
+	return pluginContext.Host.GetProjectPlugins(), nil
+}

@@ -1,0 +1,35 @@
+package process
+
+import (
+	"os"
+	"os/exec"
+	"syscall"
+)
+
+var (
+	relayed = []os.Signal{os.Interrupt, syscall.SIGTERM}
+	faults  []os.Signal
+)
+
+func isStop(os.Signal) bool { return true }
+
+// witness is not needed, as a console's events reach every process on it.
+type witness struct{}
+
+func startWitness() witness                 { return witness{} }
+func (witness) reachedGroup(os.Signal) bool { return true }
+func (witness) stop()                       {}
+
+// SurviveBrokenPipes does nothing, as they end no process here.
+func SurviveBrokenPipes() (undo func()) { return func() {} }
+
+// detachedProcess is the creation flag for a process without a console.
+const detachedProcess = 0x8
+
+// Detach makes the command start with no console.
+func Detach(command *exec.Cmd) {
+	command.SysProcAttr = &syscall.SysProcAttr{CreationFlags: detachedProcess}
+}
+
+// KillDetached kills a detached command.
+func KillDetached(command *exec.Cmd) error { return command.Process.Kill() }

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package recording
+
+import "errors"
+
+func inMemory() (*Recording, error) { return nil, errors.ErrUnsupported }

@@ -1,0 +1,137 @@
+// Package recording gives Pulumi the files to log a run in, such that losing them cannot hurt the run.
+//
+// Pulumi opens its gRPC log again for every entry, and fails the call if it cannot write, even a Create that has
+// succeeded. So the log's name must stay good, and have room behind it, whatever happens to this process.
+package recording
+
+import (
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"sync"
+	"time"
+)
+
+// LogVariable names Pulumi's gRPC log.
+const LogVariable = "PULUMI_DEBUG_GRPC"
+
+const pollInterval = 25 * time.Millisecond
+
+// ErrDropped is the error for a recording that something else has emptied or removed.
+var ErrDropped = errors.New("it was emptied or removed while Pulumi ran")
+
+// File is one file of a recording.
+type File struct {
+	// Path is the name under which other processes write to it.
+	Path string
+	file *os.File
+}
+
+// Reader reads all that the file holds.
+func (f File) Reader() io.Reader { return io.NewSectionReader(f.file, 0, 1<<62) }
+
+// Recording is the private files of one run.
+type Recording struct {
+	// Log is consumed while it grows. Pulumi empties Events between a preview and its update, so that is read afterwards.
+	Log, Events File
+	storage     storage
+	ended       chan struct{}
+	end         func()
+}
+
+// storage is where the files are.
+type storage interface {
+	// check is called now and then while Pulumi runs. It returns an error once the log is lost, having seen to it
+	// that Pulumi can go on writing.
+	check() error
+	// shield adapts the command that will write the log.
+	shield(command *exec.Cmd)
+	close()
+}
+
+// New prepares a recording. After an error Pulumi must run without one.
+func New() (*Recording, error) {
+	if err := checkFileSizeLimit(); err != nil {
+		return nil, err
+	}
+	if r, err := inMemory(); err == nil {
+		return r, nil
+	}
+	return onDisk(os.TempDir(), diskMargin)
+}
+
+func newRecording(log, events File, s storage) *Recording {
+	r := &Recording{Log: log, Events: events, storage: s, ended: make(chan struct{})}
+	r.end = sync.OnceFunc(func() { close(r.ended) })
+	return r
+}
+
+// Shield adapts a command whose environment names the log, so that it depends on us as little as it can.
+func (r *Recording) Shield(command *exec.Cmd) { r.storage.shield(command) }
+
+// End says that the run is over, so that the reader from [Recording.Follow] comes to an end.
+func (r *Recording) End() { r.end() }
+
+// Close removes the recording.
+func (r *Recording) Close() {
+	r.End()
+	_, _ = r.Log.file.Close(), r.Events.file.Close() // Nothing was written through them.
+	r.storage.close()
+}
+
+// Follow returns the reader of the log, which frees what it has read. A caller that stops early must call
+// [Recording.Discard].
+func (r *Recording) Follow() io.Reader { return &follower{Recording: r} }
+
+type follower struct {
+	*Recording
+	offset, freed int64
+	checked       time.Time
+}
+
+func (f *follower) Read(buffer []byte) (int, error) {
+	for ended := false; ; {
+		if time.Since(f.checked) >= pollInterval {
+			if err := f.check(); err != nil {
+				return 0, err
+			}
+		}
+		n, err := f.Log.file.ReadAt(buffer, f.offset)
+		switch f.offset += int64(n); {
+		case n > 0:
+			return n, nil
+		case ended || !errors.Is(err, io.EOF):
+			return 0, err
+		}
+		select {
+		case <-f.ended:
+			ended, f.checked = true, time.Time{}
+		case <-time.After(pollInterval):
+		}
+	}
+}
+
+func (f *follower) check() error {
+	if f.checked = time.Now(); f.freed < f.offset {
+		free(f.Log.file, f.offset)
+		f.freed = f.offset
+	}
+	if info, err := f.Log.file.Stat(); err == nil && info.Size() < f.offset {
+		return ErrDropped
+	}
+	return f.storage.check()
+}
+
+// Discard frees the rest of the log as it comes, until the run is over. It is for a reader that has given up.
+func (r *Recording) Discard() {
+	for {
+		_ = r.storage.check() // The log is lost already.
+		_ = r.Log.file.Truncate(0)
+		select {
+		case <-r.ended:
+			return
+		case <-time.After(pollInterval):
+		}
+	}
+}

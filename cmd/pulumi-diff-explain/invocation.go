@@ -1,0 +1,121 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/recording"
+	"github.com/diffexplain/diffexplain/internal/intercept"
+)
+
+const eventsVariable = "PULUMI_OPTION_EVENT_LOG"
+
+// invocation is the command that run was given.
+type invocation struct {
+	arguments []string
+	// project is the folder in which Pulumi looks for its project.
+	project string
+	// ownLog and ownEvents are the logs that the user asked for. They are read where they are, and left there.
+	ownLog, ownEvents ownFile
+}
+
+// ownFile is a file that Pulumi writes at the user's wish, and what it was like before.
+type ownFile struct {
+	name   string
+	before fs.FileInfo
+}
+
+// flagValue finds the value of one of Pulumi's flags. The last one wins.
+func flagValue(arguments []string, names ...string) (value string) {
+	for i, argument := range arguments {
+		name, joined, hasValue := strings.Cut(argument, "=")
+		switch {
+		case argument == "--":
+			return value
+		case slices.Contains(names, name) && hasValue:
+			value = joined
+		case slices.Contains(names, name) && i+1 < len(arguments):
+			value = arguments[i+1]
+		case len(argument) > 2 && slices.Contains(names, argument[:2]):
+			value = argument[2:]
+		}
+	}
+	return value
+}
+
+func newInvocation(arguments []string) *invocation {
+	v := &invocation{arguments: arguments}
+	v.project, _ = filepath.Abs(flagValue(arguments[1:], "-C", "--cwd")) // Without it a provider's mapping is missed, no more.
+	own := func(name string) ownFile {
+		if name != "" && !filepath.IsAbs(name) {
+			name = filepath.Join(v.project, name)
+		}
+		before, _ := os.Stat(name) // It need not exist yet.
+		return ownFile{name, before}
+	}
+	v.ownLog = own(os.Getenv(recording.LogVariable))
+	v.ownEvents = own(cmp.Or(flagValue(arguments[1:], "--event-log"), os.Getenv(eventsVariable)))
+	return v
+}
+
+// command prepares the command, to log in r. Without a recording it is the user's command as it stands.
+func (v *invocation) command(r *recording.Recording, standing bool) *exec.Cmd {
+	child := exec.Command(v.arguments[0], v.arguments[1:]...)
+	if r == nil {
+		return child
+	}
+	// A wrapped provider's notes go into the log, which so has them ahead of the answers that they explain.
+	child.Env = append(os.Environ(), intercept.HandoffVariable+"="+r.Log.Path)
+	if standing {
+		child.Env = append(child.Env, intercept.ModeVariable+"="+os.Getenv(intercept.ModeVariable)+",all")
+	}
+	if isPulumi := strings.TrimSuffix(filepath.Base(v.arguments[0]), ".exe") == "pulumi"; isPulumi && v.ownEvents.name == "" {
+		askForEvents(child, r.Events.Path)
+	}
+	if v.ownLog.name == "" {
+		child.Env = append(child.Env, recording.LogVariable+"="+r.Log.Path)
+		r.Shield(child)
+	}
+	return child
+}
+
+// askForEvents adds the flag, which every CLI knows, where the operation is beyond doubt. Any other command would
+// refuse it, and ignores the variable.
+func askForEvents(child *exec.Cmd, file string) {
+	child.Env = append(child.Env, "PULUMI_DEBUG_COMMANDS=true")
+	if operations := []string{"preview", "pre", "up", "update", "refresh", "import", "destroy"}; len(child.Args) > 1 && slices.Contains(operations, child.Args[1]) {
+		child.Args = slices.Insert(child.Args, 2, "--event-log="+file)
+	} else {
+		child.Env = append(child.Env, eventsVariable+"="+file)
+	}
+}
+
+var errNotRegular = errors.New("it is not a regular file, so it cannot be read again")
+
+// readNew reads what this run wrote, if anything: all of the file, or with appended only its new end.
+func (f ownFile) readNew(appended bool, read func(io.Reader) error) error {
+	now, err := os.Stat(f.name)
+	switch {
+	case err != nil:
+		return nil
+	case !now.Mode().IsRegular():
+		return &fs.PathError{Op: "read", Path: f.name, Err: errNotRegular}
+	case f.before != nil && now.Size() == f.before.Size() && now.ModTime().Equal(f.before.ModTime()):
+		return nil
+	}
+	return readFile(f.name, func(input io.Reader) error {
+		if appended && f.before != nil && os.SameFile(f.before, now) && now.Size() >= f.before.Size() {
+			if _, err := io.CopyN(io.Discard, input, f.before.Size()); err != nil {
+				return err
+			}
+		}
+		return read(input)
+	})
+}

@@ -1,0 +1,129 @@
+package analysis
+
+import (
+	"cmp"
+	"context"
+
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/grpclog"
+	"github.com/diffexplain/diffexplain/internal/report"
+	"github.com/diffexplain/diffexplain/internal/urns"
+)
+
+// Plugin is the program that serves a provider.
+type Plugin struct {
+	Name, Version string
+	// Folder is where Pulumi said that it started the program from. Older CLIs do not say.
+	Folder string
+	// Attached is set when Pulumi started nothing, and connected to a process that was running.
+	Attached bool
+}
+
+// Provider is what a log says about one provider.
+type Provider struct {
+	Plugin  Plugin
+	Version string
+	// Parameters makes the plugin into this provider, if it is a parameterized one.
+	Parameters *pulumirpc.ParameterizeRequest
+	// Wrapped is set when the provider explained itself.
+	Wrapped bool
+	// HasNotes is set when it has a note or an import, about which a mapping could say more.
+	HasNotes bool
+
+	explainer *explain.Explainer
+}
+
+func (a *Analysis) provider(name string) *Provider {
+	if a.Providers[name] == nil {
+		a.Providers[name] = &Provider{Plugin: Plugin{Name: name}, explainer: a.newExplainer()}
+	}
+	return a.Providers[name]
+}
+
+func (a *Analysis) newExplainer() *explain.Explainer {
+	return explain.New(explain.Options{Standing: a.options.Standing})
+}
+
+func (a *Analysis) readCall(ctx context.Context, entry *grpclog.Entry) error {
+	a.Seen.Calls++
+	urn := entry.URN()
+	if entry.Started() {
+		a.calls.start(entry, urn)
+		a.learnOfPlugin(entry)
+		return nil
+	}
+	a.calls.end(entry, urn)
+	rpc, _ := entry.ProviderRPC()
+	switch rpc {
+	case "Create":
+		a.resource(urn).created = true
+		delete(a.Seen.Deleted, urn)
+	case "Delete":
+		if known := a.resources[urn]; (known == nil || !known.created) && len(entry.Errors) == 0 {
+			a.Seen.Deleted[urn] = true
+		}
+	}
+	provider := a.provider(urns.Package(urn))
+	if urn != "" && entry.Metadata.Name != "" {
+		provider.Plugin = a.plugins[entry.Metadata.Name]
+		provider.Plugin.Name, provider.Version = entry.Metadata.Name, cmp.Or(provider.Version, provider.Plugin.Version)
+	}
+	if urn != "" {
+		a.tape.record(urn, entry)
+		a.checked.keep(urn, entry)
+	}
+	// Decoding is most of the work, and a wrapped provider has done it already.
+	if urn != "" && provider.Wrapped && len(entry.Errors) == 0 && !mayReject(entry) {
+		return nil
+	}
+	return a.explainCall(ctx, entry)
+}
+
+// learnOfPlugin reads the first call that Pulumi makes to a plugin.
+func (a *Analysis) learnOfPlugin(entry *grpclog.Entry) {
+	var request struct{ ProgramDirectory string }
+	if rpc, _ := entry.ProviderRPC(); rpc == "Handshake" && grpclog.JSON.Unmarshal(entry.Request, &request) == nil {
+		a.plugins[entry.Metadata.Name] = Plugin{Folder: request.ProgramDirectory, Attached: request.ProgramDirectory == ""}
+	}
+}
+
+func (a *Analysis) explainCall(ctx context.Context, entry *grpclog.Entry) error {
+	call, err := entry.Call()
+	if call == nil {
+		return err
+	}
+	switch response := call.Response.(type) {
+	case *pulumirpc.PluginInfo:
+		plugin := a.plugins[entry.Metadata.Name]
+		plugin.Version = response.GetVersion()
+		a.plugins[entry.Metadata.Name] = plugin
+	case *pulumirpc.ParameterizeResponse:
+		provider := a.provider(response.GetName())
+		provider.Version = response.GetVersion()
+		provider.Parameters, _ = call.Request.(*pulumirpc.ParameterizeRequest)
+	}
+	urn := urns.Of(call.Request)
+	provider := a.provider(urns.Package(urn))
+	ctx, release := evidence.NewContext(ctx, &evidence.Recorder{Schema: a.options.Schema})
+	defer release()
+	result := provider.explainer.Observe(ctx, *call)
+	if result.Operation == explain.OperationImport {
+		provider.HasNotes = true
+		a.tape.hold(urn)
+	}
+	for _, note := range result.Notes {
+		note.Provider = cmp.Or(note.Provider, entry.Metadata.Name)
+		if line := report.NewLine(note, provider.Version); !provider.Wrapped && urn != "" {
+			a.add(line)
+		} else if note.Effect == explain.EffectError {
+			a.calls.failed = append(a.calls.failed, line)
+		}
+	}
+	if response, _ := call.Response.(*pulumirpc.CheckResponse); len(response.GetFailures()) > 0 {
+		a.rejected(urn, *call, result.Operation)
+	}
+	return nil
+}

@@ -1,0 +1,183 @@
+package evidence
+
+import (
+	"strings"
+	"sync/atomic"
+)
+
+// MaxDocumentBytes is the longest string that is read as JSON or YAML. Longer ones are compared as text.
+const MaxDocumentBytes = 1 << 20
+
+// A document can cost ten times as much to parse as Pulumi and the provider spend on the whole string. So parsing
+// is paid for from an allowance, which is counted in values and which the calls themselves refill.
+const (
+	// fullAllowance pays for two documents of 50,000 keys.
+	fullAllowance = 250_000
+	// allowancePerCall pays for two documents of 400 keys, so ordinary stacks never run short.
+	allowancePerCall = 2_000
+	// bytesPerValue is how much plain text costs as much to parse as one value.
+	bytesPerValue = 64
+)
+
+// Allowance bounds what one provider's calls spend on parsing documents. The zero value is full, and it is safe
+// for concurrent use.
+type Allowance struct{ spent atomic.Int64 }
+
+// change adds to what is spent, and reports false if that would overdraw the allowance.
+func (a *Allowance) change(amount int) bool {
+	for {
+		spent := a.spent.Load()
+		next := max(0, spent+int64(amount))
+		if next > fullAllowance {
+			return false
+		}
+		if a.spent.CompareAndSwap(spent, next) {
+			return true
+		}
+	}
+}
+
+// ForCall returns the reader for one more call.
+func (a *Allowance) ForCall() Documents {
+	a.change(-allowancePerCall)
+	return Documents{allowance: a}
+}
+
+// Documents compares the strings of one call as JSON or YAML, and parses each once. The zero value has an
+// allowance of its own.
+type Documents struct {
+	allowance *Allowance
+	parsed    map[string]*document
+}
+
+// document is a parsed JSON or YAML object or list.
+type document struct {
+	Value
+	format string
+	// values counts nulls too, which Equal overlooks.
+	values int
+}
+
+func isBracketed(text string) bool {
+	text = strings.TrimSpace(text)
+	return strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[")
+}
+
+// mayBeDocument leaves out a single line such as "note: hello", which is more likely prose than YAML.
+func mayBeDocument(text string) bool {
+	return len(text) <= MaxDocumentBytes && (isBracketed(text) || strings.Contains(text, "\n"))
+}
+
+// price estimates the keys and values that a text holds, aliases aside, from the marks that they need.
+func price(text string) int {
+	n := 1 + len(text)/bytesPerValue + 2*strings.Count(text, ":")
+	for _, mark := range []string{",", "- ", "-\n", "-\r", "-\t", "?", "[", "{"} {
+		n += strings.Count(text, mark)
+	}
+	return n
+}
+
+func (d *Documents) pay(values int) bool {
+	if d.allowance == nil {
+		d.allowance = &Allowance{}
+	}
+	return d.allowance.change(values)
+}
+
+// parse returns nil for a text that is no document, or that the allowance does not cover.
+func (d *Documents) parse(text string) *document {
+	if !mayBeDocument(text) {
+		return nil
+	}
+	parsed, known := d.parsed[text]
+	if known {
+		return parsed
+	}
+	if d.parsed == nil {
+		d.parsed = map[string]*document{}
+	}
+	if d.pay(price(text)) {
+		parsed = parseDocument(text, d.pay)
+	}
+	d.parsed[text] = parsed
+	return parsed
+}
+
+func (d *Documents) pair(a, b string) (x, y *document, both bool) {
+	if mayBeDocument(b) {
+		x = d.parse(a)
+	}
+	if x != nil {
+		y = d.parse(b)
+	}
+	return x, y, y != nil
+}
+
+// DocumentRelation is how two JSON or YAML documents lie to each other.
+type DocumentRelation uint8
+
+// The relations.
+const (
+	NotDocuments DocumentRelation = iota
+	EqualDocuments
+	SecondAdds
+	FirstAdds
+	DifferentDocuments
+)
+
+// Compare relates two strings that both hold a JSON or YAML object or list.
+func (d *Documents) Compare(a, b *Value) DocumentRelation {
+	if a.Kind() != String || b.Kind() != String {
+		return NotDocuments
+	}
+	x, y, both := d.pair(a.text, b.text)
+	if !both {
+		return NotDocuments
+	}
+	switch second, first := within(&x.Value, &y.Value), within(&y.Value, &x.Value); {
+	case second && first:
+		return EqualDocuments
+	case second:
+		return SecondAdds
+	case first:
+		return FirstAdds
+	default:
+		return DifferentDocuments
+	}
+}
+
+// within reports whether whole is part with keys or elements added. It visits each value of whole at most once.
+func within(part, whole *Value) bool {
+	switch {
+	case whole == nil || part.kind != whole.kind:
+		return false
+	case part.kind == Object:
+		for i := range part.children {
+			if !within(&part.children[i], whole.Field(part.children[i].key)) {
+				return false
+			}
+		}
+		return true
+	case part.kind == List:
+		found := 0
+		for i := range whole.children {
+			if found < len(part.children) && within(&part.children[found], &whole.children[i]) {
+				found++
+			}
+		}
+		return found == len(part.children)
+	default:
+		return Equal(part, whole, nil)
+	}
+}
+
+// Unfold returns the object or list that a provider configuration string holds as JSON, or else v itself.
+// Its keys come from inside a string, so they must not be printed.
+func (d *Documents) Unfold(v *Value) *Value {
+	if v.Kind() == String && isBracketed(v.text) {
+		if parsed := d.parse(v.text); parsed != nil && parsed.format == JSON {
+			return &parsed.Value
+		}
+	}
+	return v
+}

@@ -1,0 +1,59 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/report"
+)
+
+func (d Document) hasFailedCall() bool {
+	return slices.ContainsFunc(d.Lines, func(line report.Line) bool { return line.Effect == explain.EffectError })
+}
+
+// failure says that the run failed, or is empty.
+func (d Document) failure() string {
+	var text string
+	switch {
+	case d.Status != 0:
+		text = fmt.Sprintf("The command failed with exit status %d, so it may not have reached every resource.", d.Status)
+	case d.Failed || d.hasFailedCall():
+		text = "This run had an error, so it may not have reached every resource."
+	default:
+		return ""
+	}
+	if !d.hasFailedCall() && d.Incomplete == "" {
+		text += " No failed call to a provider was seen; Pulumi's own output has the reason."
+	}
+	return text
+}
+
+// UntoldFailure says that the run failed, if no note does.
+func (d Document) UntoldFailure() string {
+	if d.hasFailedCall() {
+		return ""
+	}
+	return d.failure()
+}
+
+// closing is what is true of the run as a whole. The all-clear needs a whole run that did nothing we pass over.
+func (d Document) closing() []string {
+	var sentences []string
+	if failure := d.failure(); failure != "" {
+		sentences = append(sentences, failure)
+	}
+	if d.Deleted > 0 {
+		sentences = append(sentences, fmt.Sprintf("Resources that this run deletes: %d. Deletes are not explained.", d.Deleted))
+	}
+	if len(sentences)+len(d.Lines) == 0 && d.Incomplete == "" {
+		sentences = append(sentences, "Nothing to explain: no update, replacement, drift or lost edit was found.")
+	}
+	switch {
+	case d.CutInDoubt:
+		sentences = append(sentences, "Some paths stop short of a key, as no event from Pulumi shows whether it is secret.")
+	case d.WithoutEvents && len(d.Lines) == 0 && d.Incomplete == "":
+		sentences = append(sentences, "There is no event log, so planned deletes, changed options and the engine's own replacements go unseen.")
+	}
+	return sentences
+}

@@ -1,0 +1,139 @@
+// Package secrets decides how much of a path may be printed. The keys of a secret map are part of the secret.
+package secrets
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/diffexplain/diffexplain/internal/evidence"
+)
+
+// Marks is what is known of one resource's secrets, from any number of versions of its inputs and state. What
+// was secret in one of them is secret. The zero value knows of none.
+type Marks struct {
+	// Indexes are left out of both sets, since the versions order and wrap their lists differently.
+	secret, open evidence.PathSet
+	// keys holds each key that stands inside a secret. A provider may copy such a map to a property without a mark.
+	keys map[string]bool
+	all  bool
+}
+
+func keysOf(path evidence.Path) evidence.Path {
+	return slices.DeleteFunc(path.Append(), func(step evidence.Step) bool { return !step.IsKey() })
+}
+
+// Mark records that the values at the paths are secret.
+func (m *Marks) Mark(paths ...evidence.Path) {
+	for _, path := range paths {
+		m.secret.Add(keysOf(path))
+	}
+}
+
+// MarkAll takes every property for secret, for a resource whose marks could not all be read.
+func (m *Marks) MarkAll() { m.all = true }
+
+// Any reports whether anything is marked.
+func (m *Marks) Any() bool { return m.all || m.secret.HasAtOrBelow(nil) }
+
+// Show records the keys of the program's inputs, once their secrets are marked: the rest it has in the open.
+func (m *Marks) Show(program *evidence.Value) {
+	var walk func(v *evidence.Value, path evidence.Path)
+	walk = func(v *evidence.Value, path evidence.Path) {
+		for _, element := range v.Elements() {
+			walk(element, path)
+		}
+		for _, key := range evidence.Keys(v) {
+			below := append(path, evidence.Key(key)) //nolint:gocritic // Nothing keeps the path.
+			if _, inSecret := m.secret.Above(path); inSecret {
+				m.hideKey(key)
+			} else {
+				m.open.Add(below)
+			}
+			walk(v.Field(key), below)
+		}
+	}
+	walk(program, nil)
+}
+
+func (m *Marks) hideKey(key string) {
+	if m.keys == nil {
+		m.keys = map[string]bool{}
+	}
+	m.keys[key] = true
+}
+
+// View is the marks with what else bears on a path.
+type View struct {
+	*Marks
+	// Schema knows the sensitive attributes, and which keys are only the names of fields.
+	Schema *evidence.Schema
+	// Doubt says that the marks of the recorded inputs and state were not seen. A key is then printed only if
+	// the schema names it or the program has it in the open.
+	Doubt bool
+}
+
+// Learn notes the keys that are cut from a path. Call it for all the resource's paths before the first [View.Cut].
+func (v View) Learn(path evidence.Path) {
+	for _, step := range path[v.marked(path):] {
+		if step.IsKey() {
+			v.hideKey(step.Key)
+		}
+	}
+}
+
+// marked is the length of the path down to its first secret or sensitive value.
+func (v View) marked(path evidence.Path) int {
+	length := len(v.Schema.Printable(path))
+	if !v.Any() {
+		return length
+	}
+	keys, inSecret := v.secret.Above(keysOf(path))
+	switch {
+	case v.all:
+		return min(1, len(path))
+	case !inSecret:
+		return length
+	}
+	end := 0
+	for ; keys > 0; end++ {
+		if path[end].IsKey() {
+			keys--
+		}
+	}
+	return min(length, end)
+}
+
+// Cut returns the part of a path that may be printed. A top-level property's name always may.
+func (v View) Cut(path evidence.Path) evidence.Path {
+	path = path[:v.marked(path)]
+	if len(v.keys) == 0 && !v.Doubt {
+		return path
+	}
+	schema := v.Schema
+	for i, step := range path {
+		schema = schema.Child(step)
+		if isName := i == 0 || !step.IsKey() || schema.Is().Name != ""; isName {
+			continue
+		}
+		if (v.Doubt || v.keys[step.Key]) && !v.open.Has(keysOf(path[:i+1])) {
+			return path[:i]
+		}
+	}
+	return path
+}
+
+// CutText is [View.Cut] for a path that is spelled out. Pulumi's spelling does not escape backslashes, so a key
+// that ends in one cannot be read back, and such a path keeps its property alone.
+func (v View) CutText(text string) string {
+	path := evidence.ParsePath(text)
+	cut := v.Cut(path)
+	mayHide := v.Any() || v.Doubt
+	switch misread := path.String() != text; {
+	case misread && (mayHide || v.Schema != nil), mayHide && strings.Contains(text, `\"`):
+		return cut[:min(1, len(cut))].String()
+	case len(cut) < len(path):
+		return cut.String()
+	default:
+		return text
+	}
+}
