@@ -3,11 +3,11 @@ package integration
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"os/exec"
-	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/diffexplain/diffexplain/internal/sandbox"
 )
@@ -80,75 +80,59 @@ func TestALongTextWithOneKeyKillsNoProvider(t *testing.T) {
 	}
 }
 
-// worstInput is a program, at a size that is 1 for the usual and 10 for ten times that, before and after an edit.
+// worstInput is a program at a size, which is 1 for the usual and 10 for ten times that. Its edition is "a" or "b".
 type worstInput struct {
 	name    string
-	program func(size int, edited bool) string
+	program func(size int, edition string) []declaration
 }
 
-func things(count int, properties, options string) string {
-	return "resources:\n" + repeated(count, "  r#: {type: '"+labToken+"', properties: {"+properties+"}, options: {"+options+"}}", "\n") + "\n"
-}
-
-// texts gives the things a text each. It is read from a file, so that the program's own parsing does not flatter the ratio.
-func texts(name string, count int, text func(size int, edited bool) string) worstInput {
-	return worstInput{name, func(size int, edited bool) string {
-		file := filepath.Join(os.Getenv(gateVariable), "text")
-		must(0, os.WriteFile(file, []byte(text(size, edited)), 0o600))
-		return things(count, "note: {'fn::readFile': '"+file+"'}", "")
+func notes(name string, count int, note func(size int, edition string) any) worstInput {
+	return worstInput{name, func(size int, edition string) []declaration {
+		return []declaration{{Count: count, Properties: values{"note": note(size, edition)}}}
 	}}
 }
 
-func either(edited bool, before, after string) string {
-	if edited {
-		return after
-	}
-	return before
-}
+func inJSON(text string) json.RawMessage { return json.RawMessage(strings.ReplaceAll(text, "'", `"`)) }
 
 var worstInputs = []worstInput{
-	texts("one-key-many-times", 1, func(size int, edited bool) string {
-		return repeated(5000*size, "sshd: 10.0.0.#", "\n") + either(edited, "", "0")
+	notes("one-key-many-times", 1, func(size int, edition string) any { return repeated(5000*size, "sshd: 10.0.0.#", "\n") + edition }),
+	notes("yaml-keys", 1, func(size int, edition string) any { return repeated(5000*size, "key#: 1", "\n") + edition }),
+	notes("yaml-aliases", 1, func(size int, edition string) any {
+		return "a: &a [1, 2, 3]\nb: [" + repeated(10_000*size, "*a", ",") + "]\nc: " + edition
 	}),
-	texts("yaml-keys", 1, func(size int, edited bool) string {
-		return repeated(5000*size, "key#: 1", "\n") + either(edited, "", "0")
+	notes("dense-yaml-in-30-resources", 30, func(size int, edition string) any { return "[" + repeated(12_000*size, "1", ",") + "," + edition + "]" }),
+	notes("dense-json-in-30-resources", 30, func(size int, edition string) any {
+		return "[" + repeated(12_000*size, "1e1", ",") + `,"` + edition + `"]`
 	}),
-	texts("yaml-aliases", 1, func(size int, edited bool) string {
-		return "a: &a [1, 2, 3]\nb: [" + repeated(10_000*size, "*a", ",") + "]\nc: " + either(edited, "1", "2")
+	notes("long-text", 1, func(size int, edition string) any { return strings.Repeat("a ", 1_500_000*size) + edition }),
+	notes("every-value-edited", 1, func(size int, edition string) any {
+		return inJSON("[" + repeated(200*size, "{"+repeated(100, "'k#':'"+edition+"'", ",")+"}", ",") + "]")
 	}),
-	texts("dense-yaml-in-30-resources", 30, func(size int, edited bool) string {
-		return "[" + repeated(12_000*size, "1", ",") + either(edited, ",a]", ",b]")
-	}),
-	texts("dense-json-in-30-resources", 30, func(size int, edited bool) string {
-		return "[" + repeated(12_000*size, "1e1", ",") + either(edited, ",1]", ",2]")
-	}),
-	texts("long-text", 1, func(size int, edited bool) string {
-		return strings.Repeat("a ", 1_500_000*size) + either(edited, "b", "c")
-	}),
-	{"every-key-edited", func(size int, edited bool) string {
-		return things(1, "note: ["+repeated(200*size, "{"+repeated(100, "k#: "+either(edited, "a", "b"), ", ")+"}", ", ")+"]", "")
-	}},
-	{"ignore-changes", func(size int, edited bool) string {
-		return things(1, "labels: {"+repeated(500*size, "k#: "+either(edited, "a", "b"), ", ")+"}", "ignoreChanges: ["+repeated(500*size, "labels.other#", ", ")+"]")
-	}},
-	{"lookalike-elements", func(size int, edited bool) string {
-		elements := make([]string, 1200*size)
+	notes("lookalike-elements", 1, func(size int, edition string) any {
+		elements := make([]values, 1200*size)
 		for i := range elements {
-			// Each field is shared with as many other elements as the search looks at, and the edit reverses the list.
-			n := map[bool]int{false: i, true: len(elements) - i}[edited]
+			// Each field is shared with as many other elements as the search looks at.
+			elements[i] = values{"edition": edition}
 			for field := range 16 {
-				elements[i] += fmt.Sprintf("f%d: %d, ", field, 1+(n*(2*field+7))%len(elements)/16)
+				elements[i][fmt.Sprint("f", field)] = 1 + i*(6*field+7)%len(elements)/16
 			}
-			elements[i] = "{" + elements[i] + "e: " + either(edited, "a", "b") + "}"
 		}
-		return things(1, "note: ["+strings.Join(elements, ", ")+"]", "")
+		if edition == "b" {
+			slices.Reverse(elements)
+		}
+		return elements
+	}),
+	notes("deep-lists", 1, func(size int, edition string) any {
+		return inJSON(strings.Repeat("['x',", 90) + "[" + repeated(1400*size, "'"+edition+"#'", ",") + "]" + strings.Repeat("]", 90))
+	}),
+	{"ignore-changes", func(size int, edition string) []declaration {
+		return []declaration{{
+			Count: 1, Properties: values{"labels": inJSON("{" + repeated(500*size, "'k#':'"+edition+"'", ",") + "}")},
+			IgnoreChanges: strings.Fields(repeated(500*size, "labels.other#", " ")),
+		}}
 	}},
-	{"deep-lists", func(size int, edited bool) string {
-		return things(1, "note: "+strings.Repeat("[x, ", 90)+"["+repeated(1400*size, either(edited, "a#", "b#"), ", ")+"]"+strings.Repeat("]", 90), "")
-	}},
-	{"dependencies", func(size int, edited bool) string {
-		return things(30*size, "note: "+either(edited, "a", "b"), "") + "  last: {type: '" + labToken + "', properties: {labels: {" +
-			repeated(30*size, "k#: '${r#.note}'", ", ") + "}}}\n"
+	{"dependencies", func(size int, edition string) []declaration {
+		return []declaration{{Count: 50 * size, Properties: values{"note": edition}}, {Count: 1, Properties: values{}, DependsOnAll: true}}
 	}},
 }
 
@@ -158,11 +142,12 @@ func BenchmarkWorstInputs(b *testing.B) {
 	for _, input := range worstInputs {
 		for _, size := range []int{1, 10} {
 			b.Run(fmt.Sprint(input.name, "/", size), func(b *testing.B) {
-				b.Setenv(gateVariable, b.TempDir())
 				stack := newLabStack(b, launch{Case: plainLabels, Kind: plainKind}, "PULUMI_DIFF_EXPLAIN=0")
-				must(0, stack.SetProgram(input.program(size, false)))
-				must(stack.Command("pulumi", sandbox.Unattended([]string{"up"})...).Output())
-				must(0, stack.SetProgram(input.program(size, true)))
+				stack.declareInGo(input.program(size, "a")...)
+				if output, err := stack.Command("pulumi", sandbox.Unattended([]string{"up"})...).CombinedOutput(); err != nil {
+					b.Fatalf("%v\n%.2000s", err, output)
+				}
+				stack.declareInGo(input.program(size, "b")...)
 				seconds := func(prefix, want string) float64 {
 					command := stack.Command("sh", "-c", inFourGB+prefix+" pulumi preview --non-interactive")
 					if output, err := command.CombinedOutput(); err != nil || !strings.Contains(string(output), want) || strings.Contains(string(output), "too-large") {
@@ -172,7 +157,7 @@ func BenchmarkWorstInputs(b *testing.B) {
 				}
 				var bare, wrap, logged, command []float64
 				for b.Loop() {
-					for range 3 {
+					for start := time.Now(); len(bare) < 5 && time.Since(start) < 15*time.Second; {
 						base := seconds("", "to update")
 						bare = append(bare, base)
 						wrap = append(wrap, seconds("PULUMI_DIFF_EXPLAIN=1 PULUMI_DIFF_EXPLAIN_REPORT=/dev/null", "[input-changed")/base)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -219,6 +220,9 @@ const launchVariable = "LAB_LAUNCH"
 func (l launch) variable() string { return launchVariable + "=" + string(must(json.Marshal(l))) }
 
 func TestMain(m *testing.M) {
+	if filepath.Base(os.Args[0]) == labLanguage {
+		serveLanguage()
+	}
 	if text := os.Getenv(launchVariable); text != "" {
 		var l launch
 		must(0, json.Unmarshal([]byte(text), &l))

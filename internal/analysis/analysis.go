@@ -44,6 +44,7 @@ type Analysis struct {
 	checked   checkedInputs
 	calls     openCalls
 	tape      *tape
+	bags      grpclog.Bags
 }
 
 // Seen is what a run did that no note tells.

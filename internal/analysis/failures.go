@@ -60,14 +60,11 @@ func (a *Analysis) rejected(urn string, call explain.Call, operation explain.Ope
 }
 
 func (a *Analysis) readProgramRun(entry *grpclog.Entry) error {
-	var response struct {
-		Error string
-		Bail  bool
-	}
-	if entry.Answered() && grpclog.JSON.Unmarshal(entry.Response, &response) != nil {
+	response, isObject := grpclog.Split(entry.Response)
+	if !isObject {
 		return errors.New("the response of this Run call is not one that Pulumi writes")
 	}
-	a.Seen.Failed = a.Seen.Failed || len(entry.Errors) > 0 || response.Error != "" || response.Bail
+	a.Seen.Failed = a.Seen.Failed || len(entry.Errors) > 0 || response.Text("error") != "" || string(response["bail"]) == "true"
 	return nil
 }
 

@@ -84,14 +84,14 @@ func (a *Analysis) readCall(ctx context.Context, entry *grpclog.Entry) error {
 
 // learnOfPlugin reads the first call that Pulumi makes to a plugin.
 func (a *Analysis) learnOfPlugin(entry *grpclog.Entry) {
-	var request struct{ ProgramDirectory string }
-	if rpc, _ := entry.ProviderRPC(); rpc == "Handshake" && grpclog.JSON.Unmarshal(entry.Request, &request) == nil {
-		a.plugins[entry.Metadata.Name] = Plugin{Folder: request.ProgramDirectory, Attached: request.ProgramDirectory == ""}
+	if rpc, _ := entry.ProviderRPC(); rpc == "Handshake" {
+		folder := entry.Fields().Text("programDirectory")
+		a.plugins[entry.Metadata.Name] = Plugin{Folder: folder, Attached: folder == ""}
 	}
 }
 
 func (a *Analysis) explainCall(ctx context.Context, entry *grpclog.Entry) error {
-	call, err := entry.Call()
+	call, err := entry.Call(&a.bags)
 	if call == nil {
 		return err
 	}

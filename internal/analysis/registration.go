@@ -1,8 +1,6 @@
 package analysis
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"sync"
 
@@ -13,11 +11,8 @@ import (
 
 // registration is the part of a RegisterResource request that a provider never sees.
 type registration struct {
-	Object                  json.RawMessage
-	IgnoreChanges           []string
-	ReplaceOnChanges        []string
-	AdditionalSecretOutputs []string
-	PropertyDependencies    map[string]dependency
+	ignoreChanges, replaceOnChanges, secretOutputs []string
+	dependencies                                   map[string]dependency
 }
 
 type dependency struct{ URNs []string }
@@ -35,7 +30,7 @@ type checkedInputs struct {
 }
 
 func (c *checkedInputs) keep(urn string, entry *grpclog.Entry) {
-	if rpc, _ := entry.ProviderRPC(); rpc != "Check" || !hasOlds(entry.Request) {
+	if rpc, _ := entry.ProviderRPC(); rpc != "Check" || len(entry.Fields()["olds"]) <= len("{}") {
 		return
 	}
 	if c.take(urn); c.byURN == nil || c.bytes > checkedBytes {
@@ -53,18 +48,6 @@ func (c *checkedInputs) take(urn string) *grpclog.Entry {
 	return entry
 }
 
-func hasOlds(request json.RawMessage) bool {
-	input := grpclog.JSON.BorrowIterator(request)
-	defer grpclog.JSON.ReturnIterator(input)
-	for name := input.ReadObject(); name != "" && input.Error == nil; name = input.ReadObject() {
-		if name == "olds" {
-			return input.ReadObject() != ""
-		}
-		input.Skip()
-	}
-	return false
-}
-
 func (a *Analysis) readRegistration(entry *grpclog.Entry) error {
 	a.Seen.Registrations++
 	if !entry.Answered() {
@@ -77,42 +60,39 @@ func (a *Analysis) readRegistration(entry *grpclog.Entry) error {
 }
 
 func (a *Analysis) explainRegistration(entry *grpclog.Entry) (urn string, err error) {
-	var response struct {
-		URN    string
-		Object json.RawMessage
-	}
-	if grpclog.JSON.Unmarshal(entry.Response, &response) != nil {
+	response, isObject := grpclog.Split(entry.Response)
+	if !isObject || !response.Decode(map[string]any{"urn": &urn}) {
 		return "", errRegistration
 	}
-	urn = response.URN
-	check := a.checked.take(urn)
-	ignores := check != nil && bytes.Contains(entry.Request, []byte(`"ignoreChanges"`))
+	fields, check := entry.Fields(), a.checked.take(urn)
+	ignores := check != nil && fields["ignoreChanges"] != nil
 	// In a log of several runs, a secret may be seen before the run that has the note.
-	secret := hasSecret(entry.Request) || hasSecret(response.Object) || bytes.Contains(entry.Request, []byte(`"additionalSecretOutputs"`))
+	secret := hasSecret(fields["object"]) || hasSecret(response["object"]) || fields["additionalSecretOutputs"] != nil
 	if a.resources[urn] == nil && !ignores && !secret {
 		return urn, nil
 	}
 	var request registration
-	if grpclog.JSON.Unmarshal(entry.Request, &request) != nil {
+	if !fields.Decode(map[string]any{
+		"ignoreChanges": &request.ignoreChanges, "replaceOnChanges": &request.replaceOnChanges,
+		"additionalSecretOutputs": &request.secretOutputs, "propertyDependencies": &request.dependencies,
+	}) {
 		return urn, errRegistration
 	}
 	var decoder evidence.Decoder
-	program := sync.OnceValue(func() *evidence.Value { return decoder.Decode(grpclog.Bag(request.Object)) })
+	program := sync.OnceValue(func() *evidence.Value { return decoder.Decode(a.bags.Decode(fields["object"])) })
 	if ignores && program() != nil {
-		var checkDecoder evidence.Decoder
-		news := grpclog.JSON.Get(check.Request, "news").ToString()
-		if kept := checkDecoder.Decode(grpclog.Bag(json.RawMessage(news))); kept != nil && !decoder.TooLarge && !checkDecoder.TooLarge {
-			a.explainIgnored(urn, program(), kept, evidence.ParsePatterns(request.IgnoreChanges))
+		if kept := decoder.Decode(a.bags.Decode(check.Fields()["news"])); kept != nil && !decoder.TooLarge {
+			a.explainIgnored(urn, program(), kept, evidence.ParsePatterns(request.ignoreChanges))
 		}
+	}
+	for _, name := range request.secretOutputs {
+		a.marksOf(urn).Mark(evidence.Path{evidence.Key(name)})
 	}
 	if secret {
-		for _, name := range request.AdditionalSecretOutputs {
-			a.marksOf(urn).Mark(evidence.Path{evidence.Key(name)})
-		}
-		a.markSecrets(urn, request.Object, response.Object)
+		a.markSecrets(urn, fields["object"], response["object"])
 	}
 	if known := a.resources[urn]; known != nil {
-		known.dependencies, known.replaceOnChanges = request.PropertyDependencies, evidence.ParsePatterns(request.ReplaceOnChanges)
+		known.dependencies, known.replaceOnChanges = request.dependencies, evidence.ParsePatterns(request.replaceOnChanges)
 		if known.hasKeys {
 			a.marksOf(urn).Show(program())
 		}

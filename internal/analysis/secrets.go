@@ -8,7 +8,6 @@ import (
 	pulumi "github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/internal/report"
 	"github.com/diffexplain/diffexplain/internal/secrets"
 )
@@ -33,7 +32,7 @@ func (a *Analysis) markSecrets(urn string, bags ...json.RawMessage) {
 			continue
 		}
 		var decoder evidence.Decoder
-		if decoder.Decode(grpclog.Bag(bag)) == nil || decoder.TooLarge {
+		if decoder.Decode(a.bags.Decode(bag)) == nil || decoder.TooLarge {
 			a.marksOf(urn).MarkAll()
 		}
 		a.marksOf(urn).Mark(decoder.Secrets...)

@@ -24,7 +24,19 @@ type stepState struct {
 	Custom, Protect, RetainOnDelete, Taint bool
 	Provider                               string
 	InitErrors                             []json.RawMessage
-	Inputs, Outputs                        json.RawMessage
+}
+
+// readState reads one side of a step, which is nil if the step has none. It also returns the state's property bags.
+func readState(data json.RawMessage) (state *stepState, bags []json.RawMessage, ok bool) {
+	fields, ok := grpclog.Split(data)
+	if fields == nil {
+		return nil, nil, ok
+	}
+	state = &stepState{}
+	return state, []json.RawMessage{fields["inputs"], fields["outputs"]}, fields.Decode(map[string]any{
+		"custom": &state.Custom, "protect": &state.Protect, "retainOnDelete": &state.RetainOnDelete, "taint": &state.Taint,
+		"provider": &state.Provider, "initErrors": &state.InitErrors,
+	})
 }
 
 func (s *step) replaces() bool { return s.Op == "replace" || s.Op == "create-replacement" }
@@ -57,20 +69,17 @@ func (a *Analysis) ReadEvents(input io.Reader) error {
 
 // readStep reads the event before a step or, for its secrets alone, the one after. It reports whether it could.
 func (a *Analysis) readStep(data json.RawMessage, before bool) bool {
-	var event struct{ Metadata step }
-	if len(data) == 0 || grpclog.JSON.Unmarshal(data, &event) != nil {
-		return len(data) == 0
+	event, isEvent := grpclog.Split(data)
+	fields, isStep := grpclog.Split(event["metadata"])
+	old, oldBags, hasOld := readState(fields["old"])
+	state, newBags, hasNew := readState(fields["new"])
+	if valid := isEvent && isStep && hasOld && hasNew; !valid || fields == nil {
+		return valid
 	}
-	s := &event.Metadata
+	s := &step{Op: fields.Text("op"), URN: fields.Text("urn"), Old: old, New: state}
 	known := a.resources[s.URN]
-	for _, state := range []*stepState{s.Old, s.New} {
-		if state == nil {
-			continue
-		}
-		if known != nil && known.hasKeys {
-			a.markSecrets(s.URN, state.Inputs, state.Outputs)
-		}
-		state.Inputs, state.Outputs = nil, nil
+	if known != nil && known.hasKeys {
+		a.markSecrets(s.URN, slices.Concat(oldBags, newBags)...)
 	}
 	if !before {
 		return true

@@ -9,7 +9,6 @@ import (
 	"iter"
 	"strings"
 
-	jsoniter "github.com/json-iterator/go"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -36,6 +35,8 @@ type Entry struct {
 
 	// StartLine is where in the file the entry begins.
 	StartLine int `json:"-"`
+
+	request Object
 }
 
 // Entries yields a log's entries and, if it does not end properly, an [*Error] last.
@@ -62,21 +63,16 @@ func (e *Entry) Answered() bool { return len(e.Response) > 0 && string(e.Respons
 // Bytes is about what the entry keeps in memory.
 func (e *Entry) Bytes() int { return 1024 + len(e.Request) + len(e.Response) }
 
-// URN returns the resource that the request names, or "". Pulumi writes it ahead of the properties.
-func (e *Entry) URN() string {
-	input := JSON.BorrowIterator(e.Request)
-	defer JSON.ReturnIterator(input)
-	var urn string
-	input.ReadObjectCB(func(_ *jsoniter.Iterator, name string) bool {
-		if name == "urn" {
-			urn = input.ReadString()
-			return false
-		}
-		input.Skip()
-		return input.Error == nil
-	})
-	return urn
+// Fields returns the request's fields, or none if it is no object.
+func (e *Entry) Fields() Object {
+	if e.request == nil {
+		e.request, _ = Split(e.Request)
+	}
+	return e.request
 }
+
+// URN returns the resource that the request names, or "".
+func (e *Entry) URN() string { return e.Fields().Text("urn") }
 
 // ProviderRPC returns the short name of a call to a resource provider.
 func (e *Entry) ProviderRPC() (string, bool) {
@@ -126,7 +122,7 @@ func requestOfFailed(rpc string) proto.Message {
 
 // Call decodes a provider call. For an entry that only starts one, it is a call that was never answered.
 // It returns nil for a call that succeeded and explains nothing.
-func (e *Entry) Call() (*explain.Call, error) {
+func (e *Entry) Call(bags *Bags) (*explain.Call, error) {
 	rpc, _ := e.ProviderRPC()
 	call := &explain.Call{RPC: rpc}
 	call.Request, call.Response = messagesOf(rpc)
@@ -141,11 +137,21 @@ func (e *Entry) Call() (*explain.Call, error) {
 	if call.Err != nil {
 		call.Request, call.Response = cmp.Or(call.Request, requestOfFailed(rpc)), nil
 	}
-	if unmarshal(e.Request, call.Request) != nil {
+	request, isObject := e.Fields(), true
+	if request == nil {
+		_, isObject = Split(e.Request)
+	}
+	// Nothing is learnt from the properties of a preview's Create or Update.
+	if call.Err == nil && string(request["preview"]) == "true" {
+		request, call.Response = Object{"urn": request["urn"], "preview": request["preview"]}, nil
+	}
+	if call.Request != nil && (!isObject || bags.unmarshal(request, call.Request) != nil) {
 		return nil, fmt.Errorf("the request of this %s call is not one that Pulumi writes", rpc)
 	}
-	if unmarshal(e.Response, call.Response) != nil {
-		return nil, fmt.Errorf("the response of this %s call is not one that Pulumi writes", rpc)
+	if call.Response != nil {
+		if response, isObject := Split(e.Response); !isObject || bags.unmarshal(response, call.Response) != nil {
+			return nil, fmt.Errorf("the response of this %s call is not one that Pulumi writes", rpc)
+		}
 	}
 	return call, nil
 }

@@ -2,58 +2,66 @@ package grpclog
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
+	"iter"
 )
 
-// maxNesting is the limit of encoding/json.
-const maxNesting = 10_000
+const (
+	// maxNesting is the limit of encoding/json.
+	maxNesting = 10_000
+	// maxMarks is far above what the twenty or so members of any entry, request, event or report line have.
+	maxMarks = 1000
+)
 
 var errTooDeep = fmt.Errorf("the entry is nested deeper than the limit of %d levels", maxNesting)
 
-// frame finds where one JSON object ends, and where its members lie. Most of a log is never decoded, so this is
-// the only pass over it. It checks enough to notice an entry that breaks off and runs into the next; whoever
-// decodes a member checks the rest.
+// frame finds where one JSON object ends, and where its members lie. Pulumi logs each value some twenty times, and
+// few of those are decoded, so this pass decides what reading costs. It checks enough to notice an entry that breaks
+// off and runs into the next; whoever decodes a member checks the rest.
 type frame struct {
-	text []byte
 	// marks holds the offsets of the object's own braces, colons and commas.
-	marks             []int
-	depth, lines      int
-	inString, escaped bool
+	marks                []int
+	length, depth, lines int
+	inString, escaped    bool
 	// last is the last byte outside strings that was no white space.
 	last byte
 }
 
-// take adds the part of chunk that belongs to the object, and returns its length.
+// take goes on with the object, and returns how much of chunk belongs to it.
 func (f *frame) take(chunk []byte) (n int, err error) {
 	for n < len(chunk) && err == nil && !f.complete() {
 		if f.inString {
 			n, err = f.takeString(chunk, n)
 		} else {
-			err = f.takeByte(chunk[n], len(f.text)+n)
+			err = f.takeByte(chunk[n], f.length+n)
 			n++
 		}
 	}
-	f.text = append(f.text, chunk[:n]...)
+	f.length += n
 	return n, err
 }
 
 func (f *frame) complete() bool { return f.depth == 0 && len(f.marks) > 0 }
 
-func (f *frame) takeString(chunk []byte, n int) (int, error) {
-	for ; n < len(chunk); n++ {
-		switch b := chunk[n]; {
-		case b < ' ':
-			return n, errNotJSON
-		case f.escaped:
-			f.escaped = false
-		case b == '\\':
-			f.escaped = true
-		case b == '"':
-			f.inString = false
-			return n + 1, nil
-		}
+// takeString goes to the next quote, or the end of the chunk.
+func (f *frame) takeString(chunk []byte, start int) (int, error) {
+	part, _, quoted := bytes.Cut(chunk[start:], []byte{'"'})
+	if bytes.IndexByte(part, '\n') >= 0 {
+		return start, errNotJSON
 	}
-	return n, nil
+	backslashes := 0
+	for backslashes < len(part) && part[len(part)-1-backslashes] == '\\' {
+		backslashes++
+	}
+	if backslashes == len(part) && f.escaped {
+		backslashes++
+	}
+	if f.escaped = backslashes%2 == 1; !quoted {
+		return len(chunk), nil
+	}
+	f.inString, f.escaped = f.escaped, false
+	return start + len(part) + 1, nil
 }
 
 func (f *frame) takeByte(b byte, offset int) error {
@@ -80,7 +88,7 @@ func (f *frame) takeByte(b byte, offset int) error {
 		own = false
 	}
 	if f.last = b; own {
-		if len(f.marks) == maxMembers {
+		if len(f.marks) == maxMarks {
 			return errNotAnEntry
 		}
 		f.marks = append(f.marks, offset)
@@ -88,19 +96,55 @@ func (f *frame) takeByte(b byte, offset int) error {
 	return nil
 }
 
-// maxMembers is far above the twenty or so that any entry, event or report line has.
-const maxMembers = 1000
+// span is where a member's value lies.
+type span struct{ start, end int }
 
-// without returns the object's text with null for the value of each member that keep takes.
-func (f *frame) without(keep func(name string, value []byte) bool) []byte {
-	var rest []byte
-	done := 0
-	for i := 1; i+1 < len(f.marks); i++ {
-		colon, end := f.marks[i], f.marks[i+1]
-		name := bytes.Trim(bytes.TrimSpace(f.text[f.marks[i-1]+1:colon]), `"`)
-		if f.text[colon] == ':' && keep(string(name), bytes.TrimSpace(f.text[colon+1:end])) {
-			rest, done = append(append(rest, f.text[done:colon+1]...), "null"...), end
+// members yields the members of the object that the frame has taken from text.
+func (f *frame) members(text []byte) iter.Seq2[string, span] {
+	return func(yield func(string, span) bool) {
+		for i := 1; i+1 < len(f.marks); i++ {
+			colon := f.marks[i]
+			name := bytes.Trim(bytes.TrimSpace(text[f.marks[i-1]+1:colon]), `"`)
+			if text[colon] == ':' && !yield(string(name), span{colon + 1, f.marks[i+1]}) {
+				return
+			}
 		}
 	}
-	return append(rest, f.text[done:]...)
+}
+
+// Object is a JSON object's members, not yet decoded. One that is null is left out.
+type Object map[string]json.RawMessage
+
+// Split takes an object apart without copying it. Nothing and null give an empty one, and anything else false.
+func Split(data json.RawMessage) (Object, bool) {
+	if len(data) == 0 || string(data) == "null" {
+		return nil, true
+	}
+	f := frame{marks: make([]int, 0, 32)}
+	if _, err := f.take(data); err != nil || data[0] != '{' || !f.complete() {
+		return nil, false
+	}
+	object := make(Object, len(f.marks)/2)
+	for name, at := range f.members(data) {
+		if value := bytes.TrimSpace(data[at.start:at.end]); string(value) != "null" {
+			object[name] = value
+		}
+	}
+	return object, true
+}
+
+// Decode decodes the named members into their targets, and reports whether each that is there had the right type.
+func (o Object) Decode(targets map[string]any) bool {
+	for name, target := range targets {
+		if value := o[name]; value != nil && fastJSON.Unmarshal(value, target) != nil {
+			return false
+		}
+	}
+	return true
+}
+
+// Text returns a member that is a string, or "".
+func (o Object) Text(name string) (text string) {
+	o.Decode(map[string]any{name: &text})
+	return text
 }

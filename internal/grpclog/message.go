@@ -2,6 +2,7 @@ package grpclog
 
 import (
 	"encoding/json"
+	"errors"
 	"strconv"
 
 	jsoniter "github.com/json-iterator/go"
@@ -13,39 +14,42 @@ import (
 	"github.com/diffexplain/diffexplain/internal/evidence"
 )
 
-// JSON decodes the parts of an entry. Its errors may quote the data.
-var JSON = jsoniter.ConfigCompatibleWithStandardLibrary
+// fastJSON decodes the parts of an entry. Its errors may quote the data.
+var fastJSON = jsoniter.ConfigCompatibleWithStandardLibrary
 
 var bagName = (&structpb.Struct{}).ProtoReflect().Descriptor().FullName()
 
+var errNoBag = errors.New("not a property bag")
+
 // unmarshal decodes a message, ignoring the fields of later Pulumi versions. Property bags and strings are
 // nearly all of a log, and protojson reads them five times slower, so it gets only the other fields.
-func unmarshal(data json.RawMessage, message proto.Message) error {
-	if len(data) == 0 || message == nil {
-		return nil
-	}
+func (b *Bags) unmarshal(object Object, message proto.Message) error {
 	target, rest := message.ProtoReflect(), []byte(nil)
-	input := JSON.BorrowIterator(data)
-	defer JSON.ReturnIterator(input)
-	input.ReadObjectCB(func(_ *jsoniter.Iterator, name string) bool {
+	for name, data := range object {
 		field := target.Descriptor().Fields().ByJSONName(name)
 		if field == nil {
 			field = target.Descriptor().Fields().ByTextName(name)
 		}
 		switch {
-		case field == nil || input.WhatIsNext() == jsoniter.NilValue:
-			input.Skip()
+		case field == nil || data == nil:
 		case field.Kind() == protoreflect.StringKind && !field.IsList():
-			target.Set(field, protoreflect.ValueOfString(input.ReadString()))
+			var text string
+			if err := fastJSON.Unmarshal(data, &text); err != nil {
+				return err
+			}
+			target.Set(field, protoreflect.ValueOfString(text))
 		case field.Message() != nil && field.Message().FullName() == bagName && !field.IsList():
-			target.Set(field, protoreflect.ValueOfMessage(readBag(input).ProtoReflect()))
+			bag := b.Decode(data)
+			if bag == nil {
+				return errNoBag
+			}
+			target.Set(field, protoreflect.ValueOfMessage(bag.ProtoReflect()))
 		default:
-			rest = input.SkipAndAppendBytes(append(strconv.AppendQuote(append(rest, ','), name), ':'))
+			rest = append(append(strconv.AppendQuote(append(rest, ','), name), ':'), data...)
 		}
-		return input.Error == nil
-	})
-	if input.Error != nil || rest == nil {
-		return input.Error
+	}
+	if rest == nil {
+		return nil
 	}
 	rest[0] = '{'
 	others := target.New().Interface()
@@ -54,14 +58,33 @@ func unmarshal(data json.RawMessage, message proto.Message) error {
 	return err
 }
 
-// Bag decodes a property bag. It returns nil for anything else.
-func Bag(data json.RawMessage) *structpb.Struct {
-	input := JSON.BorrowIterator(data)
-	defer JSON.ReturnIterator(input)
-	if bag := readBag(input); input.Error == nil {
+// rememberedBytes bounds the text of the bags that [Bags] remembers, beyond those of one resource.
+const rememberedBytes = 4 << 20
+
+// Bags decodes property bags. One resource's inputs stand in half a dozen calls, so it remembers the latest.
+// They are shared, and must not be changed. The zero value is ready.
+type Bags struct {
+	byText map[string]*structpb.Struct
+	bytes  int
+}
+
+// Decode returns nil for anything but a property bag.
+func (b *Bags) Decode(data json.RawMessage) *structpb.Struct {
+	if bag := b.byText[string(data)]; bag != nil {
 		return bag
 	}
-	return nil
+	input := fastJSON.BorrowIterator(data)
+	defer fastJSON.ReturnIterator(input)
+	bag := readBag(input)
+	if input.Error != nil {
+		return nil
+	}
+	const versions = 3 // The old inputs, the new, and state.
+	if b.byText == nil || b.bytes > rememberedBytes && len(b.byText) >= versions {
+		*b = Bags{byText: map[string]*structpb.Struct{}}
+	}
+	b.byText[string(data)], b.bytes = bag, b.bytes+len(data)
+	return bag
 }
 
 // maxBagValues leaves room for the bridge's own keys, which the limit on values does not count.

@@ -47,11 +47,14 @@ type Stream struct {
 	// start is the line on which the last object began, and line the one that is being read.
 	start, line int
 	inArray     bool
+	// text is the object that is being read.
+	text bytes.Buffer
 }
 
 // NewStream returns a stream over input.
 func NewStream(input io.Reader) *Stream {
-	return &Stream{source: bufio.NewReaderSize(transform.NewReader(input, unicode.BOMOverride(transform.Nop)), readSize), line: 1}
+	text := transform.NewReader(bufio.NewReaderSize(input, readSize), unicode.BOMOverride(transform.Nop))
+	return &Stream{source: bufio.NewReaderSize(text, readSize), line: 1}
 }
 
 // Line is the line on which the last object began.
@@ -69,17 +72,24 @@ func (s *Stream) Next(target any, raw map[string]*json.RawMessage) error {
 		err = s.read(&object)
 	}
 	if err == nil {
-		err = json.Unmarshal(object.without(func(name string, value []byte) bool {
-			if raw[name] != nil {
-				*raw[name] = value
-			}
-			return raw[name] != nil
-		}), target)
+		err = json.Unmarshal(s.setAside(&object, raw), target)
 	}
 	if err != nil {
 		return &Error{s.start, describe(err)}
 	}
 	return nil
+}
+
+// setAside copies out the members that raw names, and returns the object's text with null in their place.
+func (s *Stream) setAside(object *frame, raw map[string]*json.RawMessage) (rest []byte) {
+	text, done := s.text.Bytes(), 0
+	for name, at := range object.members(text) {
+		if raw[name] != nil {
+			*raw[name] = bytes.Clone(bytes.TrimSpace(text[at.start:at.end]))
+			rest, done = append(append(rest, text[done:at.start]...), "null"...), at.end
+		}
+	}
+	return append(rest, text[done:]...)
 }
 
 // skipToObject passes over what stands between entries.
@@ -138,22 +148,20 @@ func whyNoObject(ahead []byte) error {
 
 func (s *Stream) read(object *frame) error {
 	defer func() { s.line += object.lines }()
-	for !object.complete() {
+	for s.text.Reset(); !object.complete(); {
 		if _, err := s.source.Peek(1); err != nil {
 			return err
 		}
 		chunk, _ := s.source.Peek(s.source.Buffered())
-		if len(object.text)+len(chunk) > cap(object.text) && len(object.text) > readSize {
-			// append grows a large slice by only a quarter, and so copies it five times over.
-			object.text = append(make([]byte, 0, min(2*cap(object.text), MaxEntryBytes+readSize)), object.text...)
-		}
 		n, err := object.take(chunk)
-		if err != nil {
+		switch {
+		case err != nil:
 			return err
-		}
-		if _, _ = s.source.Discard(n); len(object.text) > MaxEntryBytes {
+		case object.length > MaxEntryBytes:
 			return errTooLarge
 		}
+		s.text.Write(chunk[:n])
+		_, _ = s.source.Discard(n)
 	}
 	return nil
 }

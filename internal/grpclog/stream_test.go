@@ -34,11 +34,11 @@ func FuzzStream(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		var request json.RawMessage
 		var rest, want map[string]json.RawMessage
-		err := NewStream(iotest.HalfReader(strings.NewReader(text))).Next(&rest, map[string]*json.RawMessage{"request": &request})
+		err := NewStream(iotest.OneByteReader(strings.NewReader(text))).Next(&rest, map[string]*json.RawMessage{"request": &request})
 		if located := new(Error); err != nil && !errors.Is(err, io.EOF) && !errors.As(err, &located) {
 			t.Errorf("the error names no line: %v", err)
 		}
-		if json.Unmarshal([]byte(text), &want) != nil || want == nil || len(text) > maxMembers {
+		if json.Unmarshal([]byte(text), &want) != nil || want == nil || len(text) > maxMarks {
 			return
 		}
 		if err != nil || len(rest) != len(want) || !bytes.Equal(request, want["request"]) && !strings.Contains(text, `\u`) {
