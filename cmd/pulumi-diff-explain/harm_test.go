@@ -83,11 +83,15 @@ func TestAnAnswerWithAnEmptyPathIsExplained(t *testing.T) {
 	}
 }
 
-func TestAnEmptyEventFileIsNamed(t *testing.T) {
+func TestABadEventFileIsNamed(t *testing.T) {
 	events := filepath.Join(t.TempDir(), "events")
-	must(0, os.WriteFile(events, nil, 0o600))
-	if got := explainLog(fixture(replacement), "--events", events); got.status != 2 || !strings.Contains(got.stderr, "it has no events") {
-		t.Errorf("%+v", got)
+	for text, want := range map[string]string{
+		"": "it has no events", `{"sequence":0,"resourcePreEvent":{"metadata":{"op":"Replace."}}}`: "line 1: this is not an event",
+	} {
+		must(0, os.WriteFile(events, []byte(text), 0o600))
+		if got := explainLog(fixture(replacement), "--events", events); got.status != 2 || !strings.Contains(got.stderr, want) {
+			t.Errorf("%+v", got)
+		}
 	}
 }
 

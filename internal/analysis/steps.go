@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -38,6 +39,9 @@ func readState(data json.RawMessage) (state *stepState, bags []json.RawMessage, 
 		"provider": &state.Provider, "initErrors": &state.InitErrors,
 	})
 }
+
+// stepName admits the steps of later CLIs too.
+var stepName = regexp.MustCompile(`^[a-z]+(-[a-z]+)*$`)
 
 func (s *step) replaces() bool { return s.Op == "replace" || s.Op == "create-replacement" }
 
@@ -77,6 +81,9 @@ func (a *Analysis) readStep(data json.RawMessage, before bool) bool {
 		return valid
 	}
 	s := &step{Op: fields.Text("op"), URN: fields.Text("urn"), Old: old, New: state}
+	if !stepName.MatchString(s.Op) {
+		return false
+	}
 	known := a.resources[s.URN]
 	if known != nil && known.hasKeys {
 		a.markSecrets(s.URN, slices.Concat(oldBags, newBags)...)
