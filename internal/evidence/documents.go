@@ -13,8 +13,8 @@ const MaxDocumentBytes = 1 << 20
 const (
 	// fullAllowance pays for two documents of 50,000 keys.
 	fullAllowance = 250_000
-	// allowancePerCall pays for two documents of 400 keys, so ordinary stacks never run short.
-	allowancePerCall = 2_000
+	// allowancePerCall pays, over a resource's three calls, for two documents of 400 keys. Ordinary stacks never run short.
+	allowancePerCall = 1_000
 	// bytesPerValue is how much plain text costs as much to parse as one value.
 	bytesPerValue = 64
 )

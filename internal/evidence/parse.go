@@ -169,6 +169,10 @@ func (c *converter) scalar(node *yaml.Node) Value {
 	if tag := node.ShortTag(); tag == "!!str" || tag == "!!merge" {
 		return NewString(node.Value)
 	}
+	// Decode is slow, and a plain whole number is the commonest value that needs it.
+	if n, err := strconv.Atoi(node.Value); err == nil && node.ShortTag() == "!!int" && strconv.Itoa(n) == node.Value {
+		return FromGo(n)
+	}
 	var resolved any
 	if node.Decode(&resolved) != nil {
 		return c.fail()
