@@ -17,8 +17,8 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/diffexplain/diffexplain/explain"
-	"github.com/diffexplain/diffexplain/internal/intercept"
 	"github.com/diffexplain/diffexplain/internal/lifecycle"
+	"github.com/diffexplain/diffexplain/internal/setup"
 	"github.com/diffexplain/diffexplain/middleware"
 )
 
@@ -31,7 +31,10 @@ type T interface {
 // WithPlans is the option to give a NewServer function, so that notes rest on Terraform's schema and plan.
 // Any other server works too, with only its requests and responses as evidence.
 func WithPlans() middleware.Option {
-	return middleware.Option(intercept.NewOption(func(s *intercept.Settings) { s.Isolated, s.OnNotes = true, func([]explain.Note) {} }))
+	// A function for the notes is what turns the wrap on.
+	return middleware.Option(setup.NewOption(func(s *setup.Settings) {
+		s.Isolated, s.OnNotes = true, append(slices.Clip(s.OnNotes), func([]explain.Note) {})
+	}))
 }
 
 // AssertConverges fails unless, after the resource is created, a preview, a refresh and a second preview all
@@ -108,7 +111,9 @@ type trial struct {
 func run(t T, server pulumirpc.ResourceProviderServer, token string, inputs resource.PropertyMap, body func(*trial)) (passed bool) {
 	t.Helper()
 	c := &trial{ctx: context.Background()}
-	c.resource = lifecycle.New(intercept.Listen(server, func(notes []explain.Note) { c.notes = append(c.notes, notes...) }), token, "test")
+	alone := middleware.Option(setup.Settings{Isolated: true, Rewrap: true}.AsOption())
+	listening := middleware.Wrap(server, alone, middleware.WithNotes(func(notes []explain.Note) { c.notes = append(c.notes, notes...) }))
+	c.resource = lifecycle.New(listening, token, "test")
 	// Deferred, so that neither a panic nor a T that stops the test leaves the resource in the cloud.
 	defer func() {
 		if err := c.resource.Delete(c.ctx); err != nil {

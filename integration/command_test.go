@@ -13,7 +13,6 @@ import (
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/report"
 	"github.com/diffexplain/diffexplain/internal/sandbox"
-	"github.com/diffexplain/diffexplain/internal/scenario"
 )
 
 // programs is where this run's builds go.
@@ -95,12 +94,12 @@ func TestRunExplainsAProviderWithoutTheWrap(t *testing.T) {
 		"replacement-chain": {"its subnet is unknown, because subnet is replaced, because its parent is unknown, because network is replaced, because its cidr changed"},
 	}
 	pages := map[string]explain.Cause{"equivalent-value": explain.OptionChanged, "replacement-chain": explain.DependencyChanged}
-	for _, s := range scenario.All() {
+	for _, s := range sandbox.Scenarios() {
 		t.Run(s.Name, func(t *testing.T) {
 			t.Parallel()
 			stack := newExampleStack(t, bareExample())
 			var all []explain.Note
-			must(0, s.Play(stack.Stack, func(step scenario.Step, arguments []string) error {
+			must(0, s.Play(stack.Stack, func(step sandbox.Step, arguments []string) error {
 				notes, result := stack.explain(arguments...)
 				if failed := result.status != 0; failed != (s.Name == "failed-conversion") {
 					t.Errorf("exit status %d:\n%s", result.status, result.output)

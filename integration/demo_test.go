@@ -16,7 +16,6 @@ import (
 
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/sandbox"
-	"github.com/diffexplain/diffexplain/internal/scenario"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files and the manual's examples")
@@ -61,10 +60,10 @@ func TestDemoScenarios(t *testing.T) {
 		"replacement-chain": {"cidr input-changed replace", "parent input-unknown replace", "subnet input-unknown replace"},
 	}
 	var warnings strings.Builder
-	for _, s := range scenario.All() {
+	for _, s := range sandbox.Scenarios() {
 		stack := newExampleStack(t, exampleProvider(), "PULUMI_DIFF_EXPLAIN=1")
 		var notes []explain.Note
-		must(0, s.Play(stack.Stack, func(step scenario.Step, arguments []string) error {
+		must(0, s.Play(stack.Stack, func(step sandbox.Step, arguments []string) error {
 			result, err := stack.Run(arguments...)
 			if step.Story != "" {
 				notes = append(notes, result.Notes...)

@@ -16,44 +16,54 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/diffexplain/diffexplain/internal/intercept"
+	"github.com/diffexplain/diffexplain/internal/setup"
 )
 
 // Main replaces provider.Main.
 func Main(name string, factory func(*provider.HostClient) (pulumirpc.ResourceProviderServer, error), options ...Option) error {
-	settings := intercept.Apply(intercept.Settings{Name: name}, options)
+	settings := setup.Apply(setup.Settings{Name: name}, options)
 	if !settings.Enabled() {
 		return provider.Main(name, factory)
 	}
-	return intercept.Serve(name, func(host *provider.HostClient) (pulumirpc.ResourceProviderServer, error) {
-		return intercept.NewServer(settings, host, factory)
+	var built pulumirpc.ResourceProviderServer
+	err := provider.Main(name, func(host *provider.HostClient) (pulumirpc.ResourceProviderServer, error) {
+		inner, wrapping, err := settings.Build(host, factory)
+		if err != nil {
+			return nil, err
+		}
+		built = Wrap(inner, Option(wrapping))
+		return built, nil
 	})
+	if wrapped, ok := built.(*server); ok {
+		wrapped.interceptor.flush()
+	}
+	return err
 }
 
 // Wrap returns a server that answers exactly as the given one does, or that server itself if nothing asks
 // for output. Queued spans are sent when it gets Cancel, which Pulumi sends before it stops a provider.
 func Wrap(server pulumirpc.ResourceProviderServer, options ...Option) pulumirpc.ResourceProviderServer {
-	settings := intercept.Apply(intercept.Settings{}, options)
+	settings := setup.Apply(setup.Settings{}, options)
 	if !settings.Enabled() {
 		return server
 	}
-	return intercept.Wrap(settings, server)
+	return newServer(server, settings)
 }
 
 // UnaryServerInterceptor is [Wrap] for a gRPC server of one's own. Calls to other services pass through.
 func UnaryServerInterceptor(options ...Option) grpc.UnaryServerInterceptor {
-	var interceptor *intercept.Interceptor
-	if settings := intercept.Apply(intercept.Settings{}, options); settings.Enabled() {
-		interceptor = intercept.New(settings)
+	var observer *interceptor
+	if settings := setup.Apply(setup.Settings{}, options); settings.Enabled() {
+		observer = newInterceptor(settings)
 	}
 	prefix := "/" + pulumirpc.ResourceProvider_ServiceDesc.ServiceName + "/"
 	return func(ctx context.Context, request any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {
 		rpc, ours := strings.CutPrefix(info.FullMethod, prefix)
 		message, isMessage := request.(proto.Message)
-		if interceptor == nil || !ours || !isMessage {
+		if observer == nil || !ours || !isMessage {
 			return handler(ctx, request)
 		}
-		return interceptor.Call(ctx, rpc, message, func(ctx context.Context, message proto.Message) (proto.Message, error) {
+		return observer.call(ctx, rpc, message, func(ctx context.Context, message proto.Message) (proto.Message, error) {
 			answer, err := handler(ctx, message)
 			response, _ := answer.(proto.Message)
 			return response, err

@@ -26,9 +26,10 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/explaintest"
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/intercept"
 	"github.com/diffexplain/diffexplain/internal/sandbox"
+	"github.com/diffexplain/diffexplain/internal/setup"
 	"github.com/diffexplain/diffexplain/middleware"
 	"github.com/diffexplain/diffexplain/otelx"
 )
@@ -220,7 +221,7 @@ func TestOurOwnPanicIsContainedAndReportedOnce(t *testing.T) {
 	for stage, option := range map[string]middleware.Option{
 		"starting a span":            tracer(panicking{onStart: true}),
 		"ending a span":              tracer(panicking{}),
-		"explaining a call":          middleware.Option(intercept.NewOption(func(s *intercept.Settings) { s.Schema = func(string) *evidence.Schema { panic("CANARY") } })),
+		"explaining a call":          middleware.Option(setup.NewOption(func(s *setup.Settings) { s.Schema = func(string) *evidence.Schema { panic("CANARY") } })),
 		"writing the report":         middleware.WithLogger(zerolog.New(panicking{})),
 		"calling the notes function": middleware.WithNotes(func([]explain.Note) { panic("CANARY") }),
 	} {
@@ -315,6 +316,14 @@ func TestExperimentsCannotHurtTheAnswer(t *testing.T) {
 		if cancel(); len(answer.GetDiffs()) != 1 || len(notes) != 1 || notes[0].Certainty != explain.Observed {
 			t.Errorf("when an experiment %s: %v, %+v", name, answer, notes)
 		}
+	}
+}
+
+func TestRepeatedOptionsAddUp(t *testing.T) {
+	var first, second []explain.Note
+	server := middleware.Wrap(answering("a"), collecting(&first), explaintest.WithPlans(), collecting(&second), explaintest.WithPlans())
+	if must(server.Diff(t.Context(), editing("a"))); len(first) != 1 || len(second) != 1 {
+		t.Errorf("%d and %d notes", len(first), len(second))
 	}
 }
 

@@ -1,4 +1,3 @@
-// Package otelx names what diffexplain puts on spans, for programs that query or process its traces.
 package otelx
 
 import "go.opentelemetry.io/otel/attribute"

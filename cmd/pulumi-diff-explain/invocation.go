@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/recording"
-	"github.com/diffexplain/diffexplain/internal/intercept"
+	"github.com/diffexplain/diffexplain/internal/setup"
 )
 
 const eventsVariable = "PULUMI_OPTION_EVENT_LOG"
@@ -72,9 +72,9 @@ func (v *invocation) command(r *recording.Recording, standing bool) *exec.Cmd {
 		return child
 	}
 	// A wrapped provider's notes go into the log, which so has them ahead of the answers that they explain.
-	child.Env = append(os.Environ(), intercept.HandoffVariable+"="+r.Log.Path)
+	child.Env = append(os.Environ(), setup.HandoffVariable+"="+r.Log.Path)
 	if standing {
-		child.Env = append(child.Env, intercept.ModeVariable+"="+os.Getenv(intercept.ModeVariable)+",all")
+		child.Env = append(child.Env, setup.ModeVariable+"="+os.Getenv(setup.ModeVariable)+",all")
 	}
 	if isPulumi := strings.TrimSuffix(filepath.Base(v.arguments[0]), ".exe") == "pulumi"; isPulumi && v.ownEvents.name == "" {
 		askForEvents(child, r.Events.Path)

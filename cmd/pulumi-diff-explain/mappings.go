@@ -14,12 +14,12 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/analysis"
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/plugins"
-	"github.com/diffexplain/diffexplain/internal/analysis"
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/internal/plaintext"
-	"github.com/diffexplain/diffexplain/internal/tfschema"
+	"github.com/diffexplain/diffexplain/internal/terraform/tfschema"
 )
 
 // schemas looks a type up in several providers' mappings.

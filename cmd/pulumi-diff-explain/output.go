@@ -15,11 +15,11 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/analysis"
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/render"
 	"github.com/diffexplain/diffexplain/explain"
-	"github.com/diffexplain/diffexplain/internal/analysis"
-	"github.com/diffexplain/diffexplain/internal/intercept"
-	"github.com/diffexplain/diffexplain/internal/render"
 	"github.com/diffexplain/diffexplain/internal/report"
+	"github.com/diffexplain/diffexplain/internal/setup"
 )
 
 const recurring = "recurring"
@@ -46,7 +46,7 @@ func (o *output) addFlags(command *cobra.Command) {
 
 // validate finds mistakes before Pulumi runs, when they cost nothing. inputs are the files that must not be overwritten.
 func (o *output) validate(inputs ...string) error {
-	o.all = o.all || intercept.ParseMode(os.Getenv(intercept.ModeVariable)).All
+	o.all = o.all || setup.ParseMode(os.Getenv(setup.ModeVariable)).All
 	if !slices.Contains(formats, o.format) {
 		return fmt.Errorf("--format is %q; it must be text, json or markdown", o.format)
 	}

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/analysis"
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/process"
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/recording"
-	"github.com/diffexplain/diffexplain/internal/analysis"
-	"github.com/diffexplain/diffexplain/internal/render"
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/render"
 )
 
 func newRunCommand() *cobra.Command {

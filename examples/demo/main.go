@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/diffexplain/diffexplain/internal/sandbox"
-	"github.com/diffexplain/diffexplain/internal/scenario"
 )
 
 var (
@@ -25,14 +24,14 @@ var (
 func main() {
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "Usage: go run ./examples/demo [flags] [scenario]\n\nScenarios:")
-		for _, s := range scenario.All() {
+		for _, s := range sandbox.Scenarios() {
 			fmt.Fprintf(os.Stderr, "  %-18s %s\n", s.Name, s.Title)
 		}
 		fmt.Fprintln(os.Stderr, "\nFlags:")
 		flag.PrintDefaults()
 	}
 	flag.Parse()
-	chosen := slices.DeleteFunc(scenario.All(), func(s scenario.Scenario) bool { return flag.NArg() > 0 && s.Name != flag.Arg(0) })
+	chosen := slices.DeleteFunc(sandbox.Scenarios(), func(s sandbox.Scenario) bool { return flag.NArg() > 0 && s.Name != flag.Arg(0) })
 	if len(chosen) == 0 || flag.NArg() > 1 {
 		fmt.Fprintf(os.Stderr, "There is no scenario %q.\n\n", strings.Join(flag.Args(), " "))
 		flag.Usage()
@@ -44,7 +43,7 @@ func main() {
 	}
 }
 
-func demonstrate(scenarios []scenario.Scenario) error {
+func demonstrate(scenarios []sandbox.Scenario) error {
 	interrupted, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 	fmt.Fprintln(os.Stderr, "Building the example provider.")
@@ -80,7 +79,7 @@ func demonstrate(scenarios []scenario.Scenario) error {
 	return nil
 }
 
-func play(s scenario.Scenario, provider, dir string) error {
+func play(s sandbox.Scenario, provider, dir string) error {
 	stack, err := sandbox.NewStack(dir, map[string]string{"example": provider})
 	if err != nil {
 		return err
@@ -90,7 +89,7 @@ func play(s scenario.Scenario, provider, dir string) error {
 		stack.Env = append(stack.Env, "OTEL_EXPORTER_OTLP_ENDPOINT="+*otlp)
 	}
 	fmt.Printf("\n━━ %s: %s\n", s.Name, s.Title)
-	return s.Play(stack, func(step scenario.Step, arguments []string) error {
+	return s.Play(stack, func(step sandbox.Step, arguments []string) error {
 		result, err := stack.Run(arguments...)
 		switch {
 		case err != nil:

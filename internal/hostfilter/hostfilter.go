@@ -8,16 +8,19 @@ import (
 	"net"
 	"sync"
 
+	"github.com/pulumi/pulumi/pkg/v3/resource/provider"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/metadata"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/emptypb"
 )
 
 // maxMessageBytes is the limit that Pulumi sets on its own connections.
 const maxMessageBytes = 400 << 20
 
-// Filter drops the log messages about muted resources. The zero value mutes none.
+// Filter drops the log messages about muted resources. The zero value mutes none, and a nil *Filter
+// filters nothing.
 type Filter struct {
 	mutex sync.Mutex
 	muted map[string]int
@@ -25,6 +28,9 @@ type Filter struct {
 
 // Mute drops messages about the resource until unmute is called.
 func (f *Filter) Mute(urn string) (unmute func()) {
+	if f == nil {
+		return func() {}
+	}
 	f.count(urn, 1)
 	return func() { f.count(urn, -1) }
 }
@@ -42,17 +48,43 @@ func (f *Filter) count(urn string, change int) int {
 	return n
 }
 
-// Relay serves the engine's API at a new address, for the life of the process.
-func (f *Filter) Relay(engine grpc.ClientConnInterface) (address string, err error) {
+// Host returns the engine connection to give to the provider: one through the filter if that can be had.
+func (f *Filter) Host(host *provider.HostClient) *provider.HostClient {
+	if address, ok := f.relay(host); ok {
+		if filtered, err := provider.NewHostClient(address); err == nil {
+			return filtered
+		}
+	}
+	return host
+}
+
+// Attach does the same for a provider that is told of its engine later.
+func (f *Filter) Attach(request *pulumirpc.PluginAttach) *pulumirpc.PluginAttach {
+	if f == nil {
+		return request
+	}
+	host, _ := provider.NewHostClient(request.GetAddress()) // The provider reports a bad address itself.
+	if address, ok := f.relay(host); ok {
+		request = proto.CloneOf(request)
+		request.Address = address
+	}
+	return request
+}
+
+// relay serves the engine's API at a new address, for the life of the process.
+func (f *Filter) relay(host *provider.HostClient) (address string, ok bool) {
+	if f == nil || host == nil {
+		return "", false
+	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
-		return "", err
+		return "", false
 	}
 	server := grpc.NewServer(grpc.MaxRecvMsgSize(maxMessageBytes), grpc.UnknownServiceHandler(func(_ any, stream grpc.ServerStream) error {
-		return f.forward(engine, stream)
+		return f.forward(host.EngineConn(), stream)
 	}))
 	go func() { _ = server.Serve(listener) }()
-	return listener.Addr().String(), nil
+	return listener.Addr().String(), true
 }
 
 // forward relays one unary call. An Empty keeps the fields that it does not know, so it carries any message.

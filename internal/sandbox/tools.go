@@ -1,4 +1,4 @@
-// Package sandbox runs the real Pulumi CLI offline, for the demo and the tests.
+// Package sandbox runs the real Pulumi CLI and Jaeger offline, and has the scenarios that the demo and the tests play there.
 package sandbox
 
 import (

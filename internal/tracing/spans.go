@@ -1,7 +1,9 @@
+// Package tracing makes the spans of a provider's calls.
 package tracing
 
 import (
 	"context"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -11,6 +13,7 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"go.opentelemetry.io/otel/attribute"
 	otelcodes "go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/propagation"
 	semconv "go.opentelemetry.io/otel/semconv/v1.41.0"
 	"go.opentelemetry.io/otel/trace"
 	"google.golang.org/genproto/googleapis/rpc/code"
@@ -18,6 +21,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/otelenv"
 	"github.com/diffexplain/diffexplain/internal/plaintext"
 	"github.com/diffexplain/diffexplain/internal/report"
 	"github.com/diffexplain/diffexplain/internal/urns"
@@ -34,12 +38,32 @@ type Tracer struct {
 	// outer is the span that TRACEPARENT names.
 	outer trace.SpanContext
 
-	// These are set only when the spans go to a collector through this package's own exporter.
-	delivery  *delivery
+	// ownTrace is set when the spans go through the exporter of otelx, where nothing else gives them a parent.
+	ownTrace  bool
 	startRoot sync.Once
 	root      trace.Span
 	// working is set once the process does more than describe itself, as Pulumi starts one just for the schema.
 	working atomic.Bool
+}
+
+// New returns the tracer for a provider, or nil if there is none to use. A given provider wins over the environment.
+func New(name, version string, provider trace.TracerProvider) (*Tracer, error) {
+	if provider == nil && !otelenv.Requested() {
+		return nil, nil
+	}
+	if provider == nil {
+		var err error
+		if provider, err = otelx.NewTracerProvider(name, version); err != nil {
+			return nil, err
+		}
+	}
+	_, isOurs := provider.(*otelx.TracerProvider)
+	carrier := propagation.MapCarrier{"traceparent": os.Getenv("TRACEPARENT"), "tracestate": os.Getenv("TRACESTATE")}
+	return &Tracer{
+		provider: provider, tracer: provider.Tracer(otelx.Scope, trace.WithSchemaURL(semconv.SchemaURL)),
+		outer:    trace.SpanContextFromContext(propagation.TraceContext{}.Extract(context.Background(), carrier)),
+		ownTrace: isOurs && otelenv.Requested() && !otelenv.JoinsPulumi(),
+	}, nil
 }
 
 // Span is the span of one call. The zero Span does nothing.
@@ -59,7 +83,7 @@ func (t *Tracer) Start(ctx context.Context, rpc, urn string) (context.Context, S
 	method := pulumirpc.ResourceProvider_ServiceDesc.ServiceName + "/" + rpc
 	name, kind, parent := method, trace.SpanKindServer, ctx
 	switch {
-	case t.delivery != nil:
+	case t.ownTrace:
 		parent = trace.ContextWithSpan(ctx, t.processSpan())
 	case trace.SpanContextFromContext(ctx).IsValid():
 		name, kind = "diffexplain/"+rpc, trace.SpanKindInternal
@@ -87,22 +111,30 @@ func (t *Tracer) processSpan() trace.Span {
 	return t.root
 }
 
-// Flush ends the process's span and sends what is queued, within Pulumi's grace period. It returns a
-// sentence about any spans that were lost. Spans can still be made afterwards.
-func (t *Tracer) Flush() string {
+// How long a flush waits for a provider that is not ours, and in a process that only described itself.
+const (
+	givenPatience = time.Second
+	idlePatience  = 200 * time.Millisecond
+)
+
+// Flush ends the process's span and sends what is queued, within Pulumi's grace period. Its error is about spans
+// that were lost. Spans can still be made afterwards.
+func (t *Tracer) Flush() error {
 	if t == nil {
-		return ""
+		return nil
 	}
-	if t.delivery == nil {
+	own, isOurs := t.provider.(*otelx.TracerProvider)
+	if !isOurs || !t.ownTrace {
 		t.flushGiven()
-		return ""
+		return nil
 	}
-	t.processSpan().End()
-	if !t.working.Load() {
-		t.delivery.flush(patience / 5)
-		return ""
+	if t.processSpan().End(); t.working.Load() {
+		return own.ForceFlush(context.Background())
 	}
-	return t.delivery.flush(patience)
+	ctx, cancel := context.WithTimeout(context.Background(), idlePatience)
+	defer cancel()
+	_ = own.ForceFlush(ctx) // The process that does the work will report the same trouble.
+	return nil
 }
 
 // flushGiven asks a provider that is not ours to send its spans, and does not rely on it to keep to the time.
@@ -111,7 +143,7 @@ func (t *Tracer) flushGiven() {
 	if !ok {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), givenPatience)
 	defer cancel()
 	panicked := make(chan any, 1)
 	go func() {

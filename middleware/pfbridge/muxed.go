@@ -12,23 +12,22 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/framework"
-	"github.com/diffexplain/diffexplain/internal/intercept"
-	"github.com/diffexplain/diffexplain/internal/sdkv2"
-	"github.com/diffexplain/diffexplain/internal/tfschema"
+	"github.com/diffexplain/diffexplain/internal/setup"
+	"github.com/diffexplain/diffexplain/internal/terraform/framework"
+	"github.com/diffexplain/diffexplain/internal/terraform/sdkv2"
+	"github.com/diffexplain/diffexplain/internal/terraform/tfschema"
 	"github.com/diffexplain/diffexplain/middleware"
+	"github.com/diffexplain/diffexplain/middleware/internal/bridged"
 )
 
 // MainWithMuxer replaces tfbridge.MainWithMuxer, and simply calls it if nothing asks for output.
 func MainWithMuxer(ctx context.Context, pkg string, info tfbridge.ProviderInfo, schema []byte, options ...middleware.Option) {
 	// The bridge refuses MuxWith here, in its own words.
-	if passesThrough(options) || len(info.MuxWith) > 0 {
+	if bridged.PassesThrough(options) || len(info.MuxWith) > 0 {
 		pftfbridge.MainWithMuxer(ctx, pkg, info, schema)
 		return
 	}
-	serve(pkg, func(host *provider.HostClient) (pulumirpc.ResourceProviderServer, error) {
-		return NewMuxedServer(ctx, host, pkg, info, schema, options...)
-	})
+	prepareMuxed(ctx, pkg, info, schema, options).Main(pkg)
 }
 
 // NewMuxedServer builds the server that [MainWithMuxer] serves, for a test or a host of one's own. The host
@@ -37,18 +36,20 @@ func NewMuxedServer(
 	ctx context.Context, host *provider.HostClient, pkg string, info tfbridge.ProviderInfo, schema []byte,
 	options ...middleware.Option,
 ) (pulumirpc.ResourceProviderServer, error) {
-	settings := intercept.Apply(intercept.Settings{Name: pkg, Version: info.Version}, options)
-	if !settings.Enabled() {
-		return pftfbridge.MakeMuxedServer(ctx, pkg, info, schema)(host)
+	return prepareMuxed(ctx, pkg, info, schema, options).Server(host)
+}
+
+func prepareMuxed(ctx context.Context, pkg string, info tfbridge.ProviderInfo, schema []byte, options []middleware.Option) bridged.Provider {
+	settings, plain := setup.Apply(setup.Settings{Name: pkg, Version: info.Version}, options), info
+	if settings.Enabled() {
+		if decorated, parts, ok := decorateMux(info.P); ok {
+			info.P = decorated
+			settings.Schema = tfschema.Source(&plain, func(terraformType string) evidence.Origin { return originOf(terraformType, parts) })
+		} else {
+			settings.Notice = setup.Degraded
+		}
 	}
-	plain := info
-	if decorated, parts, ok := decorateMux(info.P); ok {
-		info.P = decorated
-		settings.Schema = tfschema.Source(&plain, func(terraformType string) evidence.Origin { return originOf(terraformType, parts) })
-	} else {
-		settings.Notice = intercept.Degraded
-	}
-	return intercept.NewServer(settings, host, pftfbridge.MakeMuxedServer(ctx, pkg, info, schema))
+	return bridged.Provider{Settings: settings, Factory: pftfbridge.MakeMuxedServer(ctx, pkg, info, schema)}
 }
 
 // decorateMux returns a copy of the mux with each of its parts decorated, and the parts as they were. The

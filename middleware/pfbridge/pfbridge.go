@@ -8,14 +8,14 @@ import (
 	pftfbridge "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/pf/tfbridge"
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
 	"github.com/pulumi/pulumi/pkg/v3/resource/provider"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/util/cmdutil"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/framework"
-	"github.com/diffexplain/diffexplain/internal/intercept"
-	"github.com/diffexplain/diffexplain/internal/tfschema"
+	"github.com/diffexplain/diffexplain/internal/setup"
+	"github.com/diffexplain/diffexplain/internal/terraform/framework"
+	"github.com/diffexplain/diffexplain/internal/terraform/tfschema"
 	"github.com/diffexplain/diffexplain/middleware"
+	"github.com/diffexplain/diffexplain/middleware/internal/bridged"
 )
 
 // ProviderMetadata is the bridge's own type, named here so that main.go needs one import fewer.
@@ -23,13 +23,11 @@ type ProviderMetadata = pftfbridge.ProviderMetadata
 
 // Main replaces the Plugin Framework's tfbridge.Main, and simply calls it if nothing asks for output.
 func Main(ctx context.Context, pkg string, info tfbridge.ProviderInfo, meta ProviderMetadata, options ...middleware.Option) {
-	if passesThrough(options) {
+	if bridged.PassesThrough(options) {
 		pftfbridge.Main(ctx, pkg, info, meta)
 		return
 	}
-	serve(pkg, func(host *provider.HostClient) (pulumirpc.ResourceProviderServer, error) {
-		return NewServer(ctx, host, pkg, info, meta, options...)
-	})
+	prepare(ctx, pkg, info, meta, options).Main(pkg)
 }
 
 // NewServer builds the server that [Main] serves, for a test or a host of one's own. The host may be nil.
@@ -38,33 +36,22 @@ func NewServer(
 	ctx context.Context, host *provider.HostClient, pkg string, info tfbridge.ProviderInfo, meta ProviderMetadata,
 	options ...middleware.Option,
 ) (pulumirpc.ResourceProviderServer, error) {
-	build := func(host *provider.HostClient) (pulumirpc.ResourceProviderServer, error) {
+	return prepare(ctx, pkg, info, meta, options).Server(host)
+}
+
+func prepare(ctx context.Context, pkg string, info tfbridge.ProviderInfo, meta ProviderMetadata, options []middleware.Option) bridged.Provider {
+	settings := setup.Apply(setup.Settings{Name: pkg, Version: info.Version}, options)
+	// Of any other kind of provider the bridge complains itself.
+	if inner, ok := info.P.(pf.ShimProvider); ok && settings.Enabled() {
+		plain := info
+		settings.Schema = tfschema.Source(&plain, func(string) evidence.Origin { return evidence.Framework })
+		info.P = framework.Decorate(inner)
+	}
+	return bridged.Provider{Settings: settings, Factory: func(host *provider.HostClient) (pulumirpc.ResourceProviderServer, error) {
 		// A nil *HostClient would make a log sink that is not nil.
 		if host == nil {
 			return pftfbridge.NewProviderServer(ctx, nil, info, meta)
 		}
 		return pftfbridge.NewProviderServer(ctx, host, info, meta)
-	}
-	settings := intercept.Apply(intercept.Settings{Name: pkg, Version: info.Version}, options)
-	if !settings.Enabled() {
-		return build(host)
-	}
-	// Of any other kind of provider the bridge complains itself.
-	if inner, ok := info.P.(pf.ShimProvider); ok {
-		plain := info
-		settings.Schema = tfschema.Source(&plain, func(string) evidence.Origin { return evidence.Framework })
-		info.P = framework.Decorate(inner)
-	}
-	return intercept.NewServer(settings, host, build)
-}
-
-func passesThrough(options []middleware.Option) bool {
-	settings := intercept.Apply(intercept.Settings{}, options)
-	return !settings.Enabled() || intercept.OnlyPrints()
-}
-
-func serve(pkg string, factory intercept.Factory) {
-	if err := intercept.Serve(pkg, factory); err != nil {
-		cmdutil.ExitError(err.Error())
-	}
+	}}
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 
-	"github.com/diffexplain/diffexplain/internal/analysis"
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/analysis"
 )
 
 // ErrNotBridged is the error for a plugin that is known to have no mapping, without starting it.

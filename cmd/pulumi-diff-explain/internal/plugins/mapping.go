@@ -16,9 +16,9 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/emptypb"
 
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/process"
-	"github.com/diffexplain/diffexplain/internal/grpclog"
-	"github.com/diffexplain/diffexplain/internal/intercept"
+	"github.com/diffexplain/diffexplain/internal/setup"
 )
 
 const (
@@ -47,7 +47,7 @@ func (p Program) ask(ctx context.Context, parameters *pulumirpc.ParameterizeRequ
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	command := exec.CommandContext(ctx, p.Path)
-	command.Dir, command.Env = p.Dir, append(os.Environ(), intercept.ModeVariable+"=0")
+	command.Dir, command.Env = p.Dir, append(os.Environ(), setup.ModeVariable+"=0")
 	process.Detach(command)
 	process.EndWithUs(command)
 	// A dynamic provider has a child of its own.

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/diffexplain/diffexplain/internal/analysis"
-	"github.com/diffexplain/diffexplain/internal/grpclog"
-	"github.com/diffexplain/diffexplain/internal/render"
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/analysis"
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/render"
 )
 
 // FuzzReadLog takes any bytes through the reader, the rules and the renderers.

@@ -1,4 +1,4 @@
-package intercept
+package middleware
 
 import (
 	"context"
@@ -10,13 +10,14 @@ import (
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/report"
+	"github.com/diffexplain/diffexplain/internal/setup"
 	"github.com/diffexplain/diffexplain/internal/urns"
 )
 
 // sinks sends notes to the report and to warnings.
 type sinks struct {
-	settings *Settings
-	mode     Mode
+	settings *setup.Settings
+	mode     setup.Mode
 	engine   *engine
 	reports  []*reportSink
 	handoff  *reportSink
@@ -24,18 +25,18 @@ type sinks struct {
 	keptDefaults sync.Map
 }
 
-func newSinks(settings *Settings, mode Mode, engine *engine) *sinks {
+func newSinks(settings *setup.Settings, mode setup.Mode, engine *engine) *sinks {
 	s := &sinks{settings: settings, mode: mode, engine: engine}
 	if settings.Logger != nil {
 		s.addReport("the provider's logger", settings.Logger)
 	}
-	s.appendTo(ReportVariable)
-	s.handoff = s.appendTo(HandoffVariable)
+	s.appendTo(setup.ReportVariable)
+	s.handoff = s.appendTo(setup.HandoffVariable)
 	return s
 }
 
 func (s *sinks) appendTo(variable string) *reportSink {
-	path := s.settings.getenv(variable)
+	path := s.settings.Getenv(variable)
 	if path == "" {
 		return nil
 	}
@@ -105,10 +106,6 @@ func (s *sinks) greet(urn string) {
 func (s *sinks) record(notes []explain.Note) {
 	if len(s.reports) == 0 {
 		return
-	}
-	// The caller's function may change the notes while they wait.
-	if s.settings.OnNotes != nil {
-		notes = slices.Clone(notes)
 	}
 	stamp := s.stamp()
 	for _, sink := range s.reports {

@@ -1,4 +1,4 @@
-package intercept
+package middleware
 
 import (
 	"context"
@@ -13,7 +13,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/diffexplain/diffexplain/internal/hostfilter"
 	"github.com/diffexplain/diffexplain/internal/plaintext"
 )
 
@@ -27,19 +26,14 @@ type engine struct {
 	said sync.Map
 	// outbox takes warnings, and stderr what the engine cannot be told.
 	outbox, stderr outbox
-	// filter stands between the provider and the engine under prove, and is otherwise nil.
-	filter *hostfilter.Filter
 }
 
-func newEngine(host *provider.HostClient, prove bool) *engine {
+func newEngine(host *provider.HostClient) *engine {
 	e := &engine{}
 	e.host.Store(host)
 	e.stderr.onTrouble = func() {}
 	e.outbox.onTrouble = func() {
 		e.printOnce("engine", "Pulumi is not taking warnings, so some notes come late or not at all.")
-	}
-	if prove {
-		e.filter = &hostfilter.Filter{}
 	}
 	return e
 }
@@ -50,14 +44,6 @@ func (e *engine) attach(address string) {
 		e.host.Store(host)
 		e.lost.Store(false)
 	}
-}
-
-// mute drops what the provider logs about a resource, until the returned function is called.
-func (e *engine) mute(urn string) (unmute func()) {
-	if e.filter == nil {
-		return func() {}
-	}
-	return e.filter.Mute(urn)
 }
 
 // warn sends a warning, or calls onFailure.

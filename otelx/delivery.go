@@ -1,4 +1,4 @@
-package tracing
+package otelx
 
 import (
 	"context"
@@ -7,6 +7,8 @@ import (
 	"time"
 
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
+
+	"github.com/diffexplain/diffexplain/internal/otelenv"
 )
 
 const (
@@ -84,15 +86,15 @@ func (e watchedExporter) ExportSpans(ctx context.Context, spans []sdktrace.ReadO
 
 func (e watchedExporter) Shutdown(ctx context.Context) error { return e.exporter.Shutdown(ctx) }
 
-func (d *delivery) stalled(limit time.Duration) bool {
+func (d *delivery) stalled() bool {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
-	return !d.waitingSince.IsZero() && time.Since(d.waitingSince) > limit
+	return !d.waitingSince.IsZero() && time.Since(d.waitingSince) > patience
 }
 
-// flush waits for the queue to empty, for as long as the collector keeps answering within limit. It
-// returns a sentence about the spans that had ended before it and have not arrived, or "".
-func (d *delivery) flush(limit time.Duration) string {
+// flush waits for the queue to empty, for as long as the collector keeps answering. Its error is about the
+// spans that had ended before it and have not arrived.
+func (d *delivery) flush(caller context.Context) error {
 	d.mutex.Lock()
 	ended := d.ended
 	d.mutex.Unlock()
@@ -112,25 +114,25 @@ func (d *delivery) flush(limit time.Duration) string {
 		case <-done:
 			return d.loss(ended)
 		case <-poll.C:
-			if d.stalled(limit) || ctx.Err() != nil {
+			if d.stalled() || ctx.Err() != nil || caller.Err() != nil {
 				return d.loss(ended)
 			}
 		}
 	}
 }
 
-func (d *delivery) loss(ended int) string {
+func (d *delivery) loss(ended int) error {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	if d.delivered >= ended {
-		return ""
+		return nil
 	}
-	_, endpoint := variable("ENDPOINT")
-	_, protocol := variable("PROTOCOL")
+	_, endpoint := otelenv.Variable("ENDPOINT")
+	_, protocol := otelenv.Variable("PROTOCOL")
 	reason := "they came faster than the collector took them. Raise OTEL_BSP_MAX_QUEUE_SIZE"
 	if d.failed || !d.waitingSince.IsZero() {
 		reason = "the collector refused them or did not answer. Check " + endpoint + " and " + protocol +
 			" (http/protobuf by default, usually port 4318; grpc is usually port 4317)"
 	}
-	return fmt.Sprintf("%d of %d spans were not delivered: %s.", ended-d.delivered, ended, reason)
+	return fmt.Errorf("%d of %d spans were not delivered: %s", ended-d.delivered, ended, reason)
 }

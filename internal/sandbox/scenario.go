@@ -1,12 +1,9 @@
-// Package scenario holds the demo's stories, which the tests also play.
-package scenario
+package sandbox
 
 import (
 	"os"
 	"path/filepath"
 	"strings"
-
-	"github.com/diffexplain/diffexplain/internal/sandbox"
 )
 
 // Scenario is one fault of the example provider, and the steps that bring it out.
@@ -28,8 +25,8 @@ type Step struct {
 	Command string
 }
 
-// All returns the scenarios in the order that the demo plays them.
-func All() []Scenario {
+// Scenarios returns the demo's stories, which the tests also play, in the demo's order.
+func Scenarios() []Scenario {
 	up := Step{Command: "up"}
 	return []Scenario{
 		{"permanent-diff", "An update on every run", "zero-speeds.yaml", []Step{
@@ -69,10 +66,10 @@ func All() []Scenario {
 }
 
 // Play prepares each step in the stack, and leaves it to run to carry out the command.
-func (s Scenario) Play(stack *sandbox.Stack, run func(step Step, arguments []string) error) error {
+func (s Scenario) Play(stack *Stack, run func(step Step, arguments []string) error) error {
 	var program string
 	if s.Program != "" {
-		text, err := os.ReadFile(sandbox.Checkout("examples", "programs", s.Program))
+		text, err := os.ReadFile(Checkout("examples", "programs", s.Program))
 		if err != nil {
 			return err
 		}

@@ -1,4 +1,4 @@
-package tracing
+package otelx
 
 import (
 	"errors"

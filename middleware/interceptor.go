@@ -1,9 +1,10 @@
-package intercept
+package middleware
 
 import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -14,17 +15,19 @@ import (
 
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/hostfilter"
+	"github.com/diffexplain/diffexplain/internal/setup"
 	"github.com/diffexplain/diffexplain/internal/tracing"
 	"github.com/diffexplain/diffexplain/internal/urns"
 )
 
-// Handler serves one call.
-type Handler func(context.Context, proto.Message) (proto.Message, error)
+// callHandler serves one call.
+type callHandler func(context.Context, proto.Message) (proto.Message, error)
 
-// Interceptor observes the calls of one provider. It is safe for concurrent use.
-type Interceptor struct {
-	settings  Settings
-	mode      Mode
+// interceptor observes the calls of one provider. It is safe for concurrent use.
+type interceptor struct {
+	settings  setup.Settings
+	mode      setup.Mode
 	explainer *explain.Explainer
 	tracer    *tracing.Tracer
 	engine    *engine
@@ -35,11 +38,13 @@ type Interceptor struct {
 	serving atomic.Int64
 }
 
-// New returns an interceptor. The settings must be [Settings.Enabled].
-func New(settings Settings) *Interceptor {
-	i := &Interceptor{settings: settings, mode: settings.mode()}
+// newInterceptor needs settings that are enabled.
+func newInterceptor(settings setup.Settings) *interceptor {
+	i := &interceptor{settings: settings, mode: settings.Mode()}
 	i.explainer = explain.New(explain.Options{Standing: i.mode.All})
-	i.engine = newEngine(settings.Host, i.mode.Prove)
+	if i.engine = newEngine(settings.Host); i.mode.Prove && settings.Filter == nil {
+		i.settings.Filter = &hostfilter.Filter{}
+	}
 	i.sinks = newSinks(&i.settings, i.mode, i.engine)
 	if settings.Isolated {
 		return i
@@ -53,10 +58,10 @@ func New(settings Settings) *Interceptor {
 	return i
 }
 
-func (i *Interceptor) guard(stage string, run func()) { i.engine.guard(stage, run) }
+func (i *interceptor) guard(stage string, run func()) { i.engine.guard(stage, run) }
 
-// Call serves an RPC through handler and returns exactly what that returns.
-func (i *Interceptor) Call(ctx context.Context, rpc string, request proto.Message, handler Handler) (proto.Message, error) {
+// call serves an RPC through handler and returns exactly what that returns.
+func (i *interceptor) call(ctx context.Context, rpc string, request proto.Message, handler callHandler) (proto.Message, error) {
 	i.serving.Add(1)
 	defer i.serving.Add(-1)
 	i.proving.hear(rpc)
@@ -79,7 +84,7 @@ func (i *Interceptor) Call(ctx context.Context, rpc string, request proto.Messag
 		// The provider is panicking and will take the process with it. Not recovering keeps its stack trace.
 		if !returned {
 			i.conclude(served, span, explain.Call{RPC: rpc, Request: request, Err: errPanicked})
-			i.Flush()
+			i.flush()
 		}
 	}()
 	response, err := handler(served, request)
@@ -92,7 +97,7 @@ func (i *Interceptor) Call(ctx context.Context, rpc string, request proto.Messag
 	switch attach, _ := request.(*pulumirpc.PluginAttach); {
 	case rpc == "Cancel" && i.serving.Load() == 1:
 		// With calls still in progress this is Ctrl-C, which must not wait. Pulumi sends Cancel again at the end.
-		i.Flush()
+		i.flush()
 	case attach != nil && err == nil:
 		i.guard("connecting to the engine", func() { i.engine.attach(attach.GetAddress()) })
 	}
@@ -103,7 +108,7 @@ func (i *Interceptor) Call(ctx context.Context, rpc string, request proto.Messag
 var errPanicked = errors.Join(status.Error(codes.Internal, ""), evidence.ErrPanicked)
 
 // conclude explains a call that has ended, sends its notes, and ends its span.
-func (i *Interceptor) conclude(ctx context.Context, span tracing.Span, call explain.Call) {
+func (i *interceptor) conclude(ctx context.Context, span tracing.Span, call explain.Call) {
 	var result explain.Result
 	i.guard("explaining a call", func() {
 		result = i.explainer.Observe(ctx, call)
@@ -122,12 +127,15 @@ func (i *Interceptor) conclude(ctx context.Context, span tracing.Span, call expl
 		}
 		span.Explain(result)
 	})
-	if len(result.Notes) > 0 && i.settings.OnNotes != nil {
-		i.guard("calling the notes function", func() { i.settings.OnNotes(result.Notes) })
+	for _, receive := range i.settings.OnNotes {
+		if len(result.Notes) > 0 {
+			// Each gets its own, since the report may still be reading these.
+			i.guard("calling the notes function", func() { receive(slices.Clone(result.Notes)) })
+		}
 	}
 }
 
-func (i *Interceptor) newRecorder(span tracing.Span) *evidence.Recorder {
+func (i *interceptor) newRecorder(span tracing.Span) *evidence.Recorder {
 	recorder := &evidence.Recorder{Schema: i.settings.Schema, Degraded: i.degraded}
 	if span.Recording() {
 		recorder.StartStage = func(name string) func(bool) {
@@ -139,19 +147,16 @@ func (i *Interceptor) newRecorder(span tracing.Span) *evidence.Recorder {
 	return recorder
 }
 
-// Degraded is the notice for a bridge whose internals are not as expected.
-const Degraded = "This version of the bridge does not show its plans as expected, so notes rest on less evidence."
+func (i *interceptor) degraded() { i.engine.sayOnce("degraded", setup.Degraded) }
 
-func (i *Interceptor) degraded() { i.engine.sayOnce("degraded", Degraded) }
-
-// Flush sends the notes and spans that are still queued, and reports any loss once.
-func (i *Interceptor) Flush() {
+// flush sends the notes and spans that are still queued, and reports any loss once.
+func (i *interceptor) flush() {
 	var flushing sync.WaitGroup
 	defer flushing.Wait()
 	flushing.Go(i.sinks.flush)
 	i.guard("sending spans", func() {
-		if loss := i.tracer.Flush(); loss != "" {
-			i.engine.sayOnce("spans", loss)
+		if loss := i.tracer.Flush(); loss != nil {
+			i.engine.sayOnce("spans", loss.Error()+".")
 		}
 	})
 }

@@ -1,25 +1,37 @@
-package intercept
+package middleware
 
 import (
 	"context"
+	"slices"
 
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/emptypb"
+
+	"github.com/diffexplain/diffexplain/internal/setup"
 )
 
 // server sends each RPC through an interceptor. It embeds the provider, so that an RPC which a later
 // Pulumi adds passes straight through.
 type server struct {
 	rpc.ResourceProviderServer
-	interceptor *Interceptor
+	interceptor *interceptor
+}
+
+func newServer(inner rpc.ResourceProviderServer, settings setup.Settings) *server {
+	if wrapped, ok := inner.(*server); ok && settings.Rewrap {
+		former := &wrapped.interceptor.settings
+		inner, settings.Name, settings.Schema = wrapped.ResourceProviderServer, former.Name, former.Schema
+		settings.OnNotes = slices.Concat(former.OnNotes, settings.OnNotes)
+	}
+	return &server{inner, newInterceptor(settings)}
 }
 
 func unary[Request, Response proto.Message](
 	ctx context.Context, s *server, name string, request Request, method func(context.Context, Request) (Response, error),
 ) (Response, error) {
-	message, err := s.interceptor.Call(ctx, name, request, func(ctx context.Context, message proto.Message) (proto.Message, error) {
+	message, err := s.interceptor.call(ctx, name, request, func(ctx context.Context, message proto.Message) (proto.Message, error) {
 		request, _ := message.(Request)
 		return method(ctx, request)
 	})
@@ -105,12 +117,12 @@ func (s *server) GetMappings(ctx context.Context, r *rpc.GetMappingsRequest) (*r
 
 func (s *server) Attach(ctx context.Context, r *rpc.PluginAttach) (*emptypb.Empty, error) {
 	return unary(ctx, s, "Attach", r, func(ctx context.Context, r *rpc.PluginAttach) (*emptypb.Empty, error) {
-		return s.ResourceProviderServer.Attach(ctx, s.interceptor.filteredAttach(r))
+		return s.ResourceProviderServer.Attach(ctx, s.interceptor.settings.Filter.Attach(r))
 	})
 }
 
 func (s *server) List(r *rpc.ListRequest, stream grpc.ServerStreamingServer[rpc.ListResponse]) error {
-	_, err := s.interceptor.Call(stream.Context(), "List", r, func(ctx context.Context, _ proto.Message) (proto.Message, error) {
+	_, err := s.interceptor.call(stream.Context(), "List", r, func(ctx context.Context, _ proto.Message) (proto.Message, error) {
 		return nil, s.ResourceProviderServer.List(r, listStream{stream, ctx})
 	})
 	return err

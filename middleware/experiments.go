@@ -1,4 +1,4 @@
-package intercept
+package middleware
 
 import (
 	"cmp"
@@ -49,7 +49,7 @@ func (p *proving) current(renew bool) (context.Context, context.CancelFunc) {
 }
 
 // experimenter returns the function with which the explainer runs extra Diffs for one call.
-func (i *Interceptor) experimenter(ctx context.Context, span tracing.Span, handler Handler) func(*pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, *evidence.Recorder, error) {
+func (i *interceptor) experimenter(ctx context.Context, span tracing.Span, handler callHandler) func(*pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, *evidence.Recorder, error) {
 	deadline := time.Now().Add(experimentTime)
 	if callers, set := ctx.Deadline(); set && callers.Add(-answerMargin).Before(deadline) {
 		deadline = callers.Add(-answerMargin)
@@ -73,7 +73,7 @@ func (i *Interceptor) experimenter(ctx context.Context, span tracing.Span, handl
 				_ = recover() // Our made-up request caused it, so it must not end the deployment.
 				done <- err
 			}()
-			defer i.engine.mute(request.GetUrn())()
+			defer i.settings.Filter.Mute(request.GetUrn())()
 			recording, release := evidence.NewContext(ctx, recorder)
 			defer release()
 			answer, failure := handler(recording, request)

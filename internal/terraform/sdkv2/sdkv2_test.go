@@ -10,7 +10,7 @@ import (
 
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/sdkv2"
+	"github.com/diffexplain/diffexplain/internal/terraform/sdkv2"
 )
 
 // moved is a shim whose diffs no longer show what the decorator reads.

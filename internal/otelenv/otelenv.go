@@ -1,0 +1,27 @@
+// Package otelenv reads what the environment asks of tracing.
+package otelenv
+
+import (
+	"os"
+	"strings"
+)
+
+// Variable returns an OTLP setting and the name under which it is set.
+func Variable(setting string) (value, name string) {
+	name = "OTEL_EXPORTER_OTLP_TRACES_" + setting
+	if os.Getenv(name) == "" {
+		name = "OTEL_EXPORTER_OTLP_" + setting
+	}
+	return strings.TrimSpace(os.Getenv(name)), name
+}
+
+func is(name, value string) bool { return strings.EqualFold(strings.TrimSpace(os.Getenv(name)), value) }
+
+// JoinsPulumi reports whether this plugin runs under `pulumi --otel-traces`, whose trace it then adds to.
+func JoinsPulumi() bool { return os.Getenv("PULUMI_OTEL_EXPORTER_OTLP_ENDPOINT") != "" }
+
+// Requested reports whether the environment asks for spans.
+func Requested() bool {
+	endpoint, _ := Variable("ENDPOINT")
+	return (endpoint != "" || JoinsPulumi()) && !is("OTEL_SDK_DISABLED", "true") && !is("OTEL_TRACES_EXPORTER", "none")
+}

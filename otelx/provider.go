@@ -1,0 +1,131 @@
+// Package otelx sets up and flushes the exporter of diffexplain's spans, and names what is on them, for programs
+// that query or process its traces.
+package otelx
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"go.opentelemetry.io/otel"
+	"go.opentelemetry.io/otel/exporters/otlp/otlptrace"
+	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracegrpc"
+	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
+	"go.opentelemetry.io/otel/sdk/resource"
+	sdktrace "go.opentelemetry.io/otel/sdk/trace"
+	semconv "go.opentelemetry.io/otel/semconv/v1.41.0"
+	"go.opentelemetry.io/otel/trace"
+	"go.opentelemetry.io/otel/trace/embedded"
+	"go.opentelemetry.io/otel/trace/noop"
+
+	"github.com/diffexplain/diffexplain/internal/otelenv"
+)
+
+const (
+	// queueSize holds the spans of about 10,000 resources even if none has left yet. The SDK's own is 2,048.
+	queueSize = 65536
+	// batchDelay is short so that a dead collector is found out while Pulumi works, and not when it waits to exit.
+	batchDelay = 50 * time.Millisecond
+)
+
+// TracerProvider sends spans where the environment says. Nothing global is set.
+type TracerProvider struct {
+	embedded.TracerProvider
+
+	inner trace.TracerProvider
+	// delivery is nil unless the spans go through an exporter of our own.
+	delivery *delivery
+}
+
+// NewTracerProvider returns the provider that the wrap would set up for itself. Give it to
+// middleware.WithTracerProvider to decide when its spans are sent, as a server that never gets Cancel must.
+//
+// Under `pulumi --otel-traces` its spans join Pulumi's trace. Otherwise they follow the standard OTEL_ variables,
+// and without an endpoint there are none. An error names a malformed variable, and never has its value.
+func NewTracerProvider(service, version string) (*TracerProvider, error) {
+	switch {
+	case !otelenv.Requested():
+		return &TracerProvider{inner: noop.NewTracerProvider()}, nil
+	case otelenv.JoinsPulumi():
+		return &TracerProvider{inner: otel.GetTracerProvider()}, nil
+	default:
+		return exporting(service, version)
+	}
+}
+
+// Tracer implements [trace.TracerProvider].
+func (p *TracerProvider) Tracer(name string, options ...trace.TracerOption) trace.Tracer {
+	return p.inner.Tracer(name, options...)
+}
+
+// ForceFlush sends the spans that have ended, and returns an error that counts those which did not arrive. It waits
+// for at most 4 seconds, and not for a collector that has left a batch unanswered for 1. More spans may follow.
+func (p *TracerProvider) ForceFlush(ctx context.Context) error {
+	if p.delivery != nil {
+		return p.delivery.flush(ctx)
+	}
+	if pulumis, ok := p.inner.(interface{ ForceFlush(context.Context) error }); ok {
+		ctx, cancel := context.WithTimeout(ctx, patience)
+		defer cancel()
+		_ = pulumis.ForceFlush(ctx) // Pulumi reports its own failures.
+	}
+	return nil
+}
+
+// Shutdown is [TracerProvider.ForceFlush] for the last time. It also stops the exporter.
+func (p *TracerProvider) Shutdown(ctx context.Context) error {
+	err := p.ForceFlush(ctx)
+	if p.delivery != nil {
+		ctx, cancel := context.WithTimeout(ctx, patience)
+		defer cancel()
+		_ = p.delivery.Shutdown(ctx) // Whatever is lost now is counted already.
+	}
+	return err
+}
+
+func exporting(name, version string) (*TracerProvider, error) {
+	exporter, err := newExporter()
+	if err != nil {
+		return nil, err
+	}
+	// A malformed OTEL_RESOURCE_ATTRIBUTES gives an error together with the attributes that did parse.
+	service, _ := resource.New(context.Background(), resource.WithTelemetrySDK(),
+		resource.WithAttributes(semconv.ServiceName(name), semconv.ServiceVersion(version)), resource.WithFromEnv())
+	var batching []sdktrace.BatchSpanProcessorOption
+	if os.Getenv("OTEL_BSP_MAX_QUEUE_SIZE") == "" {
+		batching = append(batching, sdktrace.WithMaxQueueSize(queueSize))
+	}
+	if os.Getenv("OTEL_BSP_SCHEDULE_DELAY") == "" {
+		batching = append(batching, sdktrace.WithBatchTimeout(batchDelay))
+	}
+	d := &delivery{exporter: exporter}
+	d.SpanProcessor = sdktrace.NewBatchSpanProcessor(watchedExporter{d}, batching...)
+	return &TracerProvider{inner: sdktrace.NewTracerProvider(sdktrace.WithResource(service), sdktrace.WithSpanProcessor(d)), delivery: d}, nil
+}
+
+// newExporter's errors name a variable and never its value, since an endpoint may hold credentials.
+func newExporter() (*otlptrace.Exporter, error) {
+	endpoint, endpointName := otelenv.Variable("ENDPOINT")
+	// Given an endpoint that it cannot read, the exporter would send to its default address instead.
+	if parsed, err := url.Parse(endpoint); err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+		return nil, errors.New(endpointName + " must be a URL that starts with http:// or https://")
+	}
+	if err := checkVariables(); err != nil {
+		return nil, err
+	}
+	// The exporters' own first retry comes after 5 s, by when Pulumi has killed the provider.
+	retry := otlptracegrpc.RetryConfig{Enabled: true, InitialInterval: 100 * time.Millisecond, MaxInterval: time.Second, MaxElapsedTime: 5 * time.Second}
+	protocol, protocolName := otelenv.Variable("PROTOCOL")
+	switch strings.ToLower(cmp.Or(protocol, "http/protobuf")) {
+	case "grpc":
+		return otlptracegrpc.New(context.Background(), otlptracegrpc.WithRetry(retry))
+	case "http/protobuf":
+		return otlptracehttp.New(context.Background(), otlptracehttp.WithRetry(otlptracehttp.RetryConfig(retry)))
+	default:
+		return nil, errors.New(protocolName + " must be grpc or http/protobuf")
+	}
+}
