@@ -99,9 +99,13 @@ type subject struct {
 	schema    *evidence.Schema
 	decoder   evidence.Decoder
 	documents evidence.Documents
+	decoded   []*evidence.Value
 }
 
-func (s *subject) decode(bag *structpb.Struct) *evidence.Value { return s.decoder.Decode(bag) }
+func (s *subject) decode(bag *structpb.Struct) *evidence.Value {
+	s.decoded = append(s.decoded, s.decoder.Decode(bag))
+	return s.decoded[len(s.decoded)-1]
+}
 
 func (s *subject) loadSchema() {
 	if s.schema == nil && s.recorder.Schema != nil {
@@ -136,6 +140,12 @@ func tooLarge() *finding {
 func (s *subject) conceal(findings []*finding) func(evidence.Path) evidence.Path {
 	view := secrets.View{Marks: &secrets.Marks{}, Schema: s.schema}
 	view.Mark(s.decoder.Secrets...)
+	mayHide := view.Any() || s.schema != nil
+	if mayHide && slices.ContainsFunc(findings, func(f *finding) bool { return view.HasKey(f.path) }) {
+		for _, value := range s.decoded {
+			view.Hide(value)
+		}
+	}
 	for _, f := range findings {
 		view.Learn(f.path)
 	}

@@ -42,9 +42,14 @@ func TestLargeInputsStayWithinLimitsOnMemoryAndWork(t *testing.T) {
 	t.Parallel()
 	const many = 60_000
 	keys := func(value string) string { return "{" + repeated(many, `"k#":`+value, ",") + "}" }
+	directives := func(edition string) string {
+		text := string(must(json.Marshal(repeated(many, "%TAG !t#! x\n", "") + "---\na: " + edition)))
+		return "{" + repeated(4, `"k#":`+strings.TrimSuffix(text, `"`)+`#"`, ",") + "}"
+	}
 	for name, c := range map[string]struct{ log, want string }{
 		"one key many times": {editOfText(repeated(10_000, "sshd: 10.0.0.#", "\n")), "[input-changed]"},
 		"many YAML keys":     {editOfText(repeated(many+20_000, "k#: 7", "\n")), "[input-changed]"},
+		"YAML directives":    {editOf(largeURN, directives("a"), directives("b"), ""), "[input-changed]"},
 		"aliases":            {editOfText("a: &a [" + repeated(many, "#", ",") + "]\nb: [" + repeated(100_000, "*a", ",") + "]"), "[input-changed]"},
 		"ignoreChanges":      {editOf(largeURN, keys("1"), keys("2"), `,"ignoreChanges":[`+repeated(many, `"v.other#"`, ",")+"]"), "59995 more"},
 		"dependencies": {

@@ -65,10 +65,14 @@ func TestAFailedProgramOrADeleteGetsNoAllClear(t *testing.T) {
 }
 
 func TestNoGatePassesOnALogThatIsCutOff(t *testing.T) {
-	cut := fixture(replacement) + `{"method":`
-	for cause, want := range map[string]int{"drift": 2, "input-changed": 20} {
-		if got := explainLog(cut, "--fail-on", cause); got.status != want {
-			t.Errorf("%s: %+v", cause, got)
+	for _, end := range []string{`{"method":`, call("Diff", aboutThing, started), `{"method":"/pulumirpc.LanguageRuntime/Run","progress":"request_started"}`} {
+		for cause, want := range map[string]int{"drift": 2, "input-changed": 20} {
+			if got := explainLog(fixture(replacement)+end, "--fail-on", cause); got.status != want {
+				t.Errorf("%s after %s: %+v", cause, end, got)
+			}
+		}
+		if got := invoke(fixture("real/random.clean.jsonl")+end, "log", "-"); strings.Contains(got.stdout, "Nothing to") || got.status != 0 {
+			t.Errorf("after %s: %+v", end, got)
 		}
 	}
 }
@@ -105,10 +109,18 @@ func TestInvisibleCharactersAreEscapedInJSON(t *testing.T) {
 }
 
 func TestASecretMapsKeyIsCutWhereTheProviderCopiesIt(t *testing.T) {
-	const secret = "{'4dabf18193072939515e22adb298388d':'1b47061264138c4ac30d75fd1eb44270','value':{'CANARY':2}}"
-	log := call("Diff", aboutThing+",'olds':{'tags':{'CANARY':1},'all':{'CANARY':1}},'oldInputs':{'tags':{'CANARY':1}},'news':{'tags':"+secret+"}",
-		"'response':{'changes':'DIFF_SOME','detailedDiff':{'tags.CANARY':{'kind':'UPDATE'},'all.CANARY':{'kind':'UPDATE'}}}")
-	if got := explainLog(log); strings.Contains(got.stdout, "CANARY") || !strings.Contains(got.stdout, `"path":"all"`) {
-		t.Errorf("%+v", got)
+	const secret = "{'4dabf18193072939515e22adb298388d':'1b47061264138c4ac30d75fd1eb44270','value':{'CANARY':1}}"
+	state := func(copied string) string { return "{'id':'x','tags':{'CANARY':1},'all':{'CANARY':" + copied + "}}" }
+	events := filepath.Join(t.TempDir(), "events")
+	masked := "{'sequence':0,'resourcePreEvent':{'metadata':{'op':'refresh'," + aboutThing + ",'old':{'inputs':{'tags':" + strings.Replace(secret, "'value':{'CANARY':1}", "'ciphertext':'[secret]'", 1) + "}}}}}"
+	must(0, os.WriteFile(events, []byte(strings.ReplaceAll(masked, "'", `"`)), 0o600))
+	for _, got := range []outcome{
+		explainLog(call("Diff", aboutThing+",'olds':"+state("2")+",'oldInputs':{'tags':"+secret+"},'news':{'tags':"+secret+"}",
+			"'response':{'changes':'DIFF_SOME','detailedDiff':{'all.CANARY':{'kind':'UPDATE'}}}")),
+		explainLog(call("Read", aboutThing+",'properties':"+state("1")+",'inputs':{}", "'response':{'id':'x','properties':"+state("2")+"}"), "--events", events),
+	} {
+		if strings.Contains(got.stdout, "CANARY") || !strings.Contains(got.stdout, `"path":"all"`) {
+			t.Errorf("%+v", got)
+		}
 	}
 }

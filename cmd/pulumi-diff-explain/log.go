@@ -85,7 +85,7 @@ func (l *logCommand) explain(command *cobra.Command, name string) error {
 		return exitStatus(statusBadInput)
 	}
 	verdict := l.verdict(document.Lines)
-	if verdict == nil && err != nil && len(l.failOn) > 0 {
+	if verdict == nil && !document.IsWhole() && len(l.failOn) > 0 {
 		return errGateOnPart
 	}
 	return verdict

@@ -57,7 +57,6 @@ func fetchMappings(ctx context.Context, command *cobra.Command, project string, 
 		done := showWaiting(command.ErrOrStderr(), plaintext.Line(name))
 		err := mapped.fetch(ctx, project, provider)
 		if done(); ctx.Err() != nil {
-			complain(command, "Interrupted, so some notes go without their provider's Terraform schema.")
 			break
 		}
 		if err != nil && !errors.Is(err, plugins.ErrNotBridged) {

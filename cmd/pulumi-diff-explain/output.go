@@ -106,7 +106,7 @@ func documentOf(ctx context.Context, a *analysis.Analysis) render.Document {
 	lines := a.Finish(ctx)
 	return render.Document{
 		Lines: lines, Failed: a.Seen.Failed, Deleted: len(a.Seen.Deleted), WithoutEvents: a.Seen.Calls > 0 && a.Seen.Events == 0,
-		CutInDoubt: a.Seen.CutInDoubt,
+		CutInDoubt: a.Seen.CutInDoubt, Unfinished: a.Seen.Unfinished,
 	}
 }
 

@@ -55,7 +55,7 @@ func run(command *cobra.Command, o *output, arguments []string) error {
 	switch {
 	case status != 0:
 		return exitStatus(status)
-	case document.Incomplete != "" && len(o.failOn) > 0:
+	case !document.IsWhole() && len(o.failOn) > 0:
 		return errGateOnPart
 	default:
 		return o.verdict(document.Lines)
@@ -69,9 +69,11 @@ func record(command *cobra.Command, v *invocation, standing bool) (document rend
 	a := analysis.New(analysis.Options{Standing: standing, Keep: true})
 	r, lost := recording.New()
 	followed := make(chan error, 1)
+	reading, stopReading := context.WithCancel(command.Context())
+	defer stopReading()
 	if lost == nil {
 		defer r.Close()
-		go func() { followed <- follow(command.Context(), a, r) }()
+		go func() { followed <- follow(reading, a, r) }()
 	}
 	child := v.command(r, standing)
 	child.Stdin, child.Stdout, child.Stderr = command.InOrStdin(), command.OutOrStdout(), command.ErrOrStderr()
@@ -79,22 +81,24 @@ func record(command *cobra.Command, v *invocation, standing bool) (document rend
 	if lost != nil {
 		return render.Document{Status: status, Incomplete: "Pulumi ran without a recording, so nothing is explained: " + lost.Error() + "."}, status, err
 	}
+	ctx, stop := parent.UntilSignal(command.Context())
+	defer stop()
+	context.AfterFunc(ctx, stopReading)
 	r.End()
 	if lost = <-followed; err != nil {
 		return document, status, err
 	}
-
-	ctx, stop := parent.UntilSignal(command.Context())
-	defer stop()
 	lost = cmp.Or(lost, contain(func() error { return readRest(ctx, command, a, v, r) }))
 	lost = cmp.Or(contain(func() error {
 		document = documentOf(command.Context(), a)
 		return nil
 	}), lost)
 	switch document.Status = status; {
+	case ctx.Err() != nil:
+		document.Incomplete = "Interrupted after Pulumi had ended, so notes may be missing or rest on less evidence."
 	case lost != nil:
 		document.Incomplete = fmt.Sprintf("Part of the recording is lost, so notes may be missing: %v. Pulumi was not affected.", lost)
-	case a.Seen.Entries+a.Seen.Events == 0 && status == 0:
+	case a.Seen.Entries == 0 && status == 0:
 		document.Incomplete = "The recording has no provider calls, so nothing could be explained."
 	}
 	return document, status, nil

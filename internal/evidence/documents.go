@@ -74,7 +74,9 @@ func price(text string) int {
 	for _, mark := range []string{",", "- ", "-\n", "-\r", "-\t", "?", "[", "{"} {
 		n += strings.Count(text, mark)
 	}
-	return n
+	// yaml.v3 holds each of these directives against all the others.
+	directives := strings.Count(text, "%TAG")
+	return n + min(directives, fullAllowance)*min(directives, 1000)
 }
 
 func (d *Documents) pay(values int) bool {

@@ -81,6 +81,35 @@ func (v View) Learn(path evidence.Path) {
 	}
 }
 
+// Hide notes every key that stands inside a secret or a sensitive attribute of one version of the resource.
+func (v View) Hide(value *evidence.Value) {
+	var walk func(value *evidence.Value, path evidence.Path)
+	walk = func(value *evidence.Value, path evidence.Path) {
+		for i, element := range value.Elements() {
+			walk(element, append(path, evidence.Index(i)))
+		}
+		for _, key := range evidence.Keys(value) {
+			below := append(path, evidence.Key(key)) //nolint:gocritic // Nothing keeps the path.
+			if v.marked(below) < len(below) {
+				v.hideKey(key)
+			}
+			walk(value.Field(key), below)
+		}
+	}
+	walk(value, nil)
+}
+
+// HasKey reports whether a path has a key that is not known to be the name of a field.
+func (v View) HasKey(path evidence.Path) bool {
+	schema := v.Schema
+	for i, step := range path {
+		if schema = schema.Child(step); i > 0 && step.IsKey() && schema.Is().Name == "" {
+			return true
+		}
+	}
+	return false
+}
+
 // marked is the length of the path down to its first secret or sensitive value.
 func (v View) marked(path evidence.Path) int {
 	length := len(v.Schema.Printable(path))

@@ -55,6 +55,8 @@ type Seen struct {
 	Events, Registrations int
 	// Failed is set when the program or the engine reported an error.
 	Failed bool
+	// Unfinished is set when the log ends while a call or the program is under way.
+	Unfinished bool
 	// CutInDoubt is set when a path is shorter than it might have been with events.
 	CutInDoubt bool
 	// Deleted holds the resources that are deleted and not replaced.
@@ -67,7 +69,9 @@ type resource struct {
 	// hasKeys is set when a note's path goes below a top-level property.
 	hasKeys bool
 	// inEvents is set when an event has shown its state, and with that the state's secrets.
-	inEvents         bool
+	inEvents bool
+	// read is the Read of a refresh, which has in plain text the keys that events mask.
+	read             *grpclog.Entry
 	dependencies     map[string]dependency
 	replaceOnChanges *evidence.PathSet
 	step             *step
@@ -154,8 +158,10 @@ func (a *Analysis) read(ctx context.Context, entry *grpclog.Entry) (err error) {
 	case isProviders:
 		return a.readCall(ctx, entry)
 	case entry.Method == pulumirpc.ResourceMonitor_RegisterResource_FullMethodName:
+		a.calls.countEngines(entry)
 		return a.readRegistration(entry)
 	case entry.Method == pulumirpc.LanguageRuntime_Run_FullMethodName:
+		a.calls.countEngines(entry)
 		return a.readProgramRun(entry)
 	default:
 		return nil

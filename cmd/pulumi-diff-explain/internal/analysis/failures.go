@@ -15,6 +15,8 @@ import (
 // openCalls follows each call from its start to its end.
 type openCalls struct {
 	started map[[2]string][]*grpclog.Entry
+	// engines counts the program's runs and registrations that have begun and not ended.
+	engines int
 	// failed holds the notes to give for calls that turn out to have no other. A wrapped provider tells of its
 	// own failures, but not of its death.
 	failed []report.Line
@@ -46,7 +48,15 @@ func (c *openCalls) end(entry *grpclog.Entry, urn string) {
 	c.started[key] = open[1:]
 }
 
-func (c *openCalls) forget() { c.started = nil }
+func (c *openCalls) countEngines(entry *grpclog.Entry) {
+	if entry.Progress != "" && entry.Started() {
+		c.engines++
+	} else {
+		c.engines = max(0, c.engines-1)
+	}
+}
+
+func (c *openCalls) forget() { c.started, c.engines = nil, 0 }
 
 func mayReject(entry *grpclog.Entry) bool {
 	return bytes.Contains(entry.Response, []byte(`"failures"`))
@@ -72,6 +82,7 @@ func (a *Analysis) readProgramRun(entry *grpclog.Entry) error {
 func (a *Analysis) explainFailures(ctx context.Context) {
 	unanswered := slices.Concat(slices.Collect(maps.Values(a.calls.started))...)
 	slices.SortStableFunc(unanswered, func(x, y *grpclog.Entry) int { return x.StartLine - y.StartLine })
+	a.Seen.Unfinished = len(unanswered)+a.calls.engines > 0
 	for _, entry := range unanswered {
 		if a.explainCall(ctx, entry) != nil {
 			a.Seen.Failed = true

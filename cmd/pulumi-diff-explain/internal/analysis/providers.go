@@ -75,6 +75,11 @@ func (a *Analysis) readCall(ctx context.Context, entry *grpclog.Entry) error {
 		a.tape.record(urn, entry)
 		a.checked.keep(urn, entry)
 	}
+	defer func() {
+		if known := a.resources[urn]; rpc == "Read" && known != nil && known.hasKeys {
+			known.read = entry
+		}
+	}()
 	// Decoding is most of the work, and a wrapped provider has done it already.
 	if urn != "" && provider.Wrapped && len(entry.Errors) == 0 && !mayReject(entry) {
 		return nil

@@ -7,6 +7,7 @@ import (
 
 	pulumi "github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/report"
 	"github.com/diffexplain/diffexplain/internal/secrets"
@@ -56,6 +57,12 @@ func (a *Analysis) concealSecrets() {
 	}
 	for urn, lines := range byURN {
 		view := secrets.View{Marks: a.marksOf(urn), Schema: a.schemaOf(urn), Doubt: a.inDoubt(a.resource(urn))}
+		if read := a.resource(urn).read; read != nil && view.Any() {
+			response, _ := grpclog.Split(read.Response)
+			for _, bag := range []json.RawMessage{read.Fields()["properties"], read.Fields()["inputs"], response["properties"]} {
+				view.Hide(new(evidence.Decoder).Decode(a.bags.Decode(bag)))
+			}
+		}
 		if view.Any() || view.Doubt || view.Schema != nil {
 			a.Seen.CutInDoubt = conceal(lines, view) && view.Doubt || a.Seen.CutInDoubt
 		}

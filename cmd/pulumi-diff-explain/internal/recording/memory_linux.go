@@ -29,7 +29,7 @@ const launcherRole process.Helper = "grpc-log-launcher"
 
 const (
 	// backlogBytes is how much of the log may wait unread, as it would if this process were stopped.
-	backlogBytes = 1 << 30
+	backlogBytes = 512 << 20
 	keeperPoll   = 200 * time.Millisecond
 	// firstExtraFile is the descriptor that exec.Cmd gives the first of its ExtraFiles.
 	firstExtraFile = 3
@@ -44,6 +44,8 @@ type memory struct {
 	keeper *exec.Cmd
 	// leash tells the keeper, by closing, that nobody reads any more.
 	leash io.Closer
+	// shielded is set when Pulumi has a name of its own for the log.
+	shielded bool
 }
 
 func descriptorPrefix(pid int) string { return fmt.Sprintf("/proc/%d/fd/", pid) }
@@ -92,10 +94,11 @@ func (f File) isReachable() bool {
 func (*memory) check() error { return nil }
 
 // shield leaves a script alone: it may end, or close the descriptor, while a Pulumi that it started goes on.
-func (*memory) shield(command *exec.Cmd) {
+func (m *memory) shield(command *exec.Cmd) {
 	if info, err := buildinfo.ReadFile(command.Path); err == nil && strings.HasPrefix(info.Path, "github.com/pulumi/pulumi/") && strings.HasSuffix(info.Path, "/cmd/pulumi") {
 		launcher := launcherRole.Command(append([]string{command.Path}, command.Args...)...)
 		command.Path, command.Args = launcher.Path, launcher.Args
+		m.shielded = true
 	}
 }
 
@@ -115,7 +118,10 @@ func launch(arguments []string) {
 
 // close waits only a moment for the keeper, which stays while something that the run started still has the names.
 func (m *memory) close() {
-	_ = m.leash.Close()
+	// Only the log's writer is hurt by a name that is gone, so a daemon that Pulumi left need not hold the keeper.
+	if _ = m.leash.Close(); m.shielded {
+		_ = m.keeper.Process.Kill()
+	}
 	gone := make(chan error, 1)
 	go func() { gone <- m.keeper.Wait() }()
 	select {
@@ -142,12 +148,14 @@ func keep([]string) {
 		}
 	}
 	// A process that is just starting shows no environment, so nobody must be found twice.
-	for name := []byte("=" + descriptorPrefix(os.Getpid())); ; time.Sleep(keeperPoll) {
+	const slowestPoll = 5 * time.Second
+	for name, poll := []byte("="+descriptorPrefix(os.Getpid())), keeperPoll; ; poll = min(poll+keeperPoll, slowestPoll) {
 		if empty(files, 0); !inAnyEnvironment(name) {
 			if time.Sleep(10 * time.Millisecond); !inAnyEnvironment(name) {
 				return
 			}
 		}
+		time.Sleep(poll)
 	}
 }
 

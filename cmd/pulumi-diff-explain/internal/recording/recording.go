@@ -76,6 +76,8 @@ func (r *Recording) End() { r.end() }
 // Close removes the recording.
 func (r *Recording) Close() {
 	r.End()
+	// Something that the run started may have inherited the log.
+	_, _ = r.Log.file.Truncate(0), r.Events.file.Truncate(0)
 	_, _ = r.Log.file.Close(), r.Events.file.Close() // Nothing was written through them.
 	r.storage.close()
 }

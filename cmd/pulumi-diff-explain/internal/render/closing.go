@@ -8,6 +8,9 @@ import (
 	"github.com/diffexplain/diffexplain/internal/report"
 )
 
+// IsWhole reports whether the run was recorded and read to its end.
+func (d Document) IsWhole() bool { return d.Incomplete == "" && !d.Unfinished }
+
 func (d Document) hasFailedCall() bool {
 	return slices.ContainsFunc(d.Lines, func(line report.Line) bool { return line.Effect == explain.EffectError })
 }
@@ -18,6 +21,8 @@ func (d Document) failure() string {
 	switch {
 	case d.Status != 0:
 		text = fmt.Sprintf("The command failed with exit status %d, so it may not have reached every resource.", d.Status)
+	case d.Unfinished:
+		return "The log ends in the middle of the run, so it may not have every resource."
 	case d.Failed || d.hasFailedCall():
 		text = "This run had an error, so it may not have reached every resource."
 	default:
@@ -53,7 +58,7 @@ func (d Document) closing() []string {
 	case d.CutInDoubt:
 		sentences = append(sentences, "Some paths stop short of a key, as no event from Pulumi shows whether it is secret.")
 	case d.WithoutEvents && len(d.Lines) == 0 && d.Incomplete == "":
-		sentences = append(sentences, "There is no event log, so planned deletes, changed options and the engine's own replacements go unseen.")
+		sentences = append(sentences, "There is no event log, so the engine's own errors, replacements, changed options and planned deletes go unseen.")
 	}
 	return sentences
 }

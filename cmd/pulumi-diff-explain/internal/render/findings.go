@@ -26,6 +26,8 @@ type Document struct {
 	// Status is Pulumi's exit status, where that is known, and Failed is set when its logs show an error.
 	Status int
 	Failed bool
+	// Unfinished is set when the log ends with calls still open.
+	Unfinished bool
 	// Deleted counts the resources that are deleted and not replaced.
 	Deleted int
 	// WithoutEvents is set for a log that lacks the engine's steps, and CutInDoubt if a path is shorter for that.
