@@ -3,297 +3,155 @@ package explain
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/lineage"
 )
 
-// attribute turns the findings of single paths into one account of the answer: which of them count, which
-// force the replacement, which follow from another, and what covers the paths that are left.
-func (d *diff) attribute() {
-	d.dropSideEffects()
-	d.markReplacements()
-	d.linkKnockOns()
-	d.coverAnswer()
+// attribution turns the findings of single paths into one account of a Diff's answer.
+type attribution struct {
+	*lineage.Resource
+	findings []*finding
 }
 
-func (d *diff) changed() []*finding {
-	return slices.DeleteFunc(slices.Clone(d.findings), func(f *finding) bool { return !f.changes() })
+// attribute decides which findings count, which force the replacement, which follow from another, and what covers
+// the paths that are left. The answer must have changes.
+func attribute(r *lineage.Resource, findings []*finding) []*finding {
+	a := attribution{r, findings}
+	a.dropSideEffects()
+	a.markReplacements()
+	a.linkKnockOns()
+	a.coverAnswer()
+	return a.findings
 }
+
+func effectOf(answer *lineage.Answer, path evidence.Path) Effect {
+	if answer.Forces(path) {
+		return EffectReplace
+	}
+	return EffectUpdate
+}
+
+func replaces(f *finding) bool { return f.effect == EffectReplace }
 
 // dropSideEffects removes the doubted findings that a surer one makes needless.
-func (d *diff) dropSideEffects() {
+func (a *attribution) dropSideEffects() {
 	leastDoubt := map[string]int{}
 	var sure bool
-	for _, f := range d.changed() {
+	for _, f := range changing(a.findings) {
 		if least, seen := leastDoubt[f.path.Top()]; !seen || f.doubt < least {
 			leastDoubt[f.path.Top()] = f.doubt
 		}
 		sure = sure || f.doubt == 0
 	}
-	var forcing evidence.PathSet
-	if d.plan != nil {
-		forcing = *evidence.NewPathSet(d.plan.Replaces...)
-	}
-	d.findings = slices.DeleteFunc(d.findings, func(f *finding) bool {
-		if f.doubt == 0 || !f.changes() {
+	forcing := evidence.NewPathSet(a.Replaces...)
+	a.findings = slices.DeleteFunc(a.findings, func(f *finding) bool {
+		if f.doubt == 0 || !f.changes() || forcing.HasAtOrBelow(f.path) || a.vouchesFor(f) {
 			return false
 		}
-		_, inList := f.path.OutermostList()
-		if forcing.HasAtOrBelow(f.path) || f.doubt < lastResort && d.answer.all.Has(f.path) && (!inList || f.follows && d.plan != nil) {
-			return false
-		}
-		return f.doubt > leastDoubt[f.path.Top()] || sure && !d.answer.all.Overlaps(f.path)
+		outsideAnswer := sure && !a.Answer.All.Overlaps(f.path)
+		return f.doubt > leastDoubt[f.path.Top()] || outsideAnswer
 	})
 }
 
-func (d *diff) markReplacements() {
-	if !d.answer.replaces {
-		return
-	}
-	if d.plan != nil {
-		d.markPlannedReplacements()
-	}
-	if slices.ContainsFunc(d.findings, func(f *finding) bool { return f.effect == EffectReplace }) {
-		return
-	}
-	changed := d.changed()
-	oneProperty := !slices.ContainsFunc(changed, func(f *finding) bool { return f.path.Top() != changed[0].path.Top() })
-	for _, f := range changed {
-		if d.answer.effect(f.path) == EffectReplace {
-			d.forces(f)
-		} else if oneProperty && !d.answer.replacing.HasAtOrBelow(nil) {
-			f.effect, f.forcing = EffectReplace, "The provider does not say what forces the replacement, and only this property changes."
-		}
-	}
+// vouchesFor reports whether the answer names a finding's very path. Inside a list that may be only a shifted
+// index, unless the plan shows the change too.
+func (a *attribution) vouchesFor(f *finding) bool {
+	_, inList := f.path.OutermostList()
+	plannedKnockOn := f.follows() && a.HasPlan()
+	return f.doubt < lastResort && a.Answer.All.Has(f.path) && (!inList || plannedKnockOn)
 }
 
-// markPlannedReplacements uses Terraform's own replace paths. The marks in the answer come from the static
-// schema, and miss what CustomizeDiff forces.
-func (d *diff) markPlannedReplacements() {
-	forcing, placed := evidence.NewPathSet(d.plan.Replaces...), &evidence.PathSet{}
-	inside := map[string][]*finding{}
-	for _, f := range d.changed() {
-		path := d.schema.WithoutSetIndexes(f.path)
-		count := path[:len(path)-1].Append(evidence.Index(evidence.CountIndex))
-		comesOrGoes := f.at.prior.IsNull() != f.at.planned.IsNull()
-		if forcing.Overlaps(path) || comesOrGoes && forcing.Has(count) {
-			d.forces(f)
-			placed.Add(path)
-			placed.Add(count)
-		}
-		if list, inList := f.path.OutermostList(); inList {
-			inside[list.String()] = append(inside[list.String()], f)
-		}
-		inside[f.path.String()] = append(inside[f.path.String()], f)
-	}
-	settled := map[string]bool{}
-	for _, path := range d.plan.Replaces {
-		if placed.Overlaps(path) {
-			continue
-		}
-		placed.Add(path)
-		list, inList := path.OutermostList()
-		neighbours := inside[list.String()]
-		switch {
-		case !inList || len(neighbours) == 0:
-			f := found(PlanModified, "The provider's plan asks for a replacement here, although the value stays as it is.")
-			d.findings = append(d.findings, f.on(slices.DeleteFunc(path.Append(), isCount), EffectReplace))
-		case settled[list.String()]:
-		case !slices.ContainsFunc(neighbours, func(f *finding) bool { return f.effect == EffectReplace }):
-			for _, f := range neighbours {
-				f.effect = EffectReplace
-				f.forcing = "That moves or re-creates an element whose " + d.attributeName(path) + " cannot change in place."
-			}
-		}
-		settled[list.String()] = settled[list.String()] || inList
-	}
-}
-
-func isCount(step evidence.Step) bool { return step.Index == evidence.CountIndex }
-
-// attributeName is the last name of the schema on a path, so never a map's key.
-func (d *diff) attributeName(path evidence.Path) string {
-	name, schema := "content", d.schema
-	for _, step := range path {
-		if schema = schema.Child(step); schema.Is().Name != "" {
-			name = schema.Name
-		}
-	}
-	return name
-}
-
-const (
-	forcedBySchema = "The provider cannot change it in place."
-	forcedByPlan   = "The provider's plan (CustomizeDiff) decided that this change needs a replacement."
-)
-
-func (d *diff) forces(f *finding) {
-	f.effect = EffectReplace
-	static := d.plan == nil || d.schema.Origin != evidence.SDKv2
-	for l := f.at; l != nil && !static; l = l.parent {
-		static = l.traits().ForceNew || l == f.at && l.traits().Type >= evidence.ListType
-	}
-	if f.forcing = forcedBySchema; !static {
-		f.forcing = forcedByPlan
-	}
-}
-
-// linkKnockOns gives each finding that follows from another its root.
-func (d *diff) linkKnockOns() {
-	var roots []*finding
-	edits := valueIndex[*finding]{}
-	for _, f := range d.findings {
-		// The Plugin Framework marks outputs unknown before a plan modifier takes an edit back.
-		stirs := f.cause == DiffSuppressed && d.schema.Is().Origin == evidence.Framework
-		if f.changes() && !f.follows || stirs {
-			roots = append(roots, f)
-		}
-		if f.cause == InputChanged && f.changes() {
-			edits.add(f.at.checked, f)
-			edits.add(f.at.old, f)
-		}
-	}
-	slices.SortStableFunc(roots, func(a, b *finding) int {
-		return compareBools(a.cause == PlanModified || !a.changes(), b.cause == PlanModified || !b.changes())
-	})
+// linkKnockOns gives each finding that follows from another its root: the first in its own property or, failing
+// that, the first of all. With several roots that is a guess, which prove can correct.
+func (a *attribution) linkKnockOns() {
+	roots, edits := a.roots()
 	nearest := map[string]*finding{}
 	for _, root := range slices.Backward(roots) {
 		nearest[root.path.Top()] = root
 	}
-	for _, f := range d.changed() {
+	for _, f := range changing(a.findings) {
 		switch {
-		case f.follows && len(roots) > 0:
-			root := nearest[f.path.Top()]
-			if root == nil {
-				root = roots[0]
-			}
+		case f.follows() && len(roots) > 0:
+			root := cmp.Or(nearest[f.path.Top()], roots[0])
 			f.followFrom(root).inferredIf(len(roots) > 1)
 			root.standing = false
-		case f.follows:
-			d.standAlone(f)
-		case (f.cause == PlanModified || f.cause == CheckRewrote) && f.at != nil && f.at.program.IsNull():
-			if root, copied := edits.find(cmp.Or(f.at.checked, f.at.planned), f.at.prior); copied {
+		case f.follows():
+			f.become(f.alone())
+		case f.cause.has(copies) && f.at != nil && f.at.Program.IsNull():
+			if root, copied := edits.find(cmp.Or(f.at.Checked, f.at.Planned), f.at.Prior); copied {
 				f.followFrom(root).inferredIf(true)
 			}
 		}
 	}
 }
 
-func (f *finding) followFrom(root *finding) *finding {
-	f.root, f.recurs = root, root.recurs
-	f.fix, f.offersIgnore = "", false
-	if f.effect != EffectReplace {
-		f.providerFix = ""
+// roots returns what a knock-on may follow from, likeliest first, and the values of the edits among them.
+func (a *attribution) roots() (roots []*finding, edits valueIndex[*finding]) {
+	edits = valueIndex[*finding]{}
+	for _, f := range a.findings {
+		stirs := f.cause.has(stirsOutputs) && a.Schema.Is().Origin == evidence.Framework
+		if changesByItself := f.changes() && !f.follows(); changesByItself || stirs {
+			roots = append(roots, f)
+		}
+		if f.cause.has(isEdit) && f.changes() {
+			edits.add(f.at.Checked, f)
+			edits.add(f.at.Old, f)
+		}
 	}
-	return f
+	unlikely := func(f *finding) bool { return f.cause.has(byPlan) || !f.changes() }
+	slices.SortStableFunc(roots, func(x, y *finding) int { return compareBools(unlikely(x), unlikely(y)) })
+	return roots, edits
 }
-
-// standAlone rewords a would-be knock-on that has nothing to follow from.
-func (d *diff) standAlone(f *finding) {
-	var alone *finding
-	switch l := f.at; {
-	case f.cause == NullVsEmpty:
-		alone = nullVersusEmpty(l).inferredIf(d.plan == nil)
-	case d.plan == nil && !l.computed:
-		alone = d.unexplained(l)
-	case d.plan != nil && (l.prior.IsEmpty() || l.displaced):
-		alone = found(ComputedUnknown, "The provider fills this in, and plans to work it out again although nothing else changes.").
-			withFix("Run `pulumi refresh`, which may store a value for it.", "Have Create and Read always set it, even to an empty value.")
-	default:
-		alone = plannedByProvider().inferredIf(d.plan == nil)
-	}
-	f.become(alone)
-}
-
-// become gives the finding another's cause and wording, and keeps its place and effect.
-func (f *finding) become(other *finding) *finding {
-	other.path, other.at, other.effect, other.forcing = f.path, f.at, f.effect, f.forcing
-	*f = *other
-	return f
-}
-
-const onlyMoved = "Pulumi lists this only because another element, or another field of this one, changes."
 
 // coverAnswer keeps the promise that every path of the answer has a note.
-func (d *diff) coverAnswer() {
+func (a *attribution) coverAnswer() {
 	covered, rootIn := &evidence.PathSet{}, map[string]*finding{}
-	var replaces bool
 	var firstRoot *finding
-	for _, f := range slices.Backward(d.changed()) {
-		covered.Add(f.path)
-		if f.root == nil {
-			firstRoot = f
+	for _, f := range slices.Backward(changing(a.findings)) {
+		if covered.Add(f.path); f.root != nil {
+			continue
 		}
-		replaces = replaces || f.effect == EffectReplace
-		if list, inList := f.path.OutermostList(); inList && f.root == nil {
+		firstRoot = f
+		if list, inList := f.path.OutermostList(); inList {
 			rootIn[list.String()] = f
 		}
 	}
-	for _, path := range d.answer.paths {
+	forcerKnown := slices.ContainsFunc(a.findings, replaces)
+	for _, path := range a.Answer.Paths {
 		if covered.Overlaps(path) {
 			continue
 		}
 		var f *finding
-		list, inList := path.OutermostList()
-		switch root := rootIn[list.String()]; {
-		case inList && root != nil:
-			f = found(root.cause, onlyMoved)
-			f.refined(root.detail).followFrom(root).certainty = root.certainty
-		case firstRoot != nil && d.plan == nil && d.schema.At(path).Is().Computed && d.root.checked.At(path).IsNull():
-			// An output that is null is in none of the values, so the walk never came to it.
-			f = recomputed().followFrom(firstRoot).inferredIf(true)
-		default:
-			f = d.unexplainedAt(path)
+		if list, inList := path.OutermostList(); inList && rootIn[list.String()] != nil {
+			f = neighbourOf(rootIn[list.String()])
+		} else {
+			f = unwalked(a.At(path), firstRoot)
 		}
-		// Where a root is known to force the replacement, the answer's marks on its neighbours add nothing.
-		f.on(path, EffectUpdate)
-		if d.answer.effect(path) == EffectReplace && (!replaces || d.plan == nil && !isNeighbour(f)) {
-			f.effect = EffectReplace
+		// Where a root is known to force the replacement, the answer's marks on other paths add nothing.
+		marksCount := !forcerKnown || !a.HasPlan() && !f.neighbour
+		if f.on(path, EffectUpdate); marksCount {
+			f.effect = effectOf(&a.Answer, path)
 		}
-		d.findings = append(d.findings, f)
+		a.findings = append(a.findings, f)
 	}
-	wanted := d.answer.effect(nil)
-	if !slices.ContainsFunc(d.findings, func(f *finding) bool { return f.effect == wanted || f.effect == EffectReplace }) {
-		f := found(Unexplained, "The provider asks to "+string(wanted)+" the resource and names no property as the reason.")
-		d.findings = append(d.findings, f.on(nil, wanted))
-	}
-}
-
-func (d *diff) unexplainedAt(path evidence.Path) *finding {
-	l := &lineage{schema: d.schema.At(path)}
-	from := d.root.all()
-	for i, stage := range l.all() {
-		*stage = (*from[i]).At(path)
-	}
-	return d.unexplained(l)
-}
-
-func article(noun string) string {
-	if strings.ContainsAny(noun[:1], "aeiou") {
-		return "an " + noun
-	}
-	return "a " + noun
-}
-
-// valueIndex finds where a string or number was copied from.
-type valueIndex[Origin any] map[uint64]Origin
-
-func (index valueIndex[Origin]) add(v *evidence.Value, origin Origin) {
-	for _, scalar := range v.Scalars() {
-		index[evidence.Fingerprint(scalar, nil)] = origin
+	wanted := effectOf(&a.Answer, nil)
+	if !slices.ContainsFunc(a.findings, func(f *finding) bool { return f.effect == wanted || replaces(f) }) {
+		a.findings = append(a.findings, noPropertyNamed(wanted))
 	}
 }
 
-// find looks for any part of a new value or, if it was removed, of the former one.
-func (index valueIndex[Origin]) find(value, former *evidence.Value) (origin Origin, found bool) {
-	if value.IsEmpty() {
-		value = former
+func neighbourOf(root *finding) *finding {
+	f := found(root.cause, "Pulumi lists this only because another element, or another field of this one, changes.")
+	f.neighbour, f.certainty = true, root.certainty
+	return f.refined(root.detail).followFrom(root)
+}
+
+// unwalked explains a path of the answer that the walk did not come to, or found no change at. root may be nil.
+func unwalked(n *lineage.Node, root *finding) *finding {
+	// An output that is null is in none of the values, unless a plan has it.
+	if nullOutput := !n.Of().HasPlan() && n.Traits().Computed && n.Checked.IsNull(); nullOutput && root != nil {
+		return recomputed(n).followFrom(root).inferredIf(true)
 	}
-	for _, scalar := range value.Scalars() {
-		if origin, found = index[evidence.Fingerprint(scalar, nil)]; found {
-			break
-		}
-	}
-	return origin, found
+	return noRuleFits(n)
 }

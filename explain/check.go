@@ -7,7 +7,7 @@ import (
 )
 
 // check keeps the program's inputs for the Diff that follows, and explains the checks that have none.
-func (e *Explainer) check(s *subject, request *pulumirpc.CheckRequest, response *pulumirpc.CheckResponse, err error) []*finding {
+func (e *Explainer) check(s *subject, request *pulumirpc.CheckRequest, response *pulumirpc.CheckResponse) []*finding {
 	past := e.memory.take(s.urn)
 	importing := past.read != nil && past.read.operation == OperationImport && past.check == nil
 	switch {
@@ -18,7 +18,7 @@ func (e *Explainer) check(s *subject, request *pulumirpc.CheckRequest, response 
 	default:
 		s.operation = OperationUpdate
 	}
-	if !importing && e.getsOldInputs.Load() && err == nil && len(response.GetFailures()) == 0 &&
+	if !importing && e.getsOldInputs.Load() && s.call.Err == nil && len(response.GetFailures()) == 0 &&
 		evidence.OnlyAddsDefaults(request.GetNews(), response.GetInputs()) {
 		past.check = &checkRecord{}
 		e.memory.put(past)
@@ -26,9 +26,8 @@ func (e *Explainer) check(s *subject, request *pulumirpc.CheckRequest, response 
 	}
 	s.decoder.Secrets = past.secrets
 	kept := &checkRecord{program: s.decode(request.GetNews())}
-	if err != nil {
-		s.loadSchema()
-		return listOf(s.conversionFailure(err, kept.program, nil))
+	if s.call.Err != nil {
+		return s.whyCallFailed(kept.program, nil)
 	}
 	kept.bytes = s.decoder.Bytes
 	if !e.getsOldInputs.Load() {
@@ -49,11 +48,4 @@ func (e *Explainer) check(s *subject, request *pulumirpc.CheckRequest, response 
 	}
 	s.loadSchema()
 	return s.importCheck(past.read, kept.program, checked, response.GetFailures())
-}
-
-func listOf(f *finding) []*finding {
-	if f == nil {
-		return nil
-	}
-	return []*finding{f}
 }

@@ -1,274 +1,213 @@
 package explain
 
 import (
+	"cmp"
 	"slices"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/lineage"
 )
 
 // diff is the explanation of one Diff call while it is worked out.
 type diff struct {
 	*subject
-	root   stages
-	answer *answer
-	plan   *evidence.Plan
-	// ignore holds the entries of ignoreChanges.
-	ignore  []string
-	ignored *evidence.PathSet
-
-	hasOld bool
-	// hasProgram is set when Check's request was kept. Otherwise the program is the new inputs less their defaults.
-	hasProgram bool
-	// sawRead is set when this process saw the refresh or import that wrote the old inputs.
-	sawRead bool
-
-	providerConfig *evidence.Value
-	configChanges  *configChanges
+	*lineage.Resource
 
 	findings []*finding
 	// suspects are the differences that seemed to play no part, for an experiment to try.
-	suspects []*lineage
+	suspects []*lineage.Node
 }
 
-func (e *Explainer) diff(s *subject, request *pulumirpc.DiffRequest, response *pulumirpc.DiffResponse, err error) []*finding {
+func (e *Explainer) diff(s *subject, request *pulumirpc.DiffRequest, response *pulumirpc.DiffResponse) []*finding {
 	past := e.memory.take(s.urn)
 	s.loadSchema()
-	if e.isSettled(s, request, response, past) {
-		s.operation = OperationUpdate
+	if s.operation = OperationUpdate; s.isSettled(request, response, past) {
 		return nil
 	}
 	s.decoder.Secrets = past.secrets
-	d := e.newDiff(s, request, past)
-	if err != nil {
-		return d.whyFailed(err)
+	d := newDiff(s, request, past)
+	if s.call.Err != nil {
+		return d.whyFailed()
 	}
-	d.answer = readAnswer(response)
-	if s.decoder.TooLarge {
-		if !d.answer.changes {
+	if d.Answer = lineage.ReadAnswer(response); s.decoder.TooLarge {
+		if !d.Answer.Changes {
 			return nil
 		}
-		return []*finding{tooLarge().on(nil, d.answer.effect(nil))}
+		return listOf(tooLarge().on(nil, effectOf(&d.Answer, nil)))
 	}
 	d.explain(response)
 
 	// Before deleting a resource first, the engine asks each dependent what unknown inputs would do to it.
-	if past.check == nil && e.replaced.Load() && !d.answer.replaces && d.root.checked.ContainsUnknown() {
+	if isProbe := past.check == nil && e.replaced.Load() && !d.Answer.Replaces && d.Root.Checked.ContainsUnknown(); isProbe {
 		for _, f := range d.findings {
 			f.standing = true
 		}
 	}
-	if d.answer.replaces {
+	if d.Answer.Replaces {
 		e.replaced.Store(true)
 	}
 	if s.operation == OperationRefresh {
 		e.memory.put(past)
 		return d.afterRefresh(past.read)
 	}
-	if d.answer.changes {
+	if d.Answer.Changes {
 		if s.recorder.Rediff != nil {
-			d.prove(request)
+			prove(d, request)
 		}
-		e.memory.put(record{urn: s.urn, secrets: s.decoder.Secrets, diffed: d.toSettle()})
+		e.memory.put(record{urn: s.urn, secrets: s.decoder.Secrets, diffed: toSettle(d.findings)})
 	}
-	d.markUnmatchedIgnores()
+	d.revise()
 	return d.findings
 }
 
 // isSettled recognises, cheaply, a resource that plainly has nothing to explain.
-func (e *Explainer) isSettled(s *subject, request *pulumirpc.DiffRequest, response *pulumirpc.DiffResponse, past record) bool {
-	if s.standing || response.GetChanges() != pulumirpc.DiffResponse_DIFF_NONE || past.read != nil || past.check == nil || past.check.program != nil {
+func (s *subject) isSettled(request *pulumirpc.DiffRequest, response *pulumirpc.DiffResponse, past record) bool {
+	onlyGotDefaults := past.check != nil && past.check.program == nil
+	if s.standing || response.GetChanges() != pulumirpc.DiffResponse_DIFF_NONE || past.read != nil || !onlyGotDefaults {
 		return false
 	}
-	d := &diff{subject: s, providerConfig: e.config.Load()}
 	return evidence.Settled(request.GetNews(), request.GetOldInputs(), request.GetOlds(), s.schema, func(v *evidence.Value, schema *evidence.Schema) bool {
-		return keptDefault(d, &lineage{stages: stages{checked: v}, schema: schema}) == nil
+		_, outdated := s.outdatedDefault(v, schema.Is())
+		return !outdated
 	})
 }
 
 // newDiff lines up what the request and the calls before it say about the resource.
-func (e *Explainer) newDiff(s *subject, request *pulumirpc.DiffRequest, past record) *diff {
-	s.operation = OperationUpdate
+func newDiff(s *subject, request *pulumirpc.DiffRequest, past record) *diff {
 	checked, stored, old := s.decode(request.GetNews()), s.decode(request.GetOlds()), s.decode(request.GetOldInputs())
-	d := &diff{subject: s, answer: &answer{}, providerConfig: e.config.Load(), configChanges: e.changes.Load()}
-	d.root = stages{old: old, program: checked, checked: checked, config: checked, unrefreshed: stored, stored: stored, prior: stored}
-	d.ignore, d.ignored = request.GetIgnoreChanges(), evidence.ParsePatterns(request.GetIgnoreChanges())
-	if check := past.check; check != nil && check.program != nil && check.checked == evidence.Fingerprint(checked, nil) {
-		d.hasProgram, d.root.program = true, check.program
-		if old == nil {
-			d.root.old = check.old
-		}
+	s.ignoreEntries = request.GetIgnoreChanges()
+	r := &lineage.Resource{
+		Root:   lineage.Stages{Old: old, Program: checked, Checked: checked, Config: checked, Unrefreshed: stored, Stored: stored, Prior: stored},
+		Schema: s.schema, Ignored: evidence.ParsePatterns(s.ignoreEntries),
 	}
-	d.sawRead = past.read != nil && past.read.result == evidence.Fingerprint(stored, nil)
+	if check := past.check; check != nil && check.program != nil && check.checked == evidence.Fingerprint(checked, nil) {
+		r.HasProgram, r.Root.Program, r.Root.Old = true, check.program, cmp.Or(old, check.old)
+	}
+	r.SawRead = past.read != nil && past.read.result == evidence.Fingerprint(stored, nil)
 	switch read := past.read; {
-	case !d.sawRead:
+	case !r.SawRead:
 	case read.operation == OperationImport:
 		s.operation = OperationImport
 	case past.check == nil:
 		// The Diff of a refresh: its new inputs are the recorded ones, so nothing was edited.
-		s.operation, d.root.old, d.root.unrefreshed = OperationRefresh, checked, read.state
+		s.operation, r.Root.Old, r.Root.Unrefreshed = OperationRefresh, checked, read.state
 	case read.inputs != nil:
-		d.root.old, d.root.unrefreshed = read.inputs, read.state
+		r.Root.Old, r.Root.Unrefreshed = read.inputs, read.state
 	}
-	d.hasOld = d.root.old != nil
-	return d
+	return &diff{subject: s, Resource: r}
 }
 
 // explain fills in the findings. A resource without a diff is first walked without the plan, which is costly
 // to convert, and again with it only if that finds something to say.
 func (d *diff) explain(response *pulumirpc.DiffResponse) {
-	if response.GetChanges() == pulumirpc.DiffResponse_DIFF_UNKNOWN && len(d.answer.paths) == 0 && d.hasOld {
-		d.answer.addDifferences(evidence.Differences(d.root.checked, d.root.old, d.schema))
+	if response.GetChanges() == pulumirpc.DiffResponse_DIFF_UNKNOWN {
+		d.AnswerFromInputs()
 	}
-	if !d.answer.changes {
-		if d.walkAll(); !slices.ContainsFunc(d.findings, d.wants) || d.recorder.Plan == nil {
+	if !d.Answer.Changes {
+		if d.Walk(d.visit); !slices.ContainsFunc(d.findings, d.wants) || d.recorder.Plan == nil {
 			return
 		}
+		d.findings, d.suspects = nil, nil
 	}
-	if d.plan = d.loadPlan(); d.plan != nil {
-		d.root.config, d.root.prior, d.root.planned = d.plan.Config, d.plan.Prior, d.plan.Planned
-	} else if d.answer.changes && len(d.answer.paths) == 0 && d.hasOld {
-		d.answer.addDifferences(evidence.Differences(d.root.checked, d.root.old, d.schema))
-	}
-	d.walkAll()
-	if d.answer.changes {
-		d.attribute()
+	d.Complete(d.loadPlan())
+	if d.Walk(d.visit); d.Answer.Changes {
+		d.findings = attribute(d.Resource, d.findings)
 	}
 }
 
-func (d *diff) walkAll() {
-	d.findings, d.suspects = nil, nil
-	d.walk(&lineage{stages: d.root, schema: d.schema})
-}
-
-func (d *diff) add(l *lineage, f *finding) {
-	f.at, f.path = l, l.path()
-	d.findings = append(d.findings, f)
-}
-
-// judge applies the rules to a lineage that cannot be split further.
-func (d *diff) judge(l *lineage) {
-	if d.changesAt(l) {
-		d.add(l, d.whyChanged(l))
-		return
-	}
-	if f := firstFinding(d, l, keepRules); f != nil {
-		f.effect = EffectNone
-		d.add(l, f)
-	}
-	if d.recorder.Rediff != nil && !l.duplicate && (d.edited(l) || !l.checked.IsNull() && !l.agrees()) {
-		d.suspects = append(d.suspects, l)
-	}
-}
-
-// changesAt reports whether the path takes part in the provider's diff.
-func (d *diff) changesAt(l *lineage) bool {
-	switch {
-	case !d.answer.changes || l.duplicate:
-		return false
-	case l.unplanned:
-		return l.checked.ContainsUnknown() || d.edited(l)
-	case d.plan != nil:
-		return !evidence.Equal(l.prior, l.planned, l.schema)
-	case l.agrees() && !d.edited(l):
-		return false
-	case l.computed && l.checked.IsNull():
-		return d.answer.all.HasAtOrBelow(l.path())
+func (d *diff) visit(n *lineage.Node) {
+	var f *finding
+	switch changes := n.Changes(); {
+	case n.Aspect == lineage.Shape:
+		f = d.judge(shapeChanges, n)
+	case n.Aspect == lineage.Order:
+		f = d.whyReordered(n, changes)
+	case changes:
+		f = d.whyChanged(n)
 	default:
-		return d.answer.all.Overlaps(l.path())
-	}
-}
-
-// edited reports whether the new inputs differ from the recorded ones. A default that no longer applies is no edit.
-func (d *diff) edited(l *lineage) bool {
-	if !d.hasOld || l.checked.IsNull() && l.old.IsDefault() {
-		return false
-	}
-	return !evidence.Equal(l.old, l.checked, l.schema)
-}
-
-// rule explains a lineage, or returns nil if its stage is not where the values part.
-type rule func(*diff, *lineage) *finding
-
-func firstFinding(d *diff, l *lineage, rules []rule) *finding {
-	for _, rule := range rules {
-		if f := rule(d, l); f != nil {
-			return f
+		if f = d.judge(valueStays, n); f != nil {
+			f.effect = EffectNone
+		}
+		if d.recorder.Rediff != nil && isSuspect(n) {
+			d.suspects = append(d.suspects, n)
 		}
 	}
-	return nil
-}
-
-// changeRules are in the order of the stages, so the earliest that accounts for a change names it.
-var changeRules = []rule{
-	unknownInput, keptDefault, defaultFromCheck, rewrittenByCheck, changedByConversion, editedInput,
-	upgradedState, transformedByStateFunc, unsetByProgram, setByProgram,
-}
-
-func (d *diff) whyChanged(l *lineage) *finding {
-	f := firstFinding(d, l, changeRules)
-	if f == nil {
-		f = d.unexplained(l)
+	if f != nil {
+		d.findings = append(d.findings, f)
 	}
-	// An answer that names only an enclosing path does not say that this part of it is to blame.
-	if d.plan == nil && !d.edited(l) && !d.answer.all.HasAtOrBelow(l.path()) {
-		f.inferredIf(true).doubted(true).doubted(l.checked.IsNull())
+}
+
+func isSuspect(n *lineage.Node) bool {
+	differs := !n.Checked.IsNull() && !n.Agrees()
+	return !n.Duplicate && (differs || n.Edited())
+}
+
+// whyChanged always has a finding, if only that no rule fits.
+func (s *subject) whyChanged(n *lineage.Node) *finding {
+	f := s.judge(valueChanges, n)
+	if n.OnlyEnclosed() {
+		f.inferredIf(true).doubted(true).doubted(n.Checked.IsNull())
 	}
 	return f
 }
 
-// unexplained says what each stage held, for a lineage that no rule fits.
-func (d *diff) unexplained(l *lineage) *finding {
-	seen := "No rule explains this change. The new inputs have " + l.checked.Shape()
+func (s *subject) whyReordered(n *lineage.Node, changes bool) *finding {
+	// Without a schema the list may be a set, whose order means nothing.
+	mayBeSet := n.Traits().Type != evidence.ListType
 	switch {
-	case !d.hasOld:
-		seen += ", the recorded inputs are not known,"
-	case d.edited(l):
-		seen += ", the recorded inputs differ,"
-	default:
-		seen += ", as recorded,"
+	case !changes && mayBeSet:
+		return nil
+	case !changes:
+		return s.judge(orderStays, n)
 	}
-	if l.agrees() {
-		seen += " and state has the same."
-	} else {
-		seen += " and state differs: it has " + l.prior.Shape() + "."
+	f := s.judge(orderChanges, n)
+	if mayBeSet {
+		f.certainty, f.doubt = Inferred, lastResort
 	}
-	if d.plan != nil {
-		seen += " The provider plans " + l.planned.Shape() + "."
-	}
-	return found(Unexplained, seen)
+	return f
 }
 
-// toSettle lists the roots that the coming Create or Update is expected to put right.
-func (d *diff) toSettle() *diffRecord {
-	settle := &diffRecord{}
-	for _, f := range d.findings {
-		switch {
-		case !f.changes() || f.root != nil || len(f.path) == 0:
-		case f.recurs == RecursNo || f.ambiguous:
-			settle.edits = append(settle.edits, f.path)
-		default:
-			settle.faults = append(settle.faults, f.path)
+// revise lets each cause look at the finished findings.
+func (d *diff) revise() {
+	for _, u := range units {
+		for i := 0; u.revise != nil && i < len(d.findings); i++ {
+			u.revise(d.subject, d.findings[i])
 		}
 	}
-	return settle
 }
 
 // whyFailed explains a Diff that returned an error.
-func (d *diff) whyFailed(err error) []*finding {
-	if f := d.conversionFailure(err, d.root.checked, d.root.stored); f != nil {
-		return []*finding{f}
+func (d *diff) whyFailed() (findings []*finding) {
+	if f := d.judge(callFails, d.At(nil)); f != nil || interrupted(d.call.Err) || d.decoder.TooLarge {
+		return listOf(f)
 	}
-	if interrupted(err) || d.decoder.TooLarge {
-		return nil
+	d.Walk(func(n *lineage.Node) {
+		if n.Aspect == lineage.Content {
+			findings = append(findings, listOf(d.judge(planFails, n))...)
+		}
+	})
+	return findings
+}
+
+// afterRefresh keeps, of the Diff that follows a Read, the changes that the Read has not reported. That
+// Diff compares the fresh state with the recorded inputs, and the engine draws its answer backwards.
+func (d *diff) afterRefresh(read *readRecord) []*finding {
+	reported := &evidence.PathSet{}
+	for _, path := range read.reported {
+		reported.Add(path.WithoutIndexes())
 	}
-	d.walkAll()
-	kept := slices.DeleteFunc(d.findings, func(f *finding) bool { return f.cause != DefaultKept })
-	for _, f := range kept {
-		f.effect = EffectError
-		f.also("The provider's plan failed, perhaps because it no longer accepts the old value.").inferredIf(true)
-		f.fix = "Set it in your program to a value that the provider accepts, and run `pulumi up` without a refresh."
+	isReported := func(f *finding) bool { return f != nil && reported.Overlaps(f.path.WithoutIndexes()) }
+	findings := slices.DeleteFunc(changing(d.findings), func(f *finding) bool {
+		sideEffect := len(read.reported) > 0 && !d.Answer.All.Overlaps(f.path)
+		return sideEffect || isReported(f)
+	})
+	for _, f := range findings {
+		f.effect, f.standing = EffectUpdate, f.standing || isReported(f.root)
+		if f.root == nil {
+			f.also("A refresh shows this the other way round, as a change from your inputs to state.")
+		}
 	}
-	return kept
+	return findings
 }

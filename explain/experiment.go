@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/lineage"
 )
 
 // maxExperiments bounds the extra Diff calls for one resource.
@@ -19,31 +20,35 @@ const maxLookups = 20_000_000
 
 // remedy is the edit that puts one difference right.
 type remedy struct {
-	at      *lineage
+	at      *lineage.Node
 	finding *finding // nil for a suspect without one
 	edit    evidence.Edit
 	// inState is set when state is made to agree with the plan, because no input could agree with state.
 	inState bool
 }
 
-// remedyFor reports false for a difference that cannot be put right by editing a value.
-func (d *diff) remedyFor(l *lineage, f *finding) (*remedy, bool) {
-	if l.checked.Kind() == evidence.Asset || l.old.Kind() == evidence.Asset || f != nil && f.detail == evidence.Precision {
-		return nil, false
+// remedyFor returns nil for a difference that cannot be put right by editing a value. f may be nil.
+func remedyFor(n *lineage.Node, f *finding) *remedy {
+	how := byInput
+	if f != nil {
+		how = f.trial
 	}
-	r := &remedy{at: l, finding: f, edit: evidence.Edit{Path: l.path(), Value: l.prior, Insert: !l.step.IsKey() && l.checked == nil}}
-	transformed := l.traits().StateFunc || l.traits().Transform
-	switch {
-	case f != nil && f.cause == DefaultApplied && l.prior.IsNull(), transformed && d.plan != nil && (!d.edited(l) || l.agrees()):
-		r.inState, r.edit = true, evidence.Edit{Path: l.statePath(), Value: l.planned}
-		if d.plan == nil {
-			r.edit.Value = l.checked
+	if n.Checked.Kind() == evidence.Asset || n.Old.Kind() == evidence.Asset || how == noTrial {
+		return nil
+	}
+	// State holds what a function made of the input, which is no input itself.
+	transformed, seen := n.Traits().StateFunc || n.Traits().Transform, n.Of().HasPlan()
+	if noInputAgrees := transformed && seen && (!n.Edited() || n.Agrees()); how == byState || noInputAgrees {
+		if slices.Contains(n.StatePath(), evidence.Index(-1)) {
+			return nil
 		}
-		return r, !slices.Contains(r.edit.Path, evidence.Index(-1))
-	case d.edited(l) && (d.plan == nil || transformed):
-		r.edit.Value = l.old
+		return &remedy{at: n, finding: f, inState: true, edit: evidence.Edit{Path: n.StatePath(), Value: n.Promise()}}
 	}
-	return r, true
+	r := &remedy{at: n, finding: f, edit: evidence.Edit{Path: n.Path(), Value: n.Prior, Insert: !n.Step.IsKey() && n.Checked == nil}}
+	if n.Edited() && (!seen || transformed) {
+		r.edit.Value = n.Old
+	}
+	return r
 }
 
 // outcome is what the provider answered in an experiment.
@@ -113,27 +118,23 @@ func (lab *laboratory) run(request *pulumirpc.DiffRequest) *outcome {
 		return nil
 	}
 	s := &subject{urn: lab.diff.urn, schema: lab.diff.schema, recorder: recorder, documents: lab.diff.documents}
-	again := new(Explainer).newDiff(s, request, record{})
-	again.answer = readAnswer(response)
-	if again.answer.changes || response.GetChanges() == pulumirpc.DiffResponse_DIFF_UNKNOWN {
+	again := newDiff(s, request, record{})
+	if again.Answer = lineage.ReadAnswer(response); again.Answer.Changes || response.GetChanges() == pulumirpc.DiffResponse_DIFF_UNKNOWN {
 		again.explain(response)
 	}
 	return outcomeOf(again)
 }
 
 func outcomeOf(d *diff) *outcome {
-	result := &outcome{changes: d.answer.changes, replaces: d.answer.replaces, countByProperty: map[string]int{}}
-	for _, f := range d.changed() {
-		if !isNeighbour(f) && len(f.path) > 0 {
+	result := &outcome{changes: d.Answer.Changes, replaces: d.Answer.Replaces, countByProperty: map[string]int{}}
+	for _, f := range changing(d.findings) {
+		if !f.neighbour && len(f.path) > 0 {
 			result.changed.Add(f.path)
 			result.countByProperty[f.path.Top()]++
 		}
 	}
 	return result
 }
-
-// isNeighbour reports whether a finding only covers an element that moved. Its index means nothing in another plan.
-func isNeighbour(f *finding) bool { return f.message == onlyMoved }
 
 // allBut returns the choice that applies every remedy except the given ones.
 func (lab *laboratory) allBut(left ...int) choice {
@@ -181,7 +182,7 @@ func (lab *laboratory) smallestCause(candidates []int, symptom func(*outcome) bo
 
 // offeredIgnores returns every ignoreChanges entry that the findings' fixes offer.
 func (d *diff) offeredIgnores() []string {
-	entries := slices.Concat(slices.Collect(maps.Values(d.ignoreLists(d.changed())))...)
+	entries := slices.Concat(slices.Collect(maps.Values(d.ignoreLists(changing(d.findings))))...)
 	slices.Sort(entries)
 	return slices.Compact(entries)
 }

@@ -59,12 +59,13 @@ func New(options Options) *Explainer {
 // Observe explains a call, and remembers what later calls for the same resource need. It changes neither
 // request nor response.
 func (e *Explainer) Observe(ctx context.Context, call Call) Result {
-	s := &subject{rpc: call.RPC, standing: e.options.Standing, recorder: evidence.FromContext(ctx), level: EvidenceWire}
-	s.documents = e.allowance.ForCall()
+	s := &subject{
+		urn: urns.Of(call.Request), call: call, standing: e.options.Standing, recorder: evidence.FromContext(ctx), level: EvidenceWire,
+		documents: e.allowance.ForCall(), providerConfig: e.config.Load(), configChanges: e.changes.Load(),
+	}
 	if s.recorder == nil {
 		s.recorder = &evidence.Recorder{}
 	}
-	s.urn = urns.Of(call.Request)
 	var findings []*finding
 	switch request := call.Request.(type) {
 	case *pulumirpc.ConfigureRequest:
@@ -74,30 +75,30 @@ func (e *Explainer) Observe(ctx context.Context, call Call) Result {
 	case *pulumirpc.CheckRequest:
 		s.operation = OperationConfig
 		if call.RPC == "Check" {
-			findings = e.check(s, request, responseAs[*pulumirpc.CheckResponse](call), call.Err)
+			findings = e.check(s, request, responseAs[*pulumirpc.CheckResponse](call))
 		}
 	case *pulumirpc.DiffRequest:
 		if response := responseAs[*pulumirpc.DiffResponse](call); call.RPC == "Diff" {
-			findings = e.diff(s, request, response, call.Err)
+			findings = e.diff(s, request, response)
 		} else {
 			findings = e.diffConfig(s, request, response)
 		}
 	case *pulumirpc.ReadRequest:
-		findings = e.read(s, request, responseAs[*pulumirpc.ReadResponse](call), call.Err)
+		findings = e.read(s, request, responseAs[*pulumirpc.ReadResponse](call))
 	case *pulumirpc.CreateRequest:
 		s.operation = OperationCreate
 		outputs := responseAs[*pulumirpc.CreateResponse](call).GetProperties()
-		findings = e.apply(s, applied{inputs: request.GetProperties(), outputs: outputs, preview: request.GetPreview()}, call.Err)
+		findings = e.apply(s, write{inputs: request.GetProperties(), outputs: outputs, preview: request.GetPreview()})
 	case *pulumirpc.UpdateRequest:
 		s.operation = OperationUpdate
 		outputs := responseAs[*pulumirpc.UpdateResponse](call).GetProperties()
-		findings = e.apply(s, applied{request.GetNews(), request.GetOlds(), outputs, request.GetPreview()}, call.Err)
+		findings = e.apply(s, write{request.GetNews(), request.GetOlds(), outputs, request.GetPreview()})
 	case *pulumirpc.DeleteRequest:
 		s.operation = OperationDelete
 		e.memory.take(s.urn)
 	}
 	if call.Err != nil {
-		findings = s.accountForFailure(call, findings)
+		findings = s.accountForFailure(findings)
 	}
 	return Result{Operation: s.operation, Notes: s.notes(findings)}
 }

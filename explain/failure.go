@@ -1,141 +1,45 @@
 package explain
 
 import (
+	"cmp"
 	"context"
-	"regexp"
+	"slices"
 	"strings"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/lineage"
 )
 
-// Error text may hold any value, so it is only ever matched. All that is taken from it is a type's name,
-// from a pattern that admits nothing else, and an attribute's name that the request also has.
-var (
-	conversionPattern = regexp.MustCompile(`recoverCtyValue failed|CoerceValue failed|Cannot recover cty\.Value|Cannot reconcile (map|slice)|` +
-		`object(En|De)coder|cannot encode resource inputs|EncodePropertyMap|unmarshaling .*instance state|` +
-		`Unable to Read Previously Saved State|Failed to recover raw state|preparing .*new property|strconv\.ParseInt`)
-	statePattern     = regexp.MustCompile(`instance state|Previously Saved State|raw state|Error calling EncodePropertyMap`)
-	outputPattern    = regexp.MustCompile(`objectDecoder`)
-	attributePattern = regexp.MustCompile(`objectEncoder failed on property "(\w+)"`)
-	wantedPattern    = regexp.MustCompile(`(?:Desired type: |\] to )cty\.(String|Number|Bool|List|Set|Map|Object|Tuple)\b|` +
-		`Expected an? (string|Number|Boolean|Object|Array)\b|\b(string|number|bool|list|set|map|object) (?:is )?required`)
-	goTypePattern = regexp.MustCompile(`\n\s*Actual type: (\*?[a-z][a-z0-9_]{0,30}\.[A-Z][A-Za-z0-9]{0,40})\s*$`)
-)
+// Pulumi goes on when one of these fails: it retries the first, and the others are a courtesy.
+var optionalCalls = []string{"Handshake", "Cancel", "GetMapping", "GetMappings"}
 
-// The stages at which a conversion can fail.
-const (
-	inputStage    = "Converting your inputs for Terraform failed"
-	stateStage    = "Converting the stored state for Terraform failed"
-	outputStage   = "Converting the provider's result for Pulumi failed"
-	metadataStage = "Converting the provider's own metadata for Terraform failed"
-)
+// whyCallFailed explains a call that returned an error, from the inputs and the state that it was given.
+func (s *subject) whyCallFailed(inputs, state *evidence.Value) []*finding {
+	s.loadSchema()
+	r := lineage.Resource{Root: lineage.Stages{Checked: inputs, Stored: state}, Schema: s.schema}
+	return listOf(s.judge(callFails, r.At(nil)))
+}
+
+// accountForFailure sees to it that a call which failed has a finding with effect error, if only that it failed.
+func (s *subject) accountForFailure(findings []*finding) []*finding {
+	call := s.call
+	if status.Code(call.Err) == codes.Unimplemented || slices.Contains(optionalCalls, call.RPC) {
+		return nil
+	}
+	operations := map[string]Operation{"Invoke": OperationRead, "List": OperationRead, "Construct": OperationCreate, "Call": OperationUpdate}
+	s.operation = cmp.Or(s.operation, operations[call.RPC], OperationConfig)
+	if slices.ContainsFunc(findings, func(f *finding) bool { return f.effect == EffectError }) {
+		return findings
+	}
+	return append(findings, failedCall(call).on(nil, EffectError))
+}
 
 func interrupted(err error) bool {
 	code := status.Code(err)
 	// A log keeps only the error's text.
 	return code == codes.Canceled || code == codes.DeadlineExceeded ||
 		strings.Contains(err.Error(), context.Canceled.Error()) || strings.Contains(err.Error(), context.DeadlineExceeded.Error())
-}
-
-// clipped keeps the two ends of an error's text, where its cause and its types stand. Between them it may
-// dump a whole resource, which is slow to search.
-func clipped(text string) string {
-	const end = 16 << 10
-	if len(text) <= 2*end {
-		return text
-	}
-	return text[:end] + "\n" + text[len(text)-end:]
-}
-
-// conversionFailure explains an error that came from a conversion to or from Terraform's types.
-func (s *subject) conversionFailure(err error, inputs, state *evidence.Value) *finding {
-	text := clipped(err.Error())
-	recognised := conversionPattern.MatchString(text)
-	if match := goTypePattern.FindStringSubmatch(text); recognised && match != nil {
-		f := found(ConversionFailed, metadataStage+": "+mismatch(wantedIn(text), "the Go type "+match[1])+" Your program is not at fault.")
-		return f.on(nil, EffectError).inferredIf(true).recurring(RecursLikely).withFix(
-			"Upgrade the provider. The error may print its configuration, so remove secrets before you share it.",
-			"Upgrade the bridge: newer versions do not convert the provider's metadata.")
-	}
-	if interrupted(err) || s.decoder.TooLarge {
-		return nil
-	}
-	stage, v := inputStage, inputs
-	_, inputMisfit := evidence.Misfit(inputs, s.schema)
-	_, stateMisfit := evidence.Misfit(state, s.schema)
-	switch {
-	case statePattern.MatchString(text) || !inputMisfit && stateMisfit && !recognised:
-		stage, v = stateStage, state
-	case outputPattern.MatchString(text):
-		stage, v = outputStage, nil
-	}
-	if path, misfits := evidence.Misfit(v, s.schema); misfits {
-		wanted := article(s.schema.At(path).Is().Type.String())
-		// Inputs that Check accepted, and state of an older shape, may be sound, so the error has to bear it out.
-		if recognised || stage == inputStage && s.rpc == "Check" || wantedIn(text) != "" {
-			return failedConversion(stage, path, wanted, v.At(path)).inferredIf(!recognised)
-		}
-	}
-	if !recognised || wantedIn(text) == "" {
-		return nil
-	}
-	path := pathNamedIn(text, v)
-	return failedConversion(stage, path, wantedIn(text), v.At(path)).inferredIf(true)
-}
-
-func failedConversion(stage string, path evidence.Path, wanted string, actual *evidence.Value) *finding {
-	got := "another type"
-	if len(path) > 0 {
-		got = article(actual.Kind().String())
-	}
-	f := found(ConversionFailed, stage+": "+mismatch(wanted, got)).on(path, EffectError).recurring(RecursLikely)
-	switch stage {
-	case inputStage:
-		return f.withFix("Give it as "+wanted+".", "")
-	case stateStage:
-		return f.also("An earlier version of the provider probably stored it that way.").withFix(
-			"Go back to that version, or correct the value with `pulumi state edit`.", "Add a state upgrader for the change of type.")
-	default:
-		return f.withFix("", "Make the Pulumi type override agree with what the provider returns.")
-	}
-}
-
-func mismatch(wanted, got string) string {
-	if wanted == "" {
-		wanted = "another type"
-	}
-	return "it wants " + wanted + " and got " + got + "."
-}
-
-func wantedIn(text string) string {
-	match := wantedPattern.FindStringSubmatch(text)
-	if match == nil {
-		return ""
-	}
-	name := strings.ToLower(strings.Join(match[1:], ""))
-	if plainer, known := map[string]string{"bool": "boolean", "array": "list"}[name]; known {
-		name = plainer
-	}
-	return article(name)
-}
-
-// pathNamedIn follows the Terraform attribute names in an error for as long as the value has them.
-func pathNamedIn(text string, v *evidence.Value) evidence.Path {
-	var path evidence.Path
-	for _, match := range attributePattern.FindAllStringSubmatch(text, -1) {
-		name, depth := strings.ReplaceAll(match[1], "_", ""), len(path)
-		for _, key := range evidence.Keys(v.At(path)) {
-			if strings.EqualFold(key, name) || strings.EqualFold(key, name+"s") {
-				path = path.Append(evidence.Key(key))
-				break
-			}
-		}
-		if len(path) == depth {
-			break
-		}
-	}
-	return path
 }

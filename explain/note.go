@@ -35,54 +35,6 @@ type Note struct {
 	TraceID  string `json:"trace_id,omitempty"`
 }
 
-// Cause is a stable code for why a path changes or does not. Each has a page in the manual.
-type Cause string
-
-// The causes.
-const (
-	InputChanged          Cause = "input-changed"
-	InputUnknown          Cause = "input-unknown"
-	DefaultApplied        Cause = "default-applied"
-	DefaultKept           Cause = "default-kept"
-	CheckRewrote          Cause = "check-rewrote"
-	ConversionChanged     Cause = "conversion-changed"
-	ConversionFailed      Cause = "conversion-failed"
-	StateNormalized       Cause = "state-normalized"
-	StateOmitted          Cause = "state-omitted"
-	StateExtra            Cause = "state-extra"
-	StateDiffers          Cause = "state-differs"
-	NullVsEmpty           Cause = "null-vs-empty"
-	StateUpgraded         Cause = "state-upgraded"
-	StateFunc             Cause = "state-func"
-	PlanModified          Cause = "plan-modified"
-	ComputedUnknown       Cause = "computed-unknown"
-	ProviderConfigChanged Cause = "provider-config-changed"
-	DiffSuppressed        Cause = "diff-suppressed"
-	ComputedKept          Cause = "computed-kept"
-	Ignored               Cause = "ignored"
-	IgnoreUnmatched       Cause = "ignore-unmatched"
-	Drift                 Cause = "drift"
-	ImportConflict        Cause = "import-conflict"
-	ImportInvalid         Cause = "import-invalid"
-	ImportMissing         Cause = "import-missing"
-	ApplyInconsistent     Cause = "apply-inconsistent"
-	OptionChanged         Cause = "option-changed"
-	ReplaceOnChanges      Cause = "replace-on-changes"
-	DependencyChanged     Cause = "dependency-changed"
-	Unexplained           Cause = "unexplained"
-)
-
-// Causes returns every cause, in the order of the stages that a value passes through.
-func Causes() []Cause {
-	return []Cause{
-		InputChanged, InputUnknown, DefaultApplied, DefaultKept, CheckRewrote, ConversionChanged, ConversionFailed,
-		StateNormalized, StateOmitted, StateExtra, StateDiffers, NullVsEmpty, StateUpgraded, StateFunc, PlanModified,
-		ComputedUnknown, ProviderConfigChanged, DiffSuppressed, ComputedKept, Ignored, IgnoreUnmatched, Drift,
-		ImportConflict, ImportInvalid, ImportMissing, ApplyInconsistent, OptionChanged, ReplaceOnChanges,
-		DependencyChanged, Unexplained,
-	}
-}
-
 // Evidence is the highest level of evidence behind a note.
 type Evidence string
 

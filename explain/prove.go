@@ -4,11 +4,13 @@ import (
 	"slices"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"github.com/diffexplain/diffexplain/internal/lineage"
 )
 
 // prove tests the findings by diffing again with some differences put right. The questions that matter
 // most come first, in case the budget runs out.
-func (d *diff) prove(request *pulumirpc.DiffRequest) {
+func prove(d *diff, request *pulumirpc.DiffRequest) {
 	lab := &laboratory{diff: d, request: request, outcomes: map[string]*outcome{}}
 	dependents := lab.chooseRemedies()
 	original := outcomeOf(d)
@@ -32,8 +34,8 @@ func (d *diff) prove(request *pulumirpc.DiffRequest) {
 		}
 	}
 	d.findings = slices.DeleteFunc(d.findings, func(f *finding) bool { return len(f.path) == 0 && f.root != nil })
-	for _, f := range d.changed() {
-		if isNeighbour(f) {
+	for _, f := range changing(d.findings) {
+		if f.neighbour {
 			f.cause, f.detail = f.root.cause, f.root.detail
 		}
 		if lab.exhausted && f.root == nil && f.certainty != Proved {
@@ -45,28 +47,35 @@ func (d *diff) prove(request *pulumirpc.DiffRequest) {
 // chooseRemedies finds a remedy for each root, and returns the findings that can only be caused by another.
 func (lab *laboratory) chooseRemedies() (dependents []*finding) {
 	d := lab.diff
-	findingAt := map[*lineage]*finding{}
+	findingAt := map[*lineage.Node]*finding{}
 	for _, f := range d.findings {
 		findingAt[f.at] = f
 		switch {
-		case !f.changes() || isNeighbour(f):
-		case f.at == nil || f.root != nil || f.at.checked.IsNull() && f.cause == Unexplained ||
-			f.cause == PlanModified || f.cause == ComputedUnknown || f.cause == ProviderConfigChanged && f.at.checked.IsNull():
+		case !f.changes() || f.neighbour:
+		case f.isDependent():
 			dependents = append(dependents, f)
 		default:
-			if r, ok := d.remedyFor(f.at, f); ok {
+			if r := remedyFor(f.at, f); r != nil {
 				lab.remedies = append(lab.remedies, r)
 			}
 		}
 	}
-	if len(dependents) > 0 || d.plan == nil {
-		for _, l := range d.suspects {
-			if r, ok := d.remedyFor(l, findingAt[l]); ok {
+	if len(dependents) > 0 || !d.HasPlan() {
+		for _, n := range d.suspects {
+			if r := remedyFor(n, findingAt[n]); r != nil {
 				lab.remedies = append(lab.remedies, r)
 			}
 		}
 	}
 	return dependents
+}
+
+// isDependent reports whether only a change to some other path could make the finding go away.
+func (f *finding) isDependent() bool {
+	if f.at == nil || f.root != nil || f.cause.has(derived) {
+		return true
+	}
+	return f.cause.has(derivedIfUnset) && f.at.Checked.IsNull()
 }
 
 func (lab *laboratory) everyRemedy() []int {
@@ -83,8 +92,8 @@ func (lab *laboratory) convict(i int) *finding {
 	switch {
 	case r.finding == nil:
 		r.finding = d.whyChanged(r.at)
-		d.add(r.at, r.finding)
-	case !r.finding.changes() && d.plan == nil:
+		d.findings = append(d.findings, r.finding)
+	case !r.finding.changes() && !d.HasPlan():
 		r.finding.become(d.whyChanged(r.at)).effect = EffectUpdate
 	}
 	r.finding.standing = false
@@ -92,7 +101,7 @@ func (lab *laboratory) convict(i int) *finding {
 }
 
 func (f *finding) confirmed() *finding {
-	if !f.ambiguous && f.cause != Unexplained {
+	if !f.ambiguous && !f.cause.has(saysNothing) {
 		f.certainty = Proved
 	}
 	return f
@@ -138,14 +147,14 @@ func (lab *laboratory) findRoot(f *finding, remedied *outcome, lasting *finding)
 	}
 	if symptom(remedied) {
 		// Outputs also become unknown because of what the plan itself changes.
-		if f.follows && f.root != nil && !remedied.changed.Overlaps(f.root.path) {
+		if f.follows() && f.root != nil && !remedied.changed.Overlaps(f.root.path) {
 			if lasting != nil {
 				f.followFrom(lasting)
 				return lasting
 			}
-			lab.diff.standAlone(f)
+			f.become(f.alone())
 		}
-		if f.cause == PlanModified && lab.diff.plan != nil {
+		if f.cause.has(byPlan) && lab.diff.HasPlan() {
 			f.root = nil
 			f.confirmed()
 		}
@@ -158,8 +167,8 @@ func (lab *laboratory) findRoot(f *finding, remedied *outcome, lasting *finding)
 		for _, i := range culprits {
 			f.followFrom(lab.convict(i))
 		}
-		if f.cause == Unexplained || lab.diff.plan == nil && f.schemaless() {
-			f.become(found(PlanModified, "The provider changes this because of another property.")).followFrom(lab.convict(culprits[0]))
+		if guessed := !lab.diff.HasPlan() && f.schemaless(); guessed || f.cause.has(saysNothing) {
+			f.become(changedWithAnother()).followFrom(lab.convict(culprits[0]))
 		}
 		f.confirmed()
 	}
@@ -167,11 +176,11 @@ func (lab *laboratory) findRoot(f *finding, remedied *outcome, lasting *finding)
 }
 
 // schemaless reports whether nothing says that the finding's property is an output.
-func (f *finding) schemaless() bool { return f.at == nil || f.at.schema == nil }
+func (f *finding) schemaless() bool { return f.at == nil || f.at.Schema == nil }
 
 // lastingRoot returns a root that is still there when every remedy is applied.
 func (lab *laboratory) lastingRoot(remedied *outcome) *finding {
-	for _, f := range lab.diff.changed() {
+	for _, f := range changing(lab.diff.findings) {
 		if f.root == nil && len(f.path) > 0 && remedied.changed.Overlaps(f.path) {
 			return f
 		}
@@ -195,10 +204,10 @@ func (lab *laboratory) checkIgnores() {
 	if result == nil {
 		return
 	}
-	for _, f := range lab.diff.changed() {
+	for _, f := range changing(lab.diff.findings) {
 		f.ignoreChecked = !result.changes
 		// The engine resets an ignored input itself, which an experiment inside the provider does not.
-		if f.offersIgnore && f.at != nil && !lab.diff.edited(f.at) && result.changed.Overlaps(f.path) {
+		if f.offersIgnore && f.at != nil && !f.at.Edited() && result.changed.Overlaps(f.path) {
 			f.offersIgnore = false
 		}
 	}
@@ -210,14 +219,14 @@ func (lab *laboratory) testRoot(i int, original, remedied *outcome) {
 	_, inList := f.path.OutermostList()
 	gone := func(result *outcome) bool {
 		// Adding or removing an element shifts the others, so within a list only the count can be trusted.
-		return !result.changed.Overlaps(f.path) ||
-			inList && result.countByProperty[f.path.Top()] < original.countByProperty[f.path.Top()]
+		oneFewer := inList && result.countByProperty[f.path.Top()] < original.countByProperty[f.path.Top()]
+		return oneFewer || !result.changed.Overlaps(f.path)
 	}
 	switch result := lab.try(lab.only(i)); {
 	case result == nil:
 	case gone(result):
 		f.confirmed()
 	case !gone(remedied):
-		f.become(found(Unexplained, "The provider still changes this in a plan with the difference put right, so it is not simply "+string(f.cause)+"."))
+		f.become(disproved(f))
 	}
 }

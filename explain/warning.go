@@ -67,8 +67,8 @@ func headline(notes []Note) string {
 		return "why this import does not validate"
 	case effect(EffectError):
 		return "why this fails"
-	case notes[0].Cause == ApplyInconsistent:
-		return "the provider did not store what it planned"
+	case unitOf[notes[0].Cause].headline != "":
+		return unitOf[notes[0].Cause].headline
 	case operation == OperationRefresh:
 		return "what this refresh found"
 	case operation == OperationImport && !effect(EffectUpdate) && !effect(EffectReplace):
@@ -82,9 +82,8 @@ func headline(notes []Note) string {
 	}
 	var remarks []string
 	changingRoot := func(n Note) bool { return n.Role == RoleRoot && n.Effect != EffectNone }
-	stateCauses := []Cause{StateOmitted, StateNormalized, StateDiffers, StateExtra, NullVsEmpty, StateUpgraded}
 	if has(changingRoot) && !has(func(n Note) bool {
-		return changingRoot(n) && (n.Certainty == Inferred || !slices.Contains(stateCauses, n.Cause))
+		return changingRoot(n) && (n.Certainty == Inferred || !n.Cause.has(blamesState))
 	}) {
 		remarks = append(remarks, "your program did not change")
 	}
@@ -99,7 +98,7 @@ func headline(notes []Note) string {
 
 func renderGroup(group []Note) []string {
 	first := group[0]
-	if first.Message == onlyMoved && first.Effect != EffectReplace {
+	if onlyMoved := first.Role == RoleKnockOn && !first.Cause.has(follows); onlyMoved && first.Effect != EffectReplace {
 		return []string{fmt.Sprintf("  Pulumi lists %s only because of %s", count(len(group), "more path"), first.CausedBy)}
 	}
 	code := string(first.Cause)

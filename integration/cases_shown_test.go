@@ -280,7 +280,7 @@ var shownCases = []labCase{
 		want: []string{"userData conversion-failed error"}, says: []string{"your inputs", "wants a string and got an object"},
 	},
 	{
-		name: "a plan that fails for its own reasons", thing: noteAndZone, program: "note: a", fails: true,
+		name: "a plan that fails for its own reasons", thing: noteAndZone, program: "note: a", fails: true, want: []string{"unexplained/failed error"},
 		later: func(th *thing) {
 			th.customize = func(context.Context, *schema.ResourceDiff, any) error { return errQuota }
 		},

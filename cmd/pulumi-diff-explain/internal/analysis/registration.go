@@ -7,6 +7,7 @@ import (
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/lineage"
 )
 
 // registration is the part of a RegisterResource request that a provider never sees.
@@ -103,19 +104,19 @@ func (a *Analysis) explainRegistration(entry *grpclog.Entry) (urn string, err er
 // explainIgnored finds the edits that the engine took back before Check: where the program and Check's request part.
 func (a *Analysis) explainIgnored(urn string, program, checked *evidence.Value, entries *evidence.PathSet) {
 	schema := a.schemaOf(urn)
-	for _, difference := range evidence.Differences(program, checked, schema) {
-		if difference.A.Kind() == evidence.Unknown || difference.A.Kind() == evidence.Asset || !entries.Touches(difference.Path) {
-			continue
+	lineage.Differences(program, checked, schema, func(n *lineage.Node) {
+		path, wanted := n.Path(), n.Lead()
+		if wanted.Kind() == evidence.Unknown || wanted.Kind() == evidence.Asset || !entries.Touches(path) {
+			return
 		}
-		path := difference.Path
 		line := a.engineNote(urn, explain.Ignored, explain.EffectNone,
 			"Your program's value differs from the recorded one, and ignoreChanges tells Pulumi to keep the recorded one.")
 		line.Path, line.TFPath, line.Recurs = path.String(), schema.TerraformPath(path), explain.RecursUnknown
 		line.Fix = "To apply the edit, take the property out of ignoreChanges for one `pulumi up`."
 		// What the program leaves unset is more likely a default or an imported value than an edit.
-		line.Standing = difference.A.IsNull() && schema.At(path[:len(path)-1]).Is().Type != evidence.MapType
+		line.Standing = wanted.IsNull() && n.Parent.Traits().Type != evidence.MapType
 		a.add(line)
-	}
+	})
 }
 
 func (a *Analysis) applyReplaceOnChanges() {

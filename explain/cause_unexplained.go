@@ -1,32 +1,65 @@
 package explain
 
 import (
-	"cmp"
 	"errors"
-	"slices"
+	"fmt"
 
-	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/genproto/googleapis/rpc/code"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
 	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/lineage"
 )
 
-// Pulumi goes on when one of these fails: it retries the first, and the others are a courtesy.
-var optionalCalls = []string{"Handshake", "Cancel", "GetMapping", "GetMappings"}
+// Unexplained is given in place of a guess, when no rule fits.
+const Unexplained Cause = "unexplained"
 
-// accountForFailure sees to it that a call which failed has a finding with effect error, if only that it failed.
-func (s *subject) accountForFailure(call Call, findings []*finding) []*finding {
-	if status.Code(call.Err) == codes.Unimplemented || slices.Contains(optionalCalls, call.RPC) {
-		return nil
+var unexplained = unit{
+	cause:  Unexplained,
+	traits: saysNothing | follows | derivedIfUnset,
+	rules: []rule{
+		{on: valueChanges, at: atLast, find: func(_ *subject, n *lineage.Node) *finding { return noRuleFits(n) }},
+	},
+}
+
+// noRuleFits says what each stage held, and no more.
+func noRuleFits(n *lineage.Node) *finding {
+	seen := "No rule explains this change. The new inputs have " + n.Checked.Shape()
+	switch {
+	case !n.Of().HasOld():
+		seen += ", the recorded inputs are not known,"
+	case n.Edited():
+		seen += ", the recorded inputs differ,"
+	default:
+		seen += ", as recorded,"
 	}
-	operations := map[string]Operation{"Invoke": OperationRead, "List": OperationRead, "Construct": OperationCreate, "Call": OperationUpdate}
-	s.operation = cmp.Or(s.operation, operations[call.RPC], OperationConfig)
-	if slices.ContainsFunc(findings, func(f *finding) bool { return f.effect == EffectError }) {
-		return findings
+	if n.Agrees() {
+		seen += " and state has the same."
+	} else {
+		seen += " and state differs: it has " + n.Prior.Shape() + "."
 	}
-	return append(findings, failedCall(call).on(nil, EffectError))
+	if n.Of().HasPlan() {
+		seen += " The provider plans " + n.Planned.Shape() + "."
+	}
+	return found(Unexplained, seen)
+}
+
+func noPropertyNamed(effect Effect) *finding {
+	return found(Unexplained, "The provider asks to "+string(effect)+" the resource and names no property as the reason.").on(nil, effect)
+}
+
+// disproved takes the place of a finding whose path still changes when its difference is put right.
+func disproved(f *finding) *finding {
+	return found(Unexplained, "The provider still changes this in a plan with the difference put right, so it is not simply "+string(f.cause)+".")
+}
+
+func tooLarge() *finding {
+	return found(Unexplained, fmt.Sprintf(
+		"This resource is too large to explain: the limits are %d values, %d MiB, %d levels of nesting and %d MiB of paths.",
+		evidence.MaxValues, evidence.MaxBytes>>20, evidence.MaxDepth, evidence.MaxPathBytes>>20)).refined("too-large")
 }
 
 // failedCall says how a call failed. The error's text may hold any value, so only its code is told.

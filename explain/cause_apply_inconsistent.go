@@ -1,0 +1,67 @@
+package explain
+
+import (
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/lineage"
+)
+
+// ApplyInconsistent is a Create or Update that stored something other than it planned.
+const ApplyInconsistent Cause = "apply-inconsistent"
+
+var applyInconsistent = unit{
+	cause:    ApplyInconsistent,
+	headline: "the provider did not store what it planned",
+	rules: []rule{
+		{on: applied, at: atState, find: brokenPlan, needsPlan: true},
+	},
+}
+
+func brokenPlan(s *subject, n *lineage.Node) *finding {
+	path, traits, faults := s.schema.WithoutSetIndexes(n.Path()), n.Traits(), &s.toSettle.faults
+	// Without a plan only the inputs are known, so only a path already seen to be at fault says anything.
+	seenAtFault := faults.Has(path) || faults.Overlaps(path) && !n.Lead().IsNull()
+	if telling := n.Of().HasPlan() || seenAtFault; !telling || !breaksPlan(n) {
+		return nil
+	}
+	f := found(ApplyInconsistent, "The provider planned "+n.Lead().Shape()+" here and stored "+s.contrast(n)+".").with(EffectNone).
+		withFix("Run a preview, whose note on this property says how to stop it.", "Have Create and Update store what they planned.")
+	switch {
+	case faults.Overlaps(path):
+		f.also("So this apply did not settle the diff, and it will come back.").recurring(RecursYes)
+	case s.toSettle.edits.Overlaps(path) && !traits.Suppressor && !traits.StateFunc:
+		f.also("So the next preview will probably show a diff here again.").recurring(RecursLikely)
+	default:
+		f.standingIf(true).fix = ""
+	}
+	return f
+}
+
+// breaksPlan leaves out what a plan does not promise: unknowns, and in SDKv2 outputs and the line between null and zero.
+func breaksPlan(n *lineage.Node) bool {
+	planned, stored, traits := n.Lead(), n.Applied, n.Traits()
+	mayBeOutput := traits.Computed || n.Parent != nil && n.IsTop() && n.Schema == nil
+	switch {
+	case planned.Kind() == evidence.Unknown || n.StandsForAsset() || traits.WriteOnly:
+		return false
+	case traits.Origin == evidence.Framework:
+		return true
+	case n.Aspect == lineage.Order:
+		return traits.Type == evidence.ListType
+	case planned.IsNull() && mayBeOutput:
+		return false
+	default:
+		isBlock := traits.Type != evidence.MapType && (planned.Kind() == evidence.Object || stored.Kind() == evidence.Object)
+		return isBlock || !planned.IsZero() || !stored.IsZero() || !traits.Live()
+	}
+}
+
+func (s *subject) contrast(n *lineage.Node) string {
+	switch respelling := s.respelling(n); {
+	case respelling != "":
+		return respellings[respelling]
+	case n.Lead().Shape() == n.Applied.Shape():
+		return "a different one"
+	default:
+		return n.Applied.Shape()
+	}
+}

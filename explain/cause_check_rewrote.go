@@ -1,0 +1,50 @@
+package explain
+
+import (
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/lineage"
+)
+
+// CheckRewrote is an input that the provider's Check changed.
+const CheckRewrote Cause = "check-rewrote"
+
+var checkRewrote = unit{
+	cause:  CheckRewrote,
+	traits: copies | follows,
+	rules: []rule{
+		{on: valueChanges, at: atCheck, find: rewrittenByCheck},
+		{on: valueStays, at: atLast, find: undoneByCheck},
+	},
+}
+
+func rewrittenByCheck(_ *subject, n *lineage.Node) *finding {
+	if !n.Rewritten() || !n.Edited() || n.MayBeRefresh() {
+		return nil
+	}
+	// The recorded input is what the callback made of the program last time, so an edit hides behind it.
+	unedited := n.Program.IsNull() || evidence.Same(n.Old, n.Program, n.Schema)
+	if !unedited && !evidence.Derives(n.Old, n.Program) {
+		return nil
+	}
+	what := "replaces your program's value"
+	switch {
+	case n.Program.IsNull():
+		what = "sets this, which your program leaves unset"
+	case n.Checked.IsNull():
+		what = "removes your program's value"
+	}
+	f := found(CheckRewrote, "While checking the inputs the provider "+what+
+		". The result differs from what the last up or refresh recorded.")
+	if n.Program.IsNull() && !n.Old.IsNull() {
+		f.also("If you have just removed it from your program, that is why.")
+	}
+	return f.inferredIf(!unedited).orIgnore().
+		withFix("If the new value is acceptable, apply it.", "Have the PreCheckCallback or Transform leave existing resources as they are.")
+}
+
+func undoneByCheck(_ *subject, n *lineage.Node) *finding {
+	if n.Program.IsNull() || !n.Rewritten() {
+		return nil
+	}
+	return found(CheckRewrote, "While checking the inputs the provider replaces your program's value, and the result matches state.").standingIf(true)
+}

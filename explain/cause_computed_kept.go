@@ -1,0 +1,25 @@
+package explain
+
+import (
+	"github.com/diffexplain/diffexplain/internal/lineage"
+)
+
+// ComputedKept is a removed input whose value the provider keeps.
+const ComputedKept Cause = "computed-kept"
+
+var computedKept = unit{
+	cause: ComputedKept,
+	rules: []rule{
+		{on: valueStays, at: atSpelling, find: keptAsComputed},
+	},
+}
+
+func keptAsComputed(s *subject, n *lineage.Node) *finding {
+	// Without a schema, a provider that keeps what was removed is taken to have it as Computed.
+	seemsComputed := n.Schema == nil && n.Checked.IsNull() && !n.Prior.IsNull()
+	if leftToProvider := n.Computed && n.Checked.IsEmpty(); !leftToProvider && !seemsComputed || !s.asks(n) {
+		return nil
+	}
+	f := found(ComputedKept, "Your program no longer sets this, but the provider keeps the stored value instead of resetting it (Optional and Computed).")
+	return f.inferredIf(n.Schema == nil).recurring(RecursNo).standingIf(!s.asksAnew(n)).withFix("To change it, set it to the value that you want.", "")
+}

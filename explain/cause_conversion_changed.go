@@ -1,0 +1,102 @@
+package explain
+
+import (
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/lineage"
+)
+
+// ConversionChanged is a value that the conversion to Terraform's types altered.
+const ConversionChanged Cause = "conversion-changed"
+
+var conversionChanged = unit{
+	cause: ConversionChanged,
+	rules: []rule{
+		{on: valueChanges, at: atConversion, find: changedByConversion, needsPlan: true},
+		{on: valueStays, at: atConversion, find: lostInConversion},
+	},
+}
+
+// conversionOf names what conversion did to the program's value on its way to Terraform, if anything.
+func conversionOf(n *lineage.Node) string {
+	traits := n.Traits()
+	switch {
+	case n.Program.IsNull() || n.Program.Kind() == evidence.Unknown || n.Program.Kind() == evidence.Asset:
+		return ""
+	case n.Duplicate:
+		return evidence.Deduplicated
+	case n.Schema == nil && n.IsField() && n.Parent.Traits().Live():
+		return evidence.Dropped
+	case evidence.Conversion(n.Program, n.Prior) == evidence.Precision:
+		return evidence.Precision
+	}
+	if conversion := evidence.Conversion(n.Program, n.Config); conversion != "" {
+		return conversion
+	}
+	seemsString := traits.Type == evidence.AnyType && n.Prior.Kind() == evidence.String
+	switch wantsString := traits.Type == evidence.StringType || seemsString; {
+	case wantsString && n.Program.IsScalar() && n.Program.Kind() != evidence.String:
+		// The bridge leaves this last step to Terraform's type system.
+		return evidence.Coerced
+	case traits.Transform && !evidence.Survives(n.Checked, n.Config, n.Schema):
+		return evidence.Reshaped
+	default:
+		return ""
+	}
+}
+
+// changedByConversion finds a value that agreed with state until it was converted.
+func changedByConversion(_ *subject, n *lineage.Node) *finding {
+	conversion := conversionOf(n)
+	agreedUntilTransformed := conversion == evidence.Reshaped && evidence.Same(n.Checked, n.Prior, n.Schema)
+	agreed := evidence.Alike(n.Program, n.Prior) || agreedUntilTransformed
+	if conversion == "" || !agreed || n.Agrees() {
+		return nil
+	}
+	f := converted(n, conversion).recurring(RecursLikely).orIgnore()
+	return f.also("State means the same as your program, but not in the converted form.")
+}
+
+// lostInConversion finds an edit that conversion undoes.
+func lostInConversion(_ *subject, n *lineage.Node) *finding {
+	conversion := conversionOf(n)
+	undone := n.Agrees() || conversion == evidence.Dropped || n.Duplicate
+	if conversion == "" || conversion == evidence.Coerced || !undone {
+		return nil
+	}
+	// Check records the truncated number, so only a comparison with the program shows that edit.
+	edited := n.Edited() || conversion == evidence.Truncated
+	return converted(n, conversion).also("So it changes nothing.").recurring(RecursLikely).standingIf(!edited)
+}
+
+func converted(n *lineage.Node, conversion string) *finding {
+	from, to := article(n.Program.Kind().String()), article(n.Traits().Type.String())
+	if n.Traits().Type == evidence.AnyType {
+		to = article(n.Prior.Kind().String())
+	}
+	var message, fix string
+	switch conversion {
+	case evidence.Truncated:
+		message = "Your program gives a number with a fraction, and the conversion for Terraform cuts it to an integer."
+		fix = "Give a whole number, or a quoted string if the property holds text."
+	case evidence.Precision:
+		message = "Your program gives " + from + " for " + to + " with more digits than Pulumi's numbers hold, so it is rounded."
+		fix = "Give it as a quoted string, if the provider accepts one."
+	case evidence.Deduplicated:
+		message = "Your program gives a list with this element twice, and Terraform holds it as a set, which keeps one."
+		fix = "Remove the duplicate."
+	case evidence.Dropped:
+		message = "Your program gives " + from + " here, but the Terraform object has no such attribute, so it is dropped."
+		fix = "Check the property's name, or remove it."
+	case evidence.Reshaped:
+		message = "Your program gives " + from + ", and the provider's Transform makes " + n.Config.Shape() + " of it for Terraform."
+	default:
+		message = "Your program gives " + from + " where Terraform takes " + to + ", so it is converted."
+		fix = "Write it as " + to + ", exactly as state has it (`pulumi preview --diff` shows that)."
+	}
+	f := found(ConversionChanged, message).refined(conversion).withFix(fix, "")
+	// No number that Pulumi can send has the digits.
+	if conversion == evidence.Precision {
+		f.trial = noTrial
+	}
+	return f
+}

@@ -1,0 +1,142 @@
+package explain
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/lineage"
+)
+
+// ConversionFailed is a call that failed in converting a value to or from Terraform's types.
+const ConversionFailed Cause = "conversion-failed"
+
+var conversionFailed = unit{
+	cause: ConversionFailed,
+	rules: []rule{
+		{on: callFails, at: atConversion, find: conversionFailure},
+	},
+}
+
+// Error text may hold any value, so it is only ever matched. All that is taken from it is a type's name,
+// from a pattern that admits nothing else, and an attribute's name that the request also has.
+var (
+	conversionPattern = regexp.MustCompile(`recoverCtyValue failed|CoerceValue failed|Cannot recover cty\.Value|Cannot reconcile (map|slice)|` +
+		`object(En|De)coder|cannot encode resource inputs|EncodePropertyMap|unmarshaling .*instance state|` +
+		`Unable to Read Previously Saved State|Failed to recover raw state|preparing .*new property|strconv\.ParseInt`)
+	statePattern     = regexp.MustCompile(`instance state|Previously Saved State|raw state|Error calling EncodePropertyMap`)
+	outputPattern    = regexp.MustCompile(`objectDecoder`)
+	attributePattern = regexp.MustCompile(`objectEncoder failed on property "(\w+)"`)
+	wantedPattern    = regexp.MustCompile(`(?:Desired type: |\] to )cty\.(String|Number|Bool|List|Set|Map|Object|Tuple)\b|` +
+		`Expected an? (string|Number|Boolean|Object|Array)\b|\b(string|number|bool|list|set|map|object) (?:is )?required`)
+	goTypePattern = regexp.MustCompile(`\n\s*Actual type: (\*?[a-z][a-z0-9_]{0,30}\.[A-Z][A-Za-z0-9]{0,40})\s*$`)
+)
+
+// The steps at which a conversion can fail.
+const (
+	inputStep    = "Converting your inputs for Terraform failed"
+	stateStep    = "Converting the stored state for Terraform failed"
+	outputStep   = "Converting the provider's result for Pulumi failed"
+	metadataStep = "Converting the provider's own metadata for Terraform failed"
+)
+
+// clipped keeps the two ends of an error's text, where its cause and its types stand. Between them it may
+// dump a whole resource, which is slow to search.
+func clipped(text string) string {
+	const end = 16 << 10
+	if len(text) <= 2*end {
+		return text
+	}
+	return text[:end] + "\n" + text[len(text)-end:]
+}
+
+// conversionFailure explains an error that came from a conversion to or from Terraform's types.
+func conversionFailure(s *subject, n *lineage.Node) *finding {
+	err, inputs, state := s.call.Err, n.Checked, n.Stored
+	text := clipped(err.Error())
+	recognised := conversionPattern.MatchString(text)
+	if match := goTypePattern.FindStringSubmatch(text); recognised && match != nil {
+		f := found(ConversionFailed, metadataStep+": "+mismatch(wantedIn(text), "the Go type "+match[1])+" Your program is not at fault.")
+		return f.on(nil, EffectError).inferredIf(true).recurring(RecursLikely).withFix(
+			"Upgrade the provider. The error may print its configuration, so remove secrets before you share it.",
+			"Upgrade the bridge: newer versions do not convert the provider's metadata.")
+	}
+	if interrupted(err) || s.decoder.TooLarge {
+		return nil
+	}
+	step, v := inputStep, inputs
+	_, inputMisfit := evidence.Misfit(inputs, s.schema)
+	_, stateMisfit := evidence.Misfit(state, s.schema)
+	switch onlyStateMisfits := !inputMisfit && stateMisfit && !recognised; {
+	case statePattern.MatchString(text) || onlyStateMisfits:
+		step, v = stateStep, state
+	case outputPattern.MatchString(text):
+		step, v = outputStep, nil
+	}
+	if path, misfits := evidence.Misfit(v, s.schema); misfits {
+		wanted := article(s.schema.At(path).Is().Type.String())
+		// Inputs that Check accepted, and state of an older shape, may be sound, so the error has to bear it out.
+		if unchecked := step == inputStep && s.call.RPC == "Check"; recognised || unchecked || wantedIn(text) != "" {
+			return failedConversion(step, path, wanted, v.At(path)).inferredIf(!recognised)
+		}
+	}
+	if !recognised || wantedIn(text) == "" {
+		return nil
+	}
+	path := pathNamedIn(text, v)
+	return failedConversion(step, path, wantedIn(text), v.At(path)).inferredIf(true)
+}
+
+func failedConversion(step string, path evidence.Path, wanted string, actual *evidence.Value) *finding {
+	got := "another type"
+	if len(path) > 0 {
+		got = article(actual.Kind().String())
+	}
+	f := found(ConversionFailed, step+": "+mismatch(wanted, got)).on(path, EffectError).recurring(RecursLikely)
+	switch step {
+	case inputStep:
+		return f.withFix("Give it as "+wanted+".", "")
+	case stateStep:
+		return f.also("An earlier version of the provider probably stored it that way.").withFix(
+			"Go back to that version, or correct the value with `pulumi state edit`.", "Add a state upgrader for the change of type.")
+	default:
+		return f.withFix("", "Make the Pulumi type override agree with what the provider returns.")
+	}
+}
+
+func mismatch(wanted, got string) string {
+	if wanted == "" {
+		wanted = "another type"
+	}
+	return "it wants " + wanted + " and got " + got + "."
+}
+
+func wantedIn(text string) string {
+	match := wantedPattern.FindStringSubmatch(text)
+	if match == nil {
+		return ""
+	}
+	name := strings.ToLower(strings.Join(match[1:], ""))
+	if plainer, known := map[string]string{"bool": "boolean", "array": "list"}[name]; known {
+		name = plainer
+	}
+	return article(name)
+}
+
+// pathNamedIn follows the Terraform attribute names in an error for as long as the value has them.
+func pathNamedIn(text string, v *evidence.Value) evidence.Path {
+	var path evidence.Path
+	for _, match := range attributePattern.FindAllStringSubmatch(text, -1) {
+		name, depth := strings.ReplaceAll(match[1], "_", ""), len(path)
+		for _, key := range evidence.Keys(v.At(path)) {
+			if strings.EqualFold(key, name) || strings.EqualFold(key, name+"s") {
+				path = path.Append(evidence.Key(key))
+				break
+			}
+		}
+		if len(path) == depth {
+			break
+		}
+	}
+	return path
+}

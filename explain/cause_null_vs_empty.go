@@ -1,0 +1,73 @@
+package explain
+
+import (
+	"github.com/diffexplain/diffexplain/internal/lineage"
+)
+
+// NullVsEmpty is null told apart from empty or zero.
+const NullVsEmpty Cause = "null-vs-empty"
+
+var nullVsEmpty = unit{
+	cause:  NullVsEmpty,
+	traits: blamesState | follows,
+	rules: []rule{
+		{on: valueChanges, at: atSpelling, find: nullAgainstEmpty, needsPlan: true},
+		{on: valueStays, at: atSpelling, find: emptyEdit, needsPlan: true},
+		{on: stateRead, at: atConversion, find: emptyRead},
+		{on: inputRead, at: atSpelling, find: emptiedInput},
+	},
+}
+
+func nullAgainstEmpty(_ *subject, n *lineage.Node) *finding {
+	switch n.Fate() {
+	case lineage.Nulled:
+		return toldApart(n)
+	case lineage.Blurred:
+		f := found(NullVsEmpty, "When a resource changes, the provider's plan swaps null and empty in parts that stay as they are.")
+		f.alone = func() *finding { return toldApart(n).inferredIf(!n.Of().HasPlan()) }
+		return f.doubted(true)
+	case lineage.Written:
+		// A zero in a map or a list is an entry, which state either has or has not.
+		isEntry := n.Wanted().IsScalar() && n.Schema != nil && !n.IsField()
+		if !n.IsBlock() && !isEntry && n.Wanted().IsZero() && n.Prior.IsZero() {
+			return blameState(n, toldApart(n))
+		}
+	}
+	return nil
+}
+
+func toldApart(n *lineage.Node) *finding {
+	if n.Checked.IsNull() && n.Prior.IsNull() {
+		return found(NullVsEmpty, "Neither your program nor state has a value here, and the provider plans "+emptiness(n.Planned)+".").
+			withFix("", "Have Create, Update and Read store what the plan has.")
+	}
+	f := found(NullVsEmpty, "Your program has "+emptiness(n.Checked)+" here and state has "+emptiness(n.Prior)+", and the provider tells the two apart.")
+	fix := "Leave it out of your program."
+	if !n.Prior.IsNull() {
+		fix = "Set it to " + emptiness(n.Prior) + " in your program."
+	}
+	return f.recurring(RecursLikely).orIgnore().withFix(fix, "Have Create, Update and Read store null or empty as the program gave it.")
+}
+
+func emptyEdit(s *subject, n *lineage.Node) *finding {
+	if !bothZero(n) || !s.asksAnew(n) || n.Checked.IsNull() || n.Refreshed {
+		return nil
+	}
+	return found(NullVsEmpty, "Your program now has "+emptiness(n.Checked)+" here and state has "+emptiness(n.Prior)+
+		". The provider takes them for the same, so the edit does nothing.")
+}
+
+func emptyRead(_ *subject, n *lineage.Node) *finding {
+	if !n.Lead().IsZero() || !n.Base().IsZero() {
+		return nil
+	}
+	f := found(NullVsEmpty, "State had "+emptiness(n.Lead())+" and the refresh read "+emptiness(n.Base())+". That is not a change in the cloud.")
+	return f.with(EffectNone).recurring(RecursNo).standingIf(true)
+}
+
+func emptiedInput(_ *subject, n *lineage.Node) *finding {
+	if !n.Lead().IsEmpty() || !n.Base().IsEmpty() {
+		return nil
+	}
+	return overwritten(NullVsEmpty, n.Base().Shape())
+}

@@ -1,0 +1,37 @@
+package explain
+
+import (
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/lineage"
+)
+
+// StateDiffers is an unchanged input for which state holds another value.
+const StateDiffers Cause = "state-differs"
+
+var stateDiffers = unit{
+	cause:  StateDiffers,
+	traits: blamesState,
+	rules: []rule{
+		{on: valueChanges, at: atState, find: otherInState, needsPlan: true},
+		{on: inputRead, at: atState, find: otherInput},
+	},
+}
+
+func otherInState(s *subject, n *lineage.Node) *finding {
+	if !rewritesState(n) || n.Prior.IsEmpty() {
+		return nil
+	}
+	f := found(StateDiffers, "State holds another value than your program: the cloud rewrote it, or a refresh picked up a change made outside Pulumi.")
+	f.withFix("Apply once to undo an outside change. If the diff comes back, write the value as state has it.",
+		"If the API rewrites the value, suppress the difference or keep the program's form in Read.")
+	relation := s.documents.Compare(n.Wanted(), n.Prior)
+	if relation == evidence.SecondAdds {
+		f.recurs, f.fix = RecursLikely, "Add the extra entries to your document, and format it as state has it (`pulumi preview --diff` shows that)."
+	}
+	if n.Displaced && n.Parent.Parent.Traits().Type == evidence.SetType {
+		f.also("This one field makes it a different element of the set.")
+	}
+	return blameState(n, f.withDocuments(relation))
+}
+
+func otherInput(*subject, *lineage.Node) *finding { return overwritten(StateDiffers, "another value") }

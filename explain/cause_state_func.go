@@ -1,0 +1,34 @@
+package explain
+
+import (
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/lineage"
+)
+
+// StateFunc is a value that a StateFunc transformed before it was compared.
+const StateFunc Cause = "state-func"
+
+var stateFunc = unit{
+	cause: StateFunc,
+	rules: []rule{
+		{on: valueChanges, at: atUpgrade, find: transformedAgain},
+		{on: valueStays, at: atTransform, find: sameResult},
+	},
+}
+
+func transformedAgain(_ *subject, n *lineage.Node) *finding {
+	if !n.Traits().StateFunc || n.Checked.IsNull() || !n.ChangedByPlanAlone() {
+		return nil
+	}
+	f := found(StateFunc, "Your program's value equals the stored one, but the provider transforms it before comparing. "+stateHoldsResult)
+	return f.orIgnore().withFix("Give the original value, not the stored result.",
+		"Make the StateFunc leave its own results alone, and have Read store the same form.")
+}
+
+func sameResult(s *subject, n *lineage.Node) *finding {
+	if !n.Traits().StateFunc || n.Checked.IsNull() || !s.asks(n) || s.neverInState(n) {
+		return nil
+	}
+	f := found(StateFunc, stateHoldsResult+" Your program's value gives the same result, so nothing changes.")
+	return f.inferredIf(n.Traits().Suppressor).standingIf(!s.asksAnew(n) || evidence.Same(n.Old, n.Stored, n.Schema))
+}

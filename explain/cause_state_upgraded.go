@@ -1,0 +1,53 @@
+package explain
+
+import (
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/lineage"
+)
+
+// StateUpgraded is a value that a migration of the stored state altered.
+const StateUpgraded Cause = "state-upgraded"
+
+var stateUpgraded = unit{
+	cause:  StateUpgraded,
+	traits: blamesState,
+	rules: []rule{
+		{on: valueChanges, at: atUpgrade, find: migrated},
+		{on: shapeChanges, at: atUpgrade, find: reshaped},
+		{on: stateRead, at: atUpgrade, find: migratedByRead},
+	},
+}
+
+// migrated needs the plan, without which the prior state is the stored one.
+func migrated(_ *subject, n *lineage.Node) *finding {
+	if nothingToMigrate := n.Stored.IsEmpty() && n.Prior.IsEmpty(); nothingToMigrate || n.Stored.Kind() == evidence.Asset {
+		return nil
+	}
+	intact := evidence.Survives(n.Stored, n.Prior, n.Schema) && !n.Stored.IsEmpty()
+	wasRight := evidence.Survives(n.Checked, n.Stored, n.Schema) && n.Checked.IsEmpty() == n.Stored.IsEmpty()
+	if leftToProvider := n.Computed && n.Checked.IsNull(); intact || !wasRight || n.Agrees() || leftToProvider {
+		return nil
+	}
+	what := "changed it"
+	if n.Prior.IsEmpty() {
+		what = "lost it"
+	}
+	f := found(StateUpgraded, "The stored state agrees with your program, but the provider's migration of that state "+what+".")
+	return f.recurring(RecursNo).orIgnore().withFix(
+		"Look in the provider's upgrade guide for a new unit, form or name, and write the value that way.",
+		"Check the state upgrader or TransformFromState, and document the change.")
+}
+
+func reshaped(*subject, *lineage.Node) *finding {
+	f := found(StateUpgraded, "State holds a list here, where the provider now takes a single value. An update stores it in the new shape.")
+	return f.recurring(RecursNo).doubted(true)
+}
+
+func migratedByRead(s *subject, n *lineage.Node) *finding {
+	// In a set the migrated element and the one that was read may be paired by chance.
+	if _, inSet := s.schema.OutermostSet(n.Path()); inSet || n.Aspect == lineage.Order || !evidence.Same(n.Prior, n.Stored, n.Schema) {
+		return nil
+	}
+	f := found(StateUpgraded, "The provider's migration of the stored state changed this. That is not a change in the cloud.")
+	return f.recurring(RecursNo).standingIf(n.IsOutput() || n.Unrefreshed.IsNull())
+}

@@ -1,0 +1,98 @@
+package explain
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/lineage"
+	"github.com/diffexplain/diffexplain/internal/urns"
+)
+
+// droppedOnImport finds what Read put in state and the bridge left out of the inputs. The bridge also leaves
+// out zeros and defaults. A mapping does not know the defaults, so then checked tells them: Check puts them back.
+func (s *subject) droppedOnImport(state, inputs, checked *evidence.Value) (findings []*finding) {
+	r := lineage.Resource{Root: lineage.Stages{Stored: state, Old: inputs, Checked: checked}, Schema: s.schema}
+	r.Properties(lineage.Stored, func(n *lineage.Node) {
+		if leftOut := !n.Parent.Old.IsNull() && n.Old.IsNull() && n.Checked.IsNull(); leftOut && !goesWithoutSaying(n.Stored, n.Schema) {
+			findings = append(findings, listOf(s.judge(imported, n))...)
+		}
+	})
+	return findings
+}
+
+// goesWithoutSaying reports whether a value is zero, a default, an output, or a block of such values.
+func goesWithoutSaying(v *evidence.Value, schema *evidence.Schema) bool {
+	if v.IsZero() || !schema.Settable() {
+		return true
+	}
+	if schema.Type == evidence.ObjectType {
+		return !schema.Live() || !slices.ContainsFunc(schema.Properties().All, func(field *evidence.Schema) bool {
+			return !goesWithoutSaying(v.Field(field.Name), field)
+		})
+	}
+	return slices.ContainsFunc(schema.Defaults, func(source evidence.Default) bool {
+		if !source.Terraform || source.Current == nil {
+			return false
+		}
+		value, known := source.Current()
+		return !known || evidence.Alike(&value, v)
+	})
+}
+
+// importCheck explains the Check that follows an import's Read.
+func (s *subject) importCheck(read *readRecord, program, checked *evidence.Value, failures []*pulumirpc.CheckFailure) (findings []*finding) {
+	if s.schema != nil && !s.schema.Live() {
+		findings = s.droppedOnImport(read.state, read.inputs, checked)
+	}
+	if len(failures) == 0 {
+		return findings
+	}
+	r := lineage.Resource{Root: lineage.Stages{Program: program, Checked: checked, Stored: read.state}, Schema: s.schema, HasProgram: true}
+	r.Properties(lineage.Program, func(n *lineage.Node) { findings = append(findings, listOf(s.judge(importFails, n))...) })
+	for _, failure := range failures {
+		if path, named := s.failedPath(failure, program); named {
+			s.rejection = failure.GetReason()
+			findings = append(findings, listOf(s.judge(importRejected, r.At(path)))...)
+		}
+	}
+	return findings
+}
+
+// fromCloud reports whether the program's value is the one that the import read. Only then is its failure the import's.
+func fromCloud(n *lineage.Node) bool {
+	return !n.Program.IsNull() && evidence.Survives(n.Program, n.Stored, n.Schema)
+}
+
+// requiredPattern is how the bridge words a missing property.
+var requiredPattern = regexp.MustCompile(`^Missing required property '([^']+)'`)
+
+// failedPath reads the path from a check failure. A path in free text could be a value, so it counts only if
+// the program or the schema has it.
+func (s *subject) failedPath(failure *pulumirpc.CheckFailure, program *evidence.Value) (evidence.Path, bool) {
+	text := failure.GetProperty()
+	if match := requiredPattern.FindStringSubmatch(failure.GetReason()); text == "" && match != nil {
+		text = match[1]
+	}
+	lead := "Examine values at '" + urns.Name(s.urn) + "."
+	if start := strings.LastIndex(failure.GetReason(), lead); text == "" && start >= 0 {
+		text = strings.TrimSuffix(failure.GetReason()[start+len(lead):], "'.")
+	}
+	text, _, _ = strings.Cut(text, "[?]")
+	path := evidence.ParsePath(text)
+	vouchedFor := failure.GetProperty() != "" || program.At(path) != nil || s.schema.At(path).Is().Name != ""
+	return path, len(path) > 0 && text != "" && vouchedFor
+}
+
+// leaveOut is the fix for a property that an import dropped.
+func leaveOut(n *lineage.Node) string {
+	path := n.Path().String()
+	if n.Traits().Computed {
+		return "Leave " + path + " out of your program."
+	}
+	return "Leave " + path + " out of your program. If a preview then wants to remove it, use ignoreChanges: [" + strconv.Quote(path) + "], which also hides your later edits there."
+}

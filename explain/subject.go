@@ -1,0 +1,60 @@
+package explain
+
+import (
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/urns"
+)
+
+// subject is one resource in one call, with what the rules may need beyond a path's lineage.
+type subject struct {
+	urn       string
+	call      Call
+	operation Operation
+	level     Evidence
+	standing  bool
+	recorder  *evidence.Recorder
+	schema    *evidence.Schema
+	decoder   evidence.Decoder
+	decoded   []*evidence.Value
+	documents evidence.Documents
+
+	providerConfig *evidence.Value
+	configChanges  *configChanges
+	// ignoreEntries is a Diff's ignoreChanges as written, and meantIgnores the same spelled loosely, once it is needed.
+	ignoreEntries []string
+	meantIgnores  *evidence.PathSet
+	// toSettle is what the Diff before a Create or Update explained.
+	toSettle settlement
+	// rejection is the text of the Check failure that is being judged. It may hold any value.
+	rejection string
+}
+
+func (s *subject) decode(bag *structpb.Struct) *evidence.Value {
+	s.decoded = append(s.decoded, s.decoder.Decode(bag))
+	return s.decoded[len(s.decoded)-1]
+}
+
+func (s *subject) loadSchema() {
+	if s.schema == nil && s.recorder.Schema != nil {
+		if s.schema = s.recorder.Schema(urns.Type(s.urn)); s.schema != nil {
+			s.level = EvidenceSchema
+		}
+	}
+}
+
+func (s *subject) loadPlan() *evidence.Plan {
+	if s.schema == nil || s.recorder.Plan == nil {
+		return nil
+	}
+	plan := s.recorder.Plan(s.schema)
+	if plan != nil {
+		s.level = EvidencePlan
+	} else if s.recorder.Degraded != nil {
+		s.recorder.Degraded()
+	}
+	return plan
+}
+
+func (s *subject) wants(f *finding) bool { return s.standing || !f.standing }

@@ -1,0 +1,132 @@
+package lineage
+
+import (
+	"slices"
+
+	"github.com/diffexplain/diffexplain/internal/evidence"
+)
+
+// Agrees reports whether state already holds what the program asks for.
+func (n *Node) Agrees() bool { return evidence.Same(n.Config, n.Prior, n.Schema) }
+
+// Edited reports whether the new inputs differ from the recorded ones. A default that no longer applies is no edit.
+func (n *Node) Edited() bool {
+	lapsedDefault := n.Checked.IsNull() && n.Old.IsDefault()
+	return n.Of().HasOld() && !lapsedDefault && !evidence.Equal(n.Old, n.Checked, n.Schema)
+}
+
+// Changes reports whether the path takes part in the provider's diff. The plan tells exactly. The answer may
+// name only an enclosing path, and then every difference under that is taken to count.
+func (n *Node) Changes() bool {
+	r := n.Of()
+	switch {
+	case !r.Answer.Changes:
+		return false
+	case n.Aspect == Shape:
+		return true
+	case n.Aspect == Content && n.Duplicate:
+		return false
+	case n.Aspect == Content && n.Unplanned:
+		return n.Checked.ContainsUnknown() || n.Edited()
+	case r.hasPlan:
+		return !evidence.Equal(n.Prior, n.Planned, n.Schema)
+	case n.Aspect == Order:
+		return r.Answer.All.Overlaps(n.Path())
+	case n.Agrees() && !n.Edited():
+		return false
+	case n.Computed && n.Checked.IsNull():
+		return r.Answer.All.HasAtOrBelow(n.Path())
+	default:
+		return r.Answer.All.Overlaps(n.Path())
+	}
+}
+
+// OnlyEnclosed reports whether all that says the path changes is an answer which names a path above it.
+func (n *Node) OnlyEnclosed() bool {
+	return !n.Of().hasPlan && !n.Edited() && !n.Of().Answer.All.HasAtOrBelow(n.Path())
+}
+
+// ChangedByPlanAlone reports whether a path that changes is known to do so although state agrees with the inputs.
+func (n *Node) ChangedByPlanAlone() bool { return n.Of().hasPlan && n.Agrees() }
+
+// HeldBack reports whether a path that does not change has known inputs that differ from state.
+func (n *Node) HeldBack() bool {
+	return !n.Agrees() && n.Checked.Kind() != evidence.Unknown && !n.Unplanned
+}
+
+// MayBeRefresh reports whether what looks like an edit could be a refresh that overwrote the old inputs.
+// A refresh copies state over the inputs that exist, and adds none.
+func (n *Node) MayBeRefresh() bool {
+	switch {
+	case !n.Refreshed || n.Checked.IsNull() || n.Traits().StateFunc:
+		return false
+	case n.unrecorded:
+		return true
+	case n.Old == nil:
+		// A refresh that reads null for an attribute leaves that null in the inputs.
+		return n.Stored == nil
+	case n.Old.Kind() == evidence.Object || n.Old.Kind() == evidence.List:
+		return n.Old.IsEmpty() == n.Stored.IsEmpty()
+	default:
+		return evidence.Same(n.Old, n.Stored, n.Schema)
+	}
+}
+
+// JustRead reports whether a refresh in this run changed the path in state.
+func (n *Node) JustRead() bool { return !evidence.Same(n.Unrefreshed, n.Stored, n.Schema) }
+
+// Defaulted reports whether Check supplied the value as a default. The Plugin Framework bridge keeps no list of
+// them, so there it takes a value that the program lacks and the bridge has a default for.
+func (n *Node) Defaulted() bool {
+	if n.Checked.IsDefault() {
+		return true
+	}
+	return n.Program.IsNull() && !n.Checked.IsNull() && !n.Parent.Checked.ListsDefaults() &&
+		slices.ContainsFunc(n.Traits().Defaults, func(source evidence.Default) bool { return !source.Terraform })
+}
+
+// Rewritten reports whether Check returned something other than the program's value, defaults and conversions aside.
+func (n *Node) Rewritten() bool {
+	switch {
+	case !n.Of().HasProgram:
+		return false
+	case n.Program.IsNull():
+		return !n.Checked.IsEmpty() && !n.Defaulted()
+	default:
+		return !evidence.Survives(n.Program, n.Checked, n.Schema)
+	}
+}
+
+// Resizes reports whether the path adds or removes an entry of a list, or of a map outside the Plugin Framework.
+// SDKv2 diffs the count as well.
+func (n *Node) Resizes() bool {
+	switch {
+	case n.Checked.IsNull() == n.Prior.IsNull():
+		return false
+	case !n.Step.IsKey():
+		return true
+	}
+	// Without a schema, an object that lists no defaults is more likely a map than a block.
+	looksLikeMap := n.Schema == nil && !n.IsTop() && !n.Parent.Checked.ListsDefaults()
+	return (n.Parent.Traits().Type == evidence.MapType || looksLikeMap) && n.Traits().Origin != evidence.Framework
+}
+
+// IsOutput reports whether the schema says that no program can set the path.
+func (n *Node) IsOutput() bool {
+	for ; n.Parent != nil; n = n.Parent {
+		if notInSchema := n.Schema == nil && n.IsField(); notInSchema || !n.Traits().Settable() {
+			return true
+		}
+	}
+	return false
+}
+
+// IsForceNew reports whether the schema marks the path, or one above it, as ForceNew. The Plugin Framework's never does.
+func (n *Node) IsForceNew() bool {
+	return n != nil && (n.Traits().ForceNew || n.Parent.IsForceNew())
+}
+
+// StandsForAsset reports whether one of the compared values is an asset, and the other the file name or hash made from it.
+func (n *Node) StandsForAsset() bool {
+	return (n.Lead().Kind() == evidence.Asset) != (n.Base().Kind() == evidence.Asset)
+}
