@@ -58,8 +58,8 @@ func disproved(f *finding) *finding {
 
 func tooLarge() *finding {
 	return found(Unexplained, fmt.Sprintf(
-		"This resource is too large to explain: the limits are %d values, %d MiB, %d levels of nesting and %d MiB of paths.",
-		evidence.MaxValues, evidence.MaxBytes>>20, evidence.MaxDepth, evidence.MaxPathBytes>>20)).refined("too-large")
+		"This resource is too large to explain: the limits are %d values, %d MiB and %d levels of nesting, or fewer levels for thousands of values.",
+		evidence.MaxValues, evidence.MaxBytes>>20, evidence.MaxDepth)).refined("too-large")
 }
 
 // failedCall says how a call failed. The error's text may hold any value, so only its code is told.

@@ -128,7 +128,7 @@ var worstInputs = []worstInput{
 		return elements
 	}),
 	notes("deep-lists", 1, func(size int, edition string) any {
-		return inJSON(strings.Repeat("['x',", 90) + "[" + repeated(1400*size, "'"+edition+"#'", ",") + "]" + strings.Repeat("]", 90))
+		return inJSON(strings.Repeat("['x',", 90) + "[" + repeated(330*size, "'"+edition+"#'", ",") + "]" + strings.Repeat("]", 90))
 	}),
 	{"ignore-changes", func(size int, edition string) []declaration {
 		return []declaration{{

@@ -134,7 +134,9 @@ func (p *Profile) Align(other *Profile) Pairing {
 	m := matcher{from: p.elements, to: other.elements, Pairing: InOrder(len(p.elements), 0)}
 	m.taken = make([]bool, len(m.to))
 	m.pairEqual()
-	m.pairSimilar()
+	if m.hasChoice() {
+		m.pairSimilar()
+	}
 	m.pairRest()
 	if p.schema.Is().Type == ListType && len(m.from) == len(m.to) && 2*m.mismatch(m.Pairing) >= m.mismatch(positional) {
 		return positional
@@ -149,6 +151,17 @@ type matcher struct {
 }
 
 func (m *matcher) pair(i, j int) { m.To[i], m.taken[j] = j, true }
+
+// hasChoice reports whether the elements that are left could be paired in more than one way.
+func (m *matcher) hasChoice() bool {
+	paired := 0
+	for _, j := range m.To {
+		if j >= 0 {
+			paired++
+		}
+	}
+	return (len(m.from)-paired)*(len(m.to)-paired) > 1
+}
 
 func (m *matcher) pairEqual() {
 	// The common start and end go first, so that among equal elements the one that changed is the one left over.

@@ -15,13 +15,16 @@ const (
 	MaxValues = 250_000
 	MaxDepth  = 100
 	MaxBytes  = 32 << 20
-	// MaxPathBytes bounds the sum of the lengths of all paths. Aligning a list reads all below it, and a note
-	// spells out its path, so the work on a value grows with its depth and with the keys above it.
-	MaxPathBytes = 32 << 20
 )
 
-// stepBytes is what each step of a path counts for, apart from its key.
-const stepBytes = 24
+// Aligning a list reads all below it, and a note spells out its path, so the work on a value grows with its depth
+// and with the keys above it. These bound the sum of the lengths of all paths.
+const (
+	freePathBytes     = 6 << 20
+	pathBytesPerValue = 16 * stepBytes
+	// stepBytes is what each step of a path counts for, apart from its key.
+	stepBytes = 24
+)
 
 // Oversized returns a small bag that is past the limits, to stand for a large one that was not read.
 func Oversized() *structpb.Struct {
@@ -75,7 +78,7 @@ func (d *Decoder) child(step Step, wire *structpb.Value) Value {
 	d.Bytes += valueBytes + len(step.Key) + len(wire.GetStringValue())
 	length := stepBytes + len(step.Key)
 	d.allPathBytes += d.pathBytes + length
-	if d.values > MaxValues || d.Bytes > MaxBytes || d.allPathBytes > MaxPathBytes || len(d.path) >= MaxDepth {
+	if d.values > MaxValues || d.Bytes > MaxBytes || d.allPathBytes > freePathBytes+pathBytesPerValue*d.values || len(d.path) >= MaxDepth {
 		d.TooLarge = true
 		return Value{}
 	}
