@@ -10,14 +10,15 @@ import (
 
 // attribution turns the findings of single paths into one account of a Diff's answer.
 type attribution struct {
+	*subject
 	*lineage.Resource
 	findings []*finding
 }
 
 // attribute decides which findings count, which force the replacement, which follow from another, and what covers
 // the paths that are left. The answer must have changes.
-func attribute(r *lineage.Resource, findings []*finding) []*finding {
-	a := attribution{r, findings}
+func attribute(s *subject, r *lineage.Resource, findings []*finding) []*finding {
+	a := attribution{s, r, findings}
 	a.dropSideEffects()
 	a.markReplacements()
 	a.linkKnockOns()
@@ -126,7 +127,7 @@ func (a *attribution) coverAnswer() {
 		if list, inList := path.OutermostList(); inList && rootIn[list.String()] != nil {
 			f = neighbourOf(rootIn[list.String()])
 		} else {
-			f = unwalked(a.At(path), firstRoot)
+			f = a.unwalked(a.At(path), firstRoot)
 		}
 		// Where a root is known to force the replacement, the answer's marks on other paths add nothing.
 		marksCount := !forcerKnown || !a.HasPlan() && !f.neighbour
@@ -148,10 +149,16 @@ func neighbourOf(root *finding) *finding {
 }
 
 // unwalked explains a path of the answer that the walk did not come to, or found no change at. root may be nil.
-func unwalked(n *lineage.Node, root *finding) *finding {
+func (a *attribution) unwalked(n *lineage.Node, root *finding) *finding {
 	// An output that is null is in none of the values, unless a plan has it.
-	if nullOutput := !n.Of().HasPlan() && n.Traits().Computed && n.Checked.IsNull(); nullOutput && root != nil {
-		return recomputed(n).followFrom(root).inferredIf(true)
+	switch nullOutput := !a.HasPlan() && n.Traits().Computed && n.Checked.IsNull(); {
+	case nullOutput && root != nil:
+		return a.recomputed(n).followFrom(root).inferredIf(true)
+	case nullOutput:
+		f := a.recomputedAlone(n)
+		f.at = n
+		return f
+	default:
+		return noRuleFits(n)
 	}
-	return noRuleFits(n)
 }

@@ -24,16 +24,20 @@ func brokenPlan(s *subject, n *lineage.Node) *finding {
 		return nil
 	}
 	f := found(ApplyInconsistent, "The provider planned "+n.Lead().Shape()+" here and stored "+s.contrast(n)+".").with(EffectNone).
-		withFix("Run a preview, whose note on this property says how to stop it.", "Have Create and Update store what they planned.")
+		blaming("Have Create and Update store what they planned.")
 	switch {
 	case faults.Overlaps(path):
 		f.also("So this apply did not settle the diff, and it will come back.").recurring(RecursYes)
 	case s.toSettle.edits.Overlaps(path) && !traits.Suppressor && !traits.StateFunc:
 		f.also("So the next preview will probably show a diff here again.").recurring(RecursLikely)
 	default:
-		f.standingIf(true).fix = ""
+		return f.standingIf(true)
 	}
-	return f
+	// Only what the program sets can be made to agree with state.
+	if !n.Checked.IsNull() && !n.Checked.IsDefault() {
+		f.offeringState(n)
+	}
+	return f.remarking("Run a preview, whose note on this property says how to stop it.")
 }
 
 // breaksPlan leaves out what a plan does not promise: unknowns, and in SDKv2 outputs and the line between null and zero.

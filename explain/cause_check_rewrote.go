@@ -11,13 +11,16 @@ const CheckRewrote Cause = "check-rewrote"
 var checkRewrote = unit{
 	cause:  CheckRewrote,
 	traits: copies | follows,
+	phrases: phrases{
+		ActionApply: "if the new value is acceptable, run `pulumi up`",
+	},
 	rules: []rule{
 		{on: valueChanges, at: atCheck, find: rewrittenByCheck},
 		{on: valueStays, at: atLast, find: undoneByCheck},
 	},
 }
 
-func rewrittenByCheck(_ *subject, n *lineage.Node) *finding {
+func rewrittenByCheck(s *subject, n *lineage.Node) *finding {
 	if !n.Rewritten() || !n.Edited() || n.MayBeRefresh() {
 		return nil
 	}
@@ -38,8 +41,8 @@ func rewrittenByCheck(_ *subject, n *lineage.Node) *finding {
 	if n.Program.IsNull() && !n.Old.IsNull() {
 		f.also("If you have just removed it from your program, that is why.")
 	}
-	return f.inferredIf(!unedited).orIgnore().
-		withFix("If the new value is acceptable, apply it.", "Have the PreCheckCallback or Transform leave existing resources as they are.")
+	hook := s.terms("the PreCheckCallback or Transform", "the PreCheckCallback", "Check")
+	return f.inferredIf(!unedited).offering(ActionApply, ActionIgnoreChanges).blaming("Have " + hook + " leave existing resources as they are.")
 }
 
 func undoneByCheck(_ *subject, n *lineage.Node) *finding {

@@ -9,6 +9,9 @@ const ComputedKept Cause = "computed-kept"
 
 var computedKept = unit{
 	cause: ComputedKept,
+	phrases: phrases{
+		ActionSet: "to change it, set {paths} to the value that you want",
+	},
 	rules: []rule{
 		{on: valueStays, at: atSpelling, find: keptAsComputed},
 	},
@@ -20,6 +23,10 @@ func keptAsComputed(s *subject, n *lineage.Node) *finding {
 	if leftToProvider := n.Computed && n.Checked.IsEmpty(); !leftToProvider && !seemsComputed || !s.asks(n) {
 		return nil
 	}
-	f := found(ComputedKept, "Your program no longer sets this, but the provider keeps the stored value instead of resetting it (Optional and Computed).")
-	return f.inferredIf(n.Schema == nil).recurring(RecursNo).standingIf(!s.asksAnew(n)).withFix("To change it, set it to the value that you want.", "")
+	const kept = "Your program no longer sets this, but the provider keeps the stored value instead of resetting it"
+	f := found(ComputedKept, kept+".")
+	if n.Computed {
+		f.message = kept + " (Optional and Computed)."
+	}
+	return f.inferredIf(n.Schema == nil).recurring(RecursNo).standingIf(!s.asksAnew(n)).offering(ActionSet)
 }

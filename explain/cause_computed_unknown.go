@@ -10,33 +10,49 @@ const ComputedUnknown Cause = "computed-unknown"
 var computedUnknown = unit{
 	cause:  ComputedUnknown,
 	traits: follows | derived,
+	phrases: phrases{
+		ActionRun:        "run `{command}` first, which may store a value for it",
+		ActionMatchState: "to keep the resource, write {paths} " + asInState,
+	},
+	revise: pinnedOutput,
 	rules: []rule{
 		{on: valueChanges, at: atPlan, find: recomputedOutput, needsPlan: true},
 	},
 }
 
-func recomputedOutput(_ *subject, n *lineage.Node) *finding {
+func recomputedOutput(s *subject, n *lineage.Node) *finding {
 	if n.Fate() != lineage.Recomputed {
 		return nil
 	}
-	return recomputed(n)
+	return s.recomputed(n)
 }
 
-func recomputed(n *lineage.Node) *finding {
+func (s *subject) recomputed(n *lineage.Node) *finding {
 	f := found(ComputedUnknown, "The provider fills this in, and works it out again whenever the resource changes.")
-	f.alone = func() *finding { return recomputedAlone(n) }
-	return f.doubted(true).withFix("", "If an update keeps the value, say so in the plan, with UseStateForUnknown or in CustomizeDiff.")
+	f.alone = func() *finding { return s.recomputedAlone(n) }
+	return f.doubted(true).blaming("If an update keeps the value, say so " + s.terms("in CustomizeDiff.", "with UseStateForUnknown.", "in the plan."))
 }
 
 // recomputedAlone explains an output that changes with nothing to follow from.
-func recomputedAlone(n *lineage.Node) *finding {
+func (s *subject) recomputedAlone(n *lineage.Node) *finding {
+	const again = "The provider fills this in, and plans to work it out again although nothing else changes."
+	const alwaysSet = "Have Create and Read always set it, even to an empty value."
 	switch seen := n.Of().HasPlan(); {
 	case !seen && !n.Computed:
 		return noRuleFits(n)
-	case seen && (n.Prior.IsEmpty() || n.Displaced):
-		return found(ComputedUnknown, "The provider fills this in, and plans to work it out again although nothing else changes.").
-			withFix("Run `pulumi refresh`, which may store a value for it.", "Have Create and Read always set it, even to an empty value.")
+	case n.Prior.IsEmpty():
+		return found(ComputedUnknown, again).also("State has no value for it, as when the property is new.").
+			inferredIf(!seen).offeringRefresh().blaming(alwaysSet)
+	case seen && n.Displaced:
+		return found(ComputedUnknown, again).blaming(alwaysSet)
 	default:
-		return plannedByProvider().inferredIf(!seen)
+		return s.plannedByProvider().inferredIf(!seen)
+	}
+}
+
+// pinnedOutput offers a way round a replacement that only an output forces: one that the program sets stays known.
+func pinnedOutput(_ *subject, f *finding) {
+	if f.cause == ComputedUnknown && replaces(f) && f.root != nil && !replaces(f.root) && f.at != nil && f.at.Traits().Optional && !f.at.Stored.IsEmpty() {
+		f.offering(ActionMatchState)
 	}
 }

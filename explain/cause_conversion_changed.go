@@ -10,6 +10,10 @@ const ConversionChanged Cause = "conversion-changed"
 
 var conversionChanged = unit{
 	cause: ConversionChanged,
+	phrases: phrases{
+		ActionMatchState: "write {paths} in the type and spelling that state has (`pulumi stack export` shows them, under outputs)",
+		ActionSet:        "give {paths} a value that Terraform's type holds: a whole number, or a quoted string if it takes one",
+	},
 	rules: []rule{
 		{on: valueChanges, at: atConversion, find: changedByConversion, needsPlan: true},
 		{on: valueStays, at: atConversion, find: lostInConversion},
@@ -52,7 +56,7 @@ func changedByConversion(_ *subject, n *lineage.Node) *finding {
 	if conversion == "" || !agreed || n.Agrees() {
 		return nil
 	}
-	f := converted(n, conversion).recurring(RecursLikely).orIgnore()
+	f := converted(n, conversion).recurring(RecursLikely).offering(ActionMatchState, ActionIgnoreChanges)
 	return f.also("State means the same as your program, but not in the converted form.")
 }
 
@@ -65,7 +69,16 @@ func lostInConversion(_ *subject, n *lineage.Node) *finding {
 	}
 	// Check records the truncated number, so only a comparison with the program shows that edit.
 	edited := n.Edited() || conversion == evidence.Truncated
-	return converted(n, conversion).also("So it changes nothing.").recurring(RecursLikely).standingIf(!edited)
+	f := converted(n, conversion).also("So it changes nothing.").recurring(RecursLikely).standingIf(!edited)
+	switch conversion {
+	case evidence.Truncated, evidence.Precision:
+		f.offering(ActionSet)
+	case evidence.Deduplicated:
+		f.offering(ActionRemove).needless = true
+	case evidence.Dropped:
+		f.remarking("Check the property's name against the provider's documentation.")
+	}
+	return f
 }
 
 func converted(n *lineage.Node, conversion string) *finding {
@@ -73,27 +86,22 @@ func converted(n *lineage.Node, conversion string) *finding {
 	if n.Traits().Type == evidence.AnyType {
 		to = article(n.Prior.Kind().String())
 	}
-	var message, fix string
+	var message string
 	switch conversion {
 	case evidence.Truncated:
 		message = "Your program gives a number with a fraction, and the conversion for Terraform cuts it to an integer."
-		fix = "Give a whole number, or a quoted string if the property holds text."
 	case evidence.Precision:
 		message = "Your program gives " + from + " for " + to + " with more digits than Pulumi's numbers hold, so it is rounded."
-		fix = "Give it as a quoted string, if the provider accepts one."
 	case evidence.Deduplicated:
 		message = "Your program gives a list with this element twice, and Terraform holds it as a set, which keeps one."
-		fix = "Remove the duplicate."
 	case evidence.Dropped:
 		message = "Your program gives " + from + " here, but the Terraform object has no such attribute, so it is dropped."
-		fix = "Check the property's name, or remove it."
 	case evidence.Reshaped:
 		message = "Your program gives " + from + ", and the provider's Transform makes " + n.Config.Shape() + " of it for Terraform."
 	default:
 		message = "Your program gives " + from + " where Terraform takes " + to + ", so it is converted."
-		fix = "Write it as " + to + ", exactly as state has it (`pulumi preview --diff` shows that)."
 	}
-	f := found(ConversionChanged, message).refined(conversion).withFix(fix, "")
+	f := found(ConversionChanged, message).refined(conversion)
 	// No number that Pulumi can send has the digits.
 	if conversion == evidence.Precision {
 		f.trial = noTrial

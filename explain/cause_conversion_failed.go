@@ -13,6 +13,9 @@ const ConversionFailed Cause = "conversion-failed"
 
 var conversionFailed = unit{
 	cause: ConversionFailed,
+	phrases: phrases{
+		ActionSet: "give {paths} in the type that Terraform wants",
+	},
 	rules: []rule{
 		{on: callFails, at: atConversion, find: conversionFailure},
 	},
@@ -57,9 +60,9 @@ func conversionFailure(s *subject, n *lineage.Node) *finding {
 	recognised := conversionPattern.MatchString(text)
 	if match := goTypePattern.FindStringSubmatch(text); recognised && match != nil {
 		f := found(ConversionFailed, metadataStep+": "+mismatch(wantedIn(text), "the Go type "+match[1])+" Your program is not at fault.")
-		return f.on(nil, EffectError).inferredIf(true).recurring(RecursLikely).withFix(
-			"Upgrade the provider. The error may print its configuration, so remove secrets before you share it.",
-			"Upgrade the bridge: newer versions do not convert the provider's metadata.")
+		return f.on(nil, EffectError).inferredIf(true).recurring(RecursLikely).
+			remarking("Upgrade the provider. The error may print its configuration, so remove secrets before you share it.").
+			blaming("Upgrade the bridge: newer versions do not convert the provider's metadata.")
 	}
 	if interrupted(err) || s.decoder.TooLarge {
 		return nil
@@ -95,12 +98,17 @@ func failedConversion(step string, path evidence.Path, wanted string, actual *ev
 	f := found(ConversionFailed, step+": "+mismatch(wanted, got)).on(path, EffectError).recurring(RecursLikely)
 	switch step {
 	case inputStep:
-		return f.withFix("Give it as "+wanted+".", "")
+		// The value stays what it is meant to be, so this does not depart from the cloud's.
+		if len(path) > 0 {
+			f.offers = []offer{{Fix: Fix{Action: ActionSet}}}
+		}
+		return f
 	case stateStep:
-		return f.also("An earlier version of the provider probably stored it that way.").withFix(
-			"Go back to that version, or correct the value with `pulumi state edit`.", "Add a state upgrader for the change of type.")
+		return f.also("An earlier version of the provider probably stored it that way.").
+			remarking("Go back to that version, or correct the value with `pulumi stack export` and `pulumi stack import`.").
+			blaming("Add a state upgrader for the change of type.")
 	default:
-		return f.withFix("", "Make the Pulumi type override agree with what the provider returns.")
+		return f.blaming("Make the Pulumi type override agree with what the provider returns.")
 	}
 }
 

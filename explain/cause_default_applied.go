@@ -10,6 +10,10 @@ const DefaultApplied Cause = "default-applied"
 
 var defaultApplied = unit{
 	cause: DefaultApplied,
+	phrases: phrases{
+		ActionMatchState: "to keep the present value, write {paths} " + asInState,
+		ActionRun:        "run `{command}` first, so that state gets the cloud's value",
+	},
 	rules: []rule{
 		{on: valueChanges, at: atDefault, find: defaultFromCheck},
 		{on: valueChanges, at: atPlannedDefault, find: defaultFromPlan},
@@ -22,7 +26,7 @@ func defaultFromCheck(s *subject, n *lineage.Node) *finding {
 	}
 	today := s.todaysDefault(n.Traits())
 	mayBeFallback := today.Source == evidence.FromEnv && !today.known && len(n.Traits().Defaults) > 1
-	return appliedDefault(n, today).inferredIf(mayBeFallback)
+	return s.appliedDefault(n, today).inferredIf(mayBeFallback)
 }
 
 // defaultFromPlan finds a default that Terraform applies itself, as it does a zero one and all on the Plugin Framework.
@@ -34,26 +38,30 @@ func defaultFromPlan(s *subject, n *lineage.Node) *finding {
 	if isAnother := today.known && !evidence.Alike(today.value, n.Planned); !today.Terraform || isAnother {
 		return nil
 	}
-	return appliedDefault(n, today).doubted(n.Blurs())
+	return s.appliedDefault(n, today).doubted(n.Blurs())
 }
 
-func appliedDefault(n *lineage.Node, source currentDefault) *finding {
-	f := found(DefaultApplied, "Your program leaves this unset, so it gets "+source.describe(n.Traits())+".").refined(source.Source).orIgnore()
+func (s *subject) appliedDefault(n *lineage.Node, source currentDefault) *finding {
+	f := found(DefaultApplied, "Your program leaves this unset, so it gets "+source.describe(n.Traits())+".").refined(source.Source)
 	if n.Prior.IsNull() {
 		f.trial = byState
 	}
-	switch {
+	// Only Terraform's schema can give a whole block a default: the bridge's own are scalars.
+	switch isBlock := n.Checked.IsDefault() && n.Checked.Len() > 0; {
+	case isBlock && n.Prior.IsEmpty():
+		f.also(blockDefault).also("The provider does not store the block.").recurring(RecursLikely).blaming(dropBlockDefault)
 	case n.Prior.IsNull() && n.Old.IsNull():
-		f.also("State has no value for it, so it seems to predate the property. Terraform would have refreshed first; Pulumi does not.")
-		return f.recurring(RecursNo).withFix("Run `pulumi refresh` first, so that state gets the cloud's value.",
-			"Add a state upgrader that fills in the default.")
+		f.also("State has no value for it, so it seems to predate the property.").offeringRefresh().
+			blaming("Migrate old state so that it has the default.")
+		if s.kind() != notBridged {
+			f.also("Terraform would have refreshed first; Pulumi does not.")
+		}
 	case n.Prior.IsNull():
-		return f.also("The provider did not store it last time.").recurring(RecursLikely).
-			withFix("", "Have Create, Update and Read store it.")
+		f.also("The provider did not store it last time.").recurring(RecursLikely).blaming("Have Create, Update and Read store it.")
 	case n.Edited():
-		f.also("That differs from the value that the last up or refresh recorded.").recurring(RecursNo)
+		f.also("That differs from the value that the last up or refresh recorded.").offering(ActionMatchState)
 	default:
-		f.also("State holds another value.")
+		f.also("State holds another value.").offering(ActionMatchState)
 	}
-	return f.withFix("To keep the present value, set it in your program.", "")
+	return f.offering(ActionIgnoreChanges)
 }

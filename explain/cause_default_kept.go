@@ -10,6 +10,10 @@ const DefaultKept Cause = "default-kept"
 
 var defaultKept = unit{
 	cause: DefaultKept,
+	phrases: phrases{
+		ActionMatchState: "to keep the old value for good, write {paths} " + asInState,
+		ActionSet:        "set {paths} to the value that you want, and run `pulumi up` without a refresh",
+	},
 	rules: []rule{
 		{on: valueChanges, at: atOldDefault, find: keptDefault},
 		{on: valueStays, at: atOldDefault, find: keptDefault},
@@ -38,7 +42,7 @@ func keptDefault(s *subject, n *lineage.Node) *finding {
 	if first.Source == evidence.FromEnv || today.value.IsNull() {
 		f.detail = first.Source
 	}
-	return f.recurring(RecursLikely).withFix("Set it in your program to the value that you want.", "")
+	return f.recurring(RecursLikely).offering(ActionMatchState, ActionSet)
 }
 
 // rejectedDefault suspects any old default in a plan that failed. The error's text cannot be relied on to say.
@@ -47,6 +51,6 @@ func rejectedDefault(s *subject, n *lineage.Node) *finding {
 	if f == nil {
 		return nil
 	}
-	f.fix = "Set it in your program to a value that the provider accepts, and run `pulumi up` without a refresh."
+	f.withdraw(ActionMatchState)
 	return f.also("The provider's plan failed, perhaps because it no longer accepts the old value.").with(EffectError).inferredIf(true)
 }

@@ -11,6 +11,9 @@ const DiffSuppressed Cause = "diff-suppressed"
 var diffSuppressed = unit{
 	cause:  DiffSuppressed,
 	traits: stirsOutputs,
+	phrases: phrases{
+		ActionReplace: "if the two values do not mean the same and you need yours, replace the resource with `pulumi up --replace URN`",
+	},
 	rules: []rule{
 		{on: valueStays, at: atState, find: suppressedValue, needsPlan: true},
 		{on: orderStays, at: atState, find: suppressedOrder, needsPlan: true},
@@ -21,38 +24,43 @@ func suppressedValue(s *subject, n *lineage.Node) *finding {
 	if !s.asks(n) || s.neverInState(n) {
 		return nil
 	}
-	respelled, answer := s.documents.Respelling(n.Config, n.Prior) != "", &n.Of().Answer
-	// A refresh copies state's spelling into the old inputs, which makes the program's own look new.
-	edited := s.asksAnew(n) && (!respelled || !n.MayBeRefresh())
+	respelled, answer := s.documents.Rearranged(n.Config, n.Prior), &n.Of().Answer
+	// A refresh copies state's spelling into the old inputs, often without a sign, which makes the program's own look new.
+	mayBeRefresh := respelled && (n.MayBeRefresh() || evidence.Same(n.Old, n.Stored, n.Schema))
 	// No suppressor can take two numbers, or two booleans, for spellings of one value.
 	plainlyDifferent := n.Config.Kind() == n.Prior.Kind() && (n.Prior.Kind() == evidence.Number || n.Prior.Kind() == evidence.Bool)
+	isLost := plainlyDifferent || s.asksAnew(n) && !mayBeRefresh
 	leftOutOfUpdate := answer.Changes && !answer.Replaces && !respelled
-	f := suppressed(n, respelled).withDocuments(s.documents.Compare(n.Config, n.Prior))
-	if plainlyDifferent {
-		f.recurs = RecursLikely
-	}
-	return f.standingIf(!edited && !plainlyDifferent && !leftOutOfUpdate)
-}
 
-func suppressedOrder(_ *subject, n *lineage.Node) *finding {
-	return suppressed(n, false).standingIf(!n.OrderEdited || n.Refreshed)
-}
-
-func suppressed(n *lineage.Node, respelled bool) *finding {
-	const apply = "To apply it, replace the resource (`pulumi up --replace URN`), or change it outside Pulumi and refresh."
 	f := found(DiffSuppressed, "Your program differs from state here, but the provider sees no change, so it applies nothing.")
 	switch traits := n.Traits(); {
 	case traits.WriteOnly:
 		f.message = "This is write-only: state never holds it, so the provider cannot see your edit."
-		f.withFix("Change the property that triggers it, usually one whose name ends in Version, or replace the resource.", "")
+		f.remarking("Change the property that triggers it, which the resource's documentation names.")
 	case respelled:
-		f.message = "Your program spells this differently from state, and the provider treats the two as the same."
+		f.message = sameToProvider
+	case !isLost:
+		// The two most likely mean the same, so there is nothing to do and nobody to blame.
 	case traits.Suppressor:
-		f.also("A rule in the provider (DiffSuppressFunc) covers this property.").
-			withFix("If the two values mean the same, nothing is wrong. "+apply, "Make the DiffSuppressFunc hide only equivalent values.")
+		f.also("A rule in the provider (DiffSuppressFunc) covers this property.").offering(ActionReplace).
+			blaming("Make the DiffSuppressFunc hide only equivalent values.")
 	default:
-		f.withFix("If the two values mean the same, nothing is wrong. "+apply,
-			"Check the DiffSuppressFunc, CustomizeDiff, set hash or plan modifier that keeps the stored value.")
+		f.offering(ActionReplace).blaming("Check " + s.terms("the DiffSuppressFunc, CustomizeDiff or set hash", "the plan modifier", "the comparison") + " that keeps the stored value.")
 	}
-	return f.with(EffectNone)
+	if plainlyDifferent {
+		f.recurs = RecursLikely
+	}
+	if !respelled {
+		f.withDocuments(s.documents.Compare(n.Config, n.Prior))
+	}
+	return f.standingIf(!isLost && !leftOutOfUpdate)
+}
+
+const sameToProvider = "Your program spells or orders this differently from state, and the provider treats the two as the same."
+
+// suppressedOrder is a warning only for an order that neither state nor the old inputs have. A refresh gives the old
+// inputs state's order, after which an untouched list looks reordered.
+func suppressedOrder(_ *subject, n *lineage.Node) *finding {
+	asRefreshLeavesIt := n.Refreshed || evidence.Survives(n.Old, n.Stored, n.Schema)
+	return found(DiffSuppressed, sameToProvider).with(EffectNone).standingIf(!n.OrderEdited || asRefreshLeavesIt)
 }

@@ -9,14 +9,22 @@ import (
 const Drift Cause = "drift"
 
 var drift = unit{
-	cause: Drift,
+	cause:  Drift,
+	traits: blamesState | fromOutside | mayBeOutside,
+	phrases: phrases{
+		ActionApply:      "to undo it, run `pulumi up`{risk}, unless ignoreChanges covers it",
+		ActionMatchState: "to keep the cloud's value, write {paths} " + asInState,
+		ActionRemove:     "to accept that, leave {paths} out of your program",
+		ActionSet:        "to control it, set {paths} in your program",
+	},
 	rules: []rule{
 		{on: stateRead, at: atState, find: driftRead},
+		{on: valueChanges, at: atProgram, find: driftPutBack},
 	},
 }
 
 func driftRead(s *subject, n *lineage.Node) *finding {
-	path, before, after := n.Path(), n.Unrefreshed, n.Stored
+	before, after := n.Unrefreshed, n.Stored
 	f := found(Drift, "The refresh read another value from the cloud than state had.")
 	switch {
 	case after.IsEmpty():
@@ -26,16 +34,31 @@ func driftRead(s *subject, n *lineage.Node) *finding {
 	case s.documents.Compare(before, after) == evidence.SecondAdds:
 		f.also("The cloud's document only adds to the stored one.")
 	}
-	_, inSet := s.schema.OutermostSet(path)
-	switch recorded := n.Of().Root.Checked.At(path); {
+	switch unset := n.Checked.IsNull(); {
 	case n.IsOutput():
-		f.also("No program can set it.")
-	case recorded.IsNull() && !inSet, recorded.IsDefault():
-		f.also("Your program does not set it.").fix = "To control it, set it in your program."
-	default:
-		f.fix = "Run `pulumi up` to put your program's value back, or change your program to keep the cloud's."
+		return f.also("No program can set it.").standingIf(true)
+	case unset && n.Computed:
+		return f.also("Your program does not set it, so `pulumi up` leaves it.").offering(ActionSet)
+	case unset && n.Schema == nil, n.Checked.IsDefault():
+		// Whether up takes it back depends on the schema, or on whether the bridge now keeps it as the default.
+		return f.also("Your program does not set it.").offering(ActionSet)
+	case unset:
+		f.also("Your program does not set it.")
 	}
-	return f.standingIf(n.IsOutput())
+	return f.offering(ActionApply).offeringState(n)
+}
+
+// driftPutBack explains the update that follows a refresh in the same run. A Read that always returns another value
+// than Create looks the same, so nobody is blamed.
+func driftPutBack(s *subject, n *lineage.Node) *finding {
+	if s.operation != OperationUpdate || !s.hasDrifted(n) || n.Edited() {
+		return nil
+	}
+	if fate := n.Fate(); fate != lineage.Written && fate != lineage.Dropped {
+		return nil
+	}
+	f := found(Drift, "The refresh in this run found this changed in the cloud, and the update puts back what drifted.")
+	return f.offering(ActionApply).offeringState(n).offering(ActionIgnoreChanges)
 }
 
 func goneFromCloud() *finding {

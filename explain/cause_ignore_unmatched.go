@@ -7,14 +7,17 @@ import (
 	"strings"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/lineage"
 )
 
 // IgnoreUnmatched is a diff that an ignoreChanges entry seems meant to hide, and cannot.
 const IgnoreUnmatched Cause = "ignore-unmatched"
 
 var ignoreUnmatched = unit{
-	cause:  IgnoreUnmatched,
-	revise: unmatchedIgnore,
+	cause:   IgnoreUnmatched,
+	traits:  meantToIgnore,
+	phrases: phrases{ActionIgnoreChanges: "in place of that entry, use ignoreChanges{paths}"},
+	revise:  unmatchedIgnore,
 }
 
 // unmatchedIgnore renames a root that an ignoreChanges entry was meant to hide.
@@ -28,6 +31,7 @@ func unmatchedIgnore(s *subject, f *finding) {
 	}
 	set, inSet := s.schema.OutermostSet(f.path)
 	var reason string
+	f.offering(ActionIgnoreChanges)
 	switch reachesIntoSet := inSet && (!covered || len(entry) > len(set)); {
 	case reachesIntoSet:
 		reason = "it cannot reach into a set, whose elements have no fixed index"
@@ -35,10 +39,13 @@ func unmatchedIgnore(s *subject, f *finding) {
 		reason = "the entry does not use Pulumi's name for it"
 	case slices.Contains(entry, evidence.Index(evidence.AnyIndex)):
 		reason = "the provider does not apply the entry's wildcard"
+	case len(entry) == len(f.path) && s.addsEmptyElement(f.at):
+		reason = "ignoring a list's new element does not keep it out: the plan writes an empty value in its place"
+		f.offers = nil
 	case len(entry) == len(f.path) && f.at.Resizes():
 		reason = "ignoring one entry of a list or map does not hide that it is added or removed"
 	default:
-		f.also("It is in ignoreChanges, which does not stop this.").offersIgnore = false
+		f.also("It is in ignoreChanges, which does not stop this.").withdraw(ActionIgnoreChanges)
 		return
 	}
 	// Ignoring half of a set's element garbles the plan, which is not the provider's doing.
@@ -46,7 +53,15 @@ func unmatchedIgnore(s *subject, f *finding) {
 		f.message, f.providerFix = "", ""
 	}
 	f.message = strings.TrimSpace("An ignoreChanges entry seems meant to hide this, but " + reason + ". " + f.message)
-	f.cause, f.detail, f.fix, f.offersIgnore = IgnoreUnmatched, "", "", true
+	f.asked = f.cause.has(isEdit)
+	f.cause, f.detail, f.remark = IgnoreUnmatched, "", "Remove that entry from ignoreChanges."
+}
+
+// addsEmptyElement reports whether an element that the program adds is planned as empty. SDKv2 drops the ignored key
+// from its diff and keeps the list's new count, so without a plan that is taken as given.
+func (s *subject) addsEmptyElement(n *lineage.Node) bool {
+	isNew := !n.Step.IsKey() && !n.Checked.IsZero() && n.Prior.IsNull()
+	return isNew && s.kind() == sdkv2 && n.Planned.IsZero()
 }
 
 func (s *subject) meansToIgnore(path evidence.Path) bool {

@@ -14,6 +14,9 @@ const ImportConflict Cause = "import-conflict"
 
 var importConflict = unit{
 	cause: ImportConflict,
+	phrases: phrases{
+		ActionIgnoreChanges: "leave it out of your program, and so that no update removes it use ignoreChanges{paths}",
+	},
 	rules: []rule{
 		{on: imported, at: atState, find: droppedRival},
 		{on: importFails, at: atState, find: bothRivalsRead},
@@ -33,7 +36,7 @@ func droppedRival(_ *subject, n *lineage.Node) *finding {
 		f := found(ImportConflict, "The cloud returned both "+rival.String()+" and "+path.String()+", which cannot be set together. "+
 			"The import kept "+rival.String()+" and dropped "+path.String()+" from the inputs. Neither came from your program.")
 		f.twin = rival
-		return f.with(EffectNone).withFix(leaveOut(n), "Have Read set only one of the two.")
+		return f.with(EffectNone).leftOut(n).blaming("Have Read set only one of the two.")
 	}
 	// A mapping knows of no conflicts.
 	if n.Traits().Live() {
@@ -41,7 +44,7 @@ func droppedRival(_ *subject, n *lineage.Node) *finding {
 	}
 	f := found(ImportConflict, "This was read from the cloud but left out of the imported inputs. "+
 		"The bridge does that to a property that conflicts with another, or fails validation.")
-	return f.with(EffectNone).inferredIf(true).withFix(leaveOut(n), "Have Read set only one of two conflicting properties.")
+	return f.with(EffectNone).inferredIf(true).leftOut(n).blaming("Have Read set only one of two conflicting properties.")
 }
 
 // rivalOf finds a property that the inputs set and that excludes this one, or returns nil.
@@ -91,8 +94,11 @@ func conflictOnImport(path, rival evidence.Path) *finding {
 	}
 	f := found(ImportConflict, "The cloud returned both "+names+", which cannot be set together. The values came from the cloud, not from your program.")
 	f.twin = rival
-	return f.on(path, EffectError).withFix(
-		"Keep one of them in your program, remove the other, and run `pulumi up`. If the removed one then shows as a diff, "+
-			"add it to ignoreChanges, which also hides your later edits there.",
-		"Have Read set only one of the two.")
+	// Either side may go. That the one which sorts last does is no judgement.
+	surplus := path
+	if rival != nil {
+		surplus = rival
+	}
+	f.offers, f.needless = []offer{{Fix: Fix{Action: ActionRemove}, path: surplus, departs: true}}, true
+	return f.also("One of the two has to go.").on(path, EffectError).blaming("Have Read set only one of the two.")
 }

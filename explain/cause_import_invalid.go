@@ -9,6 +9,9 @@ const ImportInvalid Cause = "import-invalid"
 
 var importInvalid = unit{
 	cause: ImportInvalid,
+	phrases: phrases{
+		ActionSet: "set {paths} to a value that the provider accepts, and run `pulumi up` to change it in the cloud",
+	},
 	rules: []rule{
 		{on: imported, at: atState, find: droppedAsInvalid},
 		{on: importRejected, at: atState, find: rejectedValue},
@@ -21,7 +24,7 @@ func droppedAsInvalid(_ *subject, n *lineage.Node) *finding {
 		return nil
 	}
 	f := found(ImportInvalid, "The cloud returned a value that seems to fail the provider's own validation, so the import dropped it from the inputs.")
-	return f.with(EffectNone).inferredIf(true).withFix(leaveOut(n), "Make the validator accept what the API returns.")
+	return f.with(EffectNone).inferredIf(true).leftOut(n).blaming("Make the validator accept what the API returns.")
 }
 
 func rejectedValue(_ *subject, n *lineage.Node) *finding {
@@ -29,8 +32,5 @@ func rejectedValue(_ *subject, n *lineage.Node) *finding {
 		return nil
 	}
 	f := found(ImportInvalid, "This value came from the cloud, not from your program, and it fails the provider's own validation.")
-	return f.with(EffectError).recurring(RecursNo).withFix(
-		"Set it in your program to a value that the provider accepts; `pulumi up` then changes it in the cloud. "+
-			"ignoreChanges does not help, since it brings the invalid value back.",
-		"Make the validator accept what the API returns.")
+	return f.with(EffectError).recurring(RecursNo).offering(ActionSet).blaming("Make the validator accept what the API returns.")
 }

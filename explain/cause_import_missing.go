@@ -11,6 +11,12 @@ const ImportMissing Cause = "import-missing"
 
 var importMissing = unit{
 	cause: ImportMissing,
+	phrases: phrases{
+		ActionSet: "set {paths} in your program and run `pulumi up`{risk}. If it must not touch the cloud, only editing state avoids that: " +
+			"add the value to the resource's inputs and outputs, with `pulumi stack export` and `pulumi stack import`",
+		ActionIgnoreChanges: "if the resource has this value already, keep it with ignoreChanges{paths}",
+	},
+	revise: replacedForUnread,
 	rules: []rule{
 		{on: importFails, at: atState, find: requiredUnread},
 		{on: importRejected, at: atEdit, find: rejectedAsMissing},
@@ -35,22 +41,46 @@ func rejectedAsMissing(s *subject, n *lineage.Node) *finding {
 	return missingOnImport().with(EffectError).inferredIf(s.schema == nil)
 }
 
+// setButUnread also holds in a later run than the import's: nothing else leaves a required property out of state,
+// short of a new version that adds one.
 func setButUnread(s *subject, n *lineage.Node) *finding {
-	if s.operation != OperationImport || !n.Traits().Required || !n.Prior.IsEmpty() || !isEdited(n) {
+	if !n.Traits().Required || !isUnread(n) || !n.IsTop() && s.operation != OperationImport {
 		return nil
 	}
-	return missingOnImport()
+	return missingOnImport().inferredIf(s.operation != OperationImport)
 }
 
-func nothingImported() *finding {
-	f := found(ImportMissing, "The provider returned nothing for this ID. Either nothing has that ID, "+
-		"or the provider's importer failed, whose error the bridge discards.")
+func isUnread(n *lineage.Node) bool {
+	return n.Prior.IsEmpty() && n.Old.IsEmpty() && !n.Checked.IsEmpty() && !n.Defaulted() && isEdited(n)
+}
+
+// replacedForUnread renames an edit that replaces a resource only because its import has no value to compare with.
+// The cloud may really have none, so that is an inference. In a later run it cannot be told from an edit at all.
+func replacedForUnread(s *subject, f *finding) {
+	if !f.cause.has(isEdit) || !replaces(f) || f.at == nil || f.at.Checked.ContainsUnknown() || !f.at.Step.IsKey() || !isUnread(f.at) {
+		return
+	}
+	if s.operation != OperationImport {
+		if f.at.IsTop() {
+			f.also("If the resource was imported and has this value already, read the page of import-missing before you apply.")
+		}
+		return
+	}
+	missing := found(ImportMissing, "Your program sets this, but the cloud did not return it, so the import has no value for it.")
+	f.become(missing.inferredIf(true).offering(ActionIgnoreChanges).blaming(fillOnImport))
+}
+
+const fillOnImport = "Have the importer or Read fill it in, or document that it cannot be imported."
+
+func (s *subject) nothingImported() *finding {
+	const noSuchID = "It seems that nothing has that ID."
+	f := found(ImportMissing, "The provider returned nothing for this ID. "+
+		s.terms("Either nothing has that ID, or the provider's importer failed, whose error the bridge discards.", noSuchID, noSuchID))
 	return f.on(nil, EffectError).inferredIf(true).
-		withFix("Check the ID against the import format in the resource's documentation, and the provider's region and account.", "")
+		remarking("Check the ID against the import format in the resource's documentation, and the provider's region and account.")
 }
 
 func missingOnImport() *finding {
 	return found(ImportMissing, "This is required, but the cloud did not return it, so the import has no value for it.").recurring(RecursNo).
-		withFix("Set it in your program and run `pulumi up`, which sends it to the cloud and records it.",
-			"Have the importer or Read fill it in, or document that it must be set after an import.")
+		offering(ActionSet).blaming(fillOnImport)
 }

@@ -42,8 +42,8 @@ func editedInput(s *subject, n *lineage.Node) *finding {
 	default:
 		f = found(InputChanged, "Your program's value differs from what "+recorder+".").withDocuments(s.documents.Compare(n.Checked, n.Old))
 	}
-	if n.Rewritten() {
-		f.also("The provider also rewrites this input, so the difference may be its own.").inferredIf(true).ambiguous = true
+	if f.recurring(RecursNo); n.Rewritten() {
+		f.also("The provider also rewrites this input, so the difference may be its own.").inferredIf(true).recurring(RecursUnknown).ambiguous = true
 	}
 	if evidence.Conversion(n.Program, n.Config) == evidence.Truncated {
 		f.also("Its fraction is cut off, as the provider takes an integer.")
@@ -51,7 +51,7 @@ func editedInput(s *subject, n *lineage.Node) *finding {
 	if n.Traits().StateFunc {
 		f.also(stateHoldsResult)
 	}
-	return f.recurring(RecursNo)
+	return f
 }
 
 func editedOrder(_ *subject, n *lineage.Node) *finding {

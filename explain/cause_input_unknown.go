@@ -9,7 +9,8 @@ import (
 const InputUnknown Cause = "input-unknown"
 
 var inputUnknown = unit{
-	cause: InputUnknown,
+	cause:  InputUnknown,
+	traits: isEdit,
 	rules: []rule{
 		{on: valueChanges, at: atProgram, find: unknownInput},
 	},

@@ -39,14 +39,15 @@ func nullAgainstEmpty(_ *subject, n *lineage.Node) *finding {
 func toldApart(n *lineage.Node) *finding {
 	if n.Checked.IsNull() && n.Prior.IsNull() {
 		return found(NullVsEmpty, "Neither your program nor state has a value here, and the provider plans "+emptiness(n.Planned)+".").
-			withFix("", "Have Create, Update and Read store what the plan has.")
+			blaming("Have Create, Update and Read store what the plan has.")
 	}
 	f := found(NullVsEmpty, "Your program has "+emptiness(n.Checked)+" here and state has "+emptiness(n.Prior)+", and the provider tells the two apart.")
-	fix := "Leave it out of your program."
-	if !n.Prior.IsNull() {
-		fix = "Set it to " + emptiness(n.Prior) + " in your program."
+	if n.Prior.IsNull() {
+		f.offering(ActionRemove)
+	} else {
+		f.offering(ActionMatchState)
 	}
-	return f.recurring(RecursLikely).orIgnore().withFix(fix, "Have Create, Update and Read store null or empty as the program gave it.")
+	return f.recurring(RecursLikely).offering(ActionIgnoreChanges).blaming("Have Create, Update and Read store null or empty as the program gave it.")
 }
 
 func emptyEdit(s *subject, n *lineage.Node) *finding {

@@ -5,5 +5,6 @@ package explain
 const OptionChanged Cause = "option-changed"
 
 var optionChanged = unit{
-	cause: OptionChanged,
+	cause:   OptionChanged,
+	phrases: phrases{ActionRun: "to keep it, run `{command}`"},
 }

@@ -16,21 +16,21 @@ var planModified = unit{
 	},
 }
 
-func modifiedByPlan(_ *subject, n *lineage.Node) *finding {
+func modifiedByPlan(s *subject, n *lineage.Node) *finding {
 	switch n.Fate() {
 	case lineage.Overridden:
-		return found(PlanModified, "The provider's plan (CustomizeDiff or a plan modifier) puts something else in place of your program's value.").
-			orIgnore().withFix("", "Leave a value that the program sets as it is in the plan.")
+		return found(PlanModified, s.plan()+" puts something else in place of your program's value.").
+			offering(ActionIgnoreChanges).blaming("Leave a value that the program sets as it is in the plan.")
 	case lineage.Filled:
-		return plannedByProvider()
+		return s.plannedByProvider()
 	default:
 		return nil
 	}
 }
 
-func plannedByProvider() *finding {
-	return found(PlanModified, "Your program does not set this. The provider's own plan (CustomizeDiff or a plan modifier) changes it.").
-		withFix("", "Change it in the plan only when something that it depends on changes.")
+func (s *subject) plannedByProvider() *finding {
+	return found(PlanModified, "Your program does not set this. "+s.plan()+" changes it.").
+		blaming("Change it in the plan only when something that it depends on changes.")
 }
 
 func replacedUnchanged(path evidence.Path) *finding {

@@ -21,8 +21,7 @@ func changedSetting(path evidence.Path, effect Effect) *finding {
 	f := found(ProviderConfigChanged, "This provider setting differs from what the last up recorded.").on(path, effect).recurring(RecursNo)
 	switch {
 	case effect == EffectReplace:
-		f.also("It replaces the provider, and with it every resource that uses the provider.").
-			fix = "Put the setting back. To use another value as well, declare a second provider for the new resources."
+		f.also("It replaces the provider, and with it every resource that uses the provider.")
 	case path.Top() == "version":
 		f.message = "The provider's version changes."
 	}

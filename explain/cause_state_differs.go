@@ -10,7 +10,11 @@ const StateDiffers Cause = "state-differs"
 
 var stateDiffers = unit{
 	cause:  StateDiffers,
-	traits: blamesState,
+	traits: blamesState | mayBeOutside,
+	phrases: phrases{
+		ActionMatchState: "to keep state's value, write {paths} " + asInState,
+		ActionApply:      "if it was changed outside Pulumi, run `pulumi up` to put yours back",
+	},
 	rules: []rule{
 		{on: valueChanges, at: atState, find: otherInState, needsPlan: true},
 		{on: inputRead, at: atState, find: otherInput},
@@ -22,11 +26,10 @@ func otherInState(s *subject, n *lineage.Node) *finding {
 		return nil
 	}
 	f := found(StateDiffers, "State holds another value than your program: the cloud rewrote it, or a refresh picked up a change made outside Pulumi.")
-	f.withFix("Apply once to undo an outside change. If the diff comes back, write the value as state has it.",
-		"If the API rewrites the value, suppress the difference or keep the program's form in Read.")
+	f.offering(ActionMatchState, ActionApply).blaming("If the API rewrites the value, treat the two as equal or keep the program's form in Read.")
 	relation := s.documents.Compare(n.Wanted(), n.Prior)
 	if relation == evidence.SecondAdds {
-		f.recurs, f.fix = RecursLikely, "Add the extra entries to your document, and format it as state has it (`pulumi preview --diff` shows that)."
+		f.recurs = RecursLikely
 	}
 	if n.Displaced && n.Parent.Parent.Traits().Type == evidence.SetType {
 		f.also("This one field makes it a different element of the set.")

@@ -10,6 +10,9 @@ const StateFunc Cause = "state-func"
 
 var stateFunc = unit{
 	cause: StateFunc,
+	phrases: phrases{
+		ActionSet: "give {paths} its original value, not the stored result",
+	},
 	rules: []rule{
 		{on: valueChanges, at: atUpgrade, find: transformedAgain},
 		{on: valueStays, at: atTransform, find: sameResult},
@@ -21,8 +24,9 @@ func transformedAgain(_ *subject, n *lineage.Node) *finding {
 		return nil
 	}
 	f := found(StateFunc, "Your program's value equals the stored one, but the provider transforms it before comparing. "+stateHoldsResult)
-	return f.orIgnore().withFix("Give the original value, not the stored result.",
-		"Make the StateFunc leave its own results alone, and have Read store the same form.")
+	// The original value gives the stored result, so this does not depart from the cloud's.
+	f.offers = []offer{{Fix: Fix{Action: ActionSet}}}
+	return f.offering(ActionIgnoreChanges).blaming("Make the StateFunc leave its own results alone, and have Read store the same form.")
 }
 
 func sameResult(s *subject, n *lineage.Node) *finding {

@@ -27,21 +27,20 @@ func respelledInState(s *subject, n *lineage.Node) *finding {
 	if respelling == "" {
 		return nil
 	}
-	return blameState(n, normalized(respelling))
+	return blameState(n, s.normalized(respelling))
 }
 
-func reorderedInState(_ *subject, n *lineage.Node) *finding {
-	return blameState(n, normalized(evidence.Order))
+func reorderedInState(s *subject, n *lineage.Node) *finding {
+	return blameState(n, s.normalized(evidence.Order))
 }
 
-func normalized(respelling string) *finding {
+func (s *subject) normalized(respelling string) *finding {
 	f := found(StateNormalized, "State holds "+respellings[respelling]+", and the provider takes that for a change.")
-	providerFix := "Treat the two forms as equal, with a DiffSuppressFunc or a type with semantic equality."
+	providerFix := s.terms("Treat the two forms as equal, with a DiffSuppressFunc.", "Give it a type with semantic equality.", "Treat the two forms as equal.")
 	if respelling == evidence.Order {
-		providerFix = "Make it a set, or have Read keep the program's order."
+		providerFix = "Compare it as a set, or have Read keep the program's order."
 	}
-	return f.refined(respelling).recurring(RecursLikely).
-		withFix("Write it exactly as state has it (`pulumi preview --diff` shows that).", providerFix)
+	return f.refined(respelling).recurring(RecursLikely).offering(ActionMatchState).blaming(providerFix)
 }
 
 func respelledByRead(s *subject, n *lineage.Node) *finding {

@@ -1,6 +1,9 @@
 package explain
 
 import (
+	"slices"
+
+	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/lineage"
 )
 
@@ -10,24 +13,37 @@ const StateOmitted Cause = "state-omitted"
 var stateOmitted = unit{
 	cause:  StateOmitted,
 	traits: blamesState,
+	phrases: phrases{
+		ActionRemove: "leave out {paths}, whose fields are all empty or zero",
+	},
 	rules: []rule{
 		{on: valueChanges, at: atState, find: omittedFromState, needsPlan: true},
 		{on: inputRead, at: atState, find: omittedInput},
 	},
 }
 
-func omittedFromState(_ *subject, n *lineage.Node) *finding {
+func omittedFromState(s *subject, n *lineage.Node) *finding {
 	if !rewritesState(n) || !n.Prior.IsEmpty() {
 		return nil
 	}
-	f := found(StateOmitted, "Your program sets this, but the provider did not store it.").recurring(RecursLikely)
 	if n.IsBlock() && n.Checked.IsZero() {
-		f.message = "Your program sets this block, but the provider did not store it."
-		return blameState(n, f.withFix("Leave the block out, since all its fields are empty or zero.",
-			"Have Read write the block back when its fields are empty or zero."))
+		return blameState(n, s.omittedBlock(n))
 	}
-	return blameState(n, f.withFix("If the cloud does not support it, leave it out.",
-		"Have Create, Update and Read store it, or keep the prior value when the API does not return it."))
+	f := found(StateOmitted, "Your program sets this, but the provider did not store it.").recurring(RecursLikely)
+	return blameState(n, f.blaming("Have Create, Update and Read store it, or keep the prior value when the API does not return it."))
+}
+
+// omittedBlock explains a block that says nothing, and that the program can do without unless a default brings it back.
+func (s *subject) omittedBlock(n *lineage.Node) *finding {
+	const writeBack = "Read write the block back when its fields are empty or zero."
+	f := found(StateOmitted, "Your program sets this block, but the provider did not store it.").recurring(RecursLikely).offering(ActionRemove)
+	switch {
+	case slices.ContainsFunc(n.Traits().Defaults, func(source evidence.Default) bool { return source.Terraform }) && s.kind() == sdkv2:
+		return f.also("Leaving it out does not help, as its default puts it back.").also(blockDefault).blaming(dropBlockDefault + " Or have " + writeBack)
+	case s.mayHideDefault(n):
+		f.also("Leaving it out helps only if it has no default, which cannot be seen from here.")
+	}
+	return f.blaming("Have " + writeBack)
 }
 
 func omittedInput(_ *subject, n *lineage.Node) *finding {

@@ -11,6 +11,9 @@ const StateUpgraded Cause = "state-upgraded"
 var stateUpgraded = unit{
 	cause:  StateUpgraded,
 	traits: blamesState,
+	phrases: phrases{
+		ActionSet: "look in the provider's upgrade guide for a new unit, form or name, and write {paths} that way",
+	},
 	rules: []rule{
 		{on: valueChanges, at: atUpgrade, find: migrated},
 		{on: shapeChanges, at: atUpgrade, find: reshaped},
@@ -33,9 +36,9 @@ func migrated(_ *subject, n *lineage.Node) *finding {
 		what = "lost it"
 	}
 	f := found(StateUpgraded, "The stored state agrees with your program, but the provider's migration of that state "+what+".")
-	return f.recurring(RecursNo).orIgnore().withFix(
-		"Look in the provider's upgrade guide for a new unit, form or name, and write the value that way.",
-		"Check the state upgrader or TransformFromState, and document the change.")
+	// Written that way the value equals the migrated one, so this does not depart from the cloud's.
+	f.offers = []offer{{Fix: Fix{Action: ActionSet}}}
+	return f.offering(ActionIgnoreChanges).blaming("Check the state upgrader or TransformFromState, and document the change.")
 }
 
 func reshaped(*subject, *lineage.Node) *finding {

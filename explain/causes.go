@@ -55,20 +55,21 @@ func Causes() []Cause {
 
 // unit is all that is particular to one cause.
 type unit struct {
-	cause  Cause
-	traits trait
-	rules  []rule
+	cause   Cause
+	traits  trait
+	rules   []rule
+	phrases phrases
 	// revise, if set, may rewrite a Diff's finding of any cause, once its effect and its root are known.
 	revise func(*subject, *finding)
 	// headline, if set, opens a warning whose first note has this cause.
 	headline string
 }
 
-// trait is what attribution, proof and rendering need to know of a cause.
+// trait is what attribution, proof, advice and rendering need to know of a cause.
 type trait uint16
 
 const (
-	// isEdit is a change that the user made to an input. Other paths may be copies of it.
+	// isEdit is a change that the program asks for. Other paths may be copies of it, and no fix may undo it.
 	isEdit trait = 1 << iota
 	// blamesState is a diff that the program's standing still does not explain.
 	blamesState
@@ -83,6 +84,11 @@ const (
 	derivedIfUnset
 	// stirsOutputs is an edit that the Plugin Framework takes back only after it has marked the outputs unknown.
 	stirsOutputs
+	// fromOutside is a change that was made in the cloud, and mayBeOutside one that might have been.
+	fromOutside
+	mayBeOutside
+	// meantToIgnore is a diff that the user has already tried to hide.
+	meantToIgnore
 	// saysNothing is no cause at all, so nothing can prove it.
 	saysNothing
 )

@@ -78,3 +78,9 @@ func (s *subject) outdatedDefault(v *evidence.Value, traits *evidence.Traits) (t
 	today = s.todaysDefault(traits)
 	return today, today.known && !evidence.Alike(today.value, v)
 }
+
+// What to say of a default on a whole block.
+const (
+	blockDefault     = "The bridge applies a block's default. Terraform does not, and so has no diff without the block."
+	dropBlockDefault = "Remove the default from the block."
+)

@@ -86,6 +86,9 @@ func newDiff(s *subject, request *pulumirpc.DiffRequest, past record) *diff {
 		r.HasProgram, r.Root.Program, r.Root.Old = true, check.program, cmp.Or(old, check.old)
 	}
 	r.SawRead = past.read != nil && past.read.result == evidence.Fingerprint(stored, nil)
+	if r.SawRead {
+		s.drifted = evidence.NewPathSet(past.read.drifted...)
+	}
 	switch read := past.read; {
 	case !r.SawRead:
 	case read.operation == OperationImport:
@@ -113,7 +116,7 @@ func (d *diff) explain(response *pulumirpc.DiffResponse) {
 	}
 	d.Complete(d.loadPlan())
 	if d.Walk(d.visit); d.Answer.Changes {
-		d.findings = attribute(d.Resource, d.findings)
+		d.findings = attribute(d.subject, d.Resource, d.findings)
 	}
 }
 
@@ -209,5 +212,5 @@ func (d *diff) afterRefresh(read *readRecord) []*finding {
 			f.also("A refresh shows this the other way round, as a change from your inputs to state.")
 		}
 	}
-	return findings
+	return append(findings, slices.DeleteFunc(d.findings, func(f *finding) bool { return !f.completesRead })...)
 }

@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"maps"
 	"slices"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -180,9 +179,18 @@ func (lab *laboratory) smallestCause(candidates []int, symptom func(*outcome) bo
 	return nil, false
 }
 
-// offeredIgnores returns every ignoreChanges entry that the findings' fixes offer.
-func (d *diff) offeredIgnores() []string {
-	entries := slices.Concat(slices.Collect(maps.Values(d.ignoreLists(changing(d.findings))))...)
+// offeredIgnores returns every ignoreChanges entry that the findings would be given, and withdraws the other offers of it.
+func (d *diff) offeredIgnores() (entries []string) {
+	adviser := newAdviser(d.subject, d.findings)
+	for _, f := range changing(d.findings) {
+		note := d.noteOf(f, "")
+		offers := adviser.fixesFor(f, &note)
+		if i := slices.IndexFunc(offers, func(o offer) bool { return o.Action == ActionIgnoreChanges }); i >= 0 {
+			entries = append(entries, offers[i].Paths...)
+		} else {
+			f.withdraw(ActionIgnoreChanges)
+		}
+	}
 	slices.Sort(entries)
 	return slices.Compact(entries)
 }

@@ -48,7 +48,7 @@ func failing(call explain.Call, text string) explain.Call {
 }
 
 const (
-	none    = "'changes':'DIFF_NONE'"
+	noDiff  = "'changes':'DIFF_NONE'"
 	some    = "'changes':'DIFF_SOME',"
 	editOfA = "'olds':{'a':1},'oldInputs':{'a':1},'news':{'a':2}"
 )
@@ -88,7 +88,7 @@ func TestCallsAloneAreExplained(t *testing.T) {
 		},
 		{
 			reason: "an old bridge takes an empty tag for no change",
-			calls:  []explain.Call{diff("'olds':{'tags':{'a':'b'}},'oldInputs':{'tags':{'a':'b'}},'news':{'tags':{'a':'b','c':''}}", none)},
+			calls:  []explain.Call{diff("'olds':{'tags':{'a':'b'}},'oldInputs':{'tags':{'a':'b'}},'news':{'tags':{'a':'b','c':''}}", noDiff)},
 			want:   []string{"tags.c null-vs-empty none inferred"},
 		},
 		{
@@ -149,7 +149,7 @@ func TestCallsAloneAreExplained(t *testing.T) {
 		},
 		{
 			reason: "the bridge's own keys are no difference",
-			calls:  []explain.Call{diff("'olds':{'__meta':'1','__pulumi_raw_state_delta':{}},'oldInputs':{'__defaults':['a']},'news':{'__defaults':[]}", none)},
+			calls:  []explain.Call{diff("'olds':{'__meta':'1','__pulumi_raw_state_delta':{}},'oldInputs':{'__defaults':['a']},'news':{'__defaults':[]}", noDiff)},
 		},
 	} {
 		t.Run(c.reason, func(t *testing.T) {

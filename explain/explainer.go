@@ -95,7 +95,10 @@ func (e *Explainer) Observe(ctx context.Context, call Call) Result {
 		findings = e.apply(s, write{request.GetNews(), request.GetOlds(), outputs, request.GetPreview()})
 	case *pulumirpc.DeleteRequest:
 		s.operation = OperationDelete
-		e.memory.take(s.urn)
+		// A replacement may delete first, and its Create has yet to settle the diff.
+		if past := e.memory.take(s.urn); past.diffed != nil {
+			e.memory.put(past)
+		}
 	}
 	if call.Err != nil {
 		findings = s.accountForFailure(findings)

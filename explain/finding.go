@@ -7,7 +7,7 @@ import (
 	"github.com/diffexplain/diffexplain/internal/lineage"
 )
 
-// finding is a note in the making. Its sentences hold no path with a map key, except in the fix.
+// finding is a note in the making. Its sentences hold no path with a map key.
 type finding struct {
 	path evidence.Path
 	// placed is set when the path is not that of the node which was judged.
@@ -19,13 +19,20 @@ type finding struct {
 	certainty Certainty
 	recurs    Recurs
 
-	message, fix, providerFix string
+	message, providerFix string
 	// forcing says why the change is a replacement, when it is one.
 	forcing string
 
-	// offersIgnore adds ignoreChanges to the fix, and ignoreChecked says that a Diff has tried it.
-	offersIgnore, ignoreChecked bool
-	standing                    bool
+	offers []offer
+	// remark is advice that no action expresses. It is given when no fix is.
+	remark string
+	// asked is set on a change that the user made, whatever its cause is called, and needless on a value that says
+	// nothing although it is not empty.
+	asked, needless bool
+
+	standing bool
+	// completesRead is set on a finding of a refresh's Diff that adds to what its Read reported.
+	completesRead bool
 	// twin is another path of which the same is to be said.
 	twin evidence.Path
 
@@ -64,13 +71,13 @@ func (f *finding) also(sentence string) *finding {
 	return f
 }
 
-func (f *finding) withFix(user, provider string) *finding {
-	f.fix, f.providerFix = user, provider
+func (f *finding) remarking(advice string) *finding {
+	f.remark = advice
 	return f
 }
 
-func (f *finding) orIgnore() *finding {
-	f.offersIgnore = true
+func (f *finding) blaming(providerFix string) *finding {
+	f.providerFix = providerFix
 	return f
 }
 
@@ -120,7 +127,7 @@ func (f *finding) follows() bool { return f.alone != nil }
 
 func (f *finding) followFrom(root *finding) *finding {
 	f.root, f.recurs = root, root.recurs
-	f.fix, f.offersIgnore = "", false
+	f.offers, f.remark = nil, ""
 	if f.effect != EffectReplace {
 		f.providerFix = ""
 	}
@@ -143,6 +150,12 @@ func listOf(f *finding) []*finding {
 		return []*finding{f}
 	}
 	twin := *f
+	// The fix is for the pair, so both notes name the same path.
+	for i := range f.offers {
+		if f.offers[i].path == nil {
+			f.offers[i].path = f.path
+		}
+	}
 	return []*finding{f, twin.on(f.twin, f.effect)}
 }
 

@@ -3,7 +3,6 @@ package explain
 import (
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -88,11 +87,11 @@ func (s *subject) failedPath(failure *pulumirpc.CheckFailure, program *evidence.
 	return path, len(path) > 0 && text != "" && vouchedFor
 }
 
-// leaveOut is the fix for a property that an import dropped.
-func leaveOut(n *lineage.Node) string {
-	path := n.Path().String()
-	if n.Traits().Computed {
-		return "Leave " + path + " out of your program."
+// leftOut offers what keeps a property that an import dropped as the cloud has it. A Computed one needs only
+// to stay out of the program; any other would be removed.
+func (f *finding) leftOut(n *lineage.Node) *finding {
+	if f.needless = true; n.Traits().Computed {
+		return f.offering(ActionRemove)
 	}
-	return "Leave " + path + " out of your program. If a preview then wants to remove it, use ignoreChanges: [" + strconv.Quote(path) + "], which also hides your later edits there."
+	return f.offering(ActionIgnoreChanges)
 }

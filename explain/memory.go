@@ -39,8 +39,9 @@ type readRecord struct {
 	operation     Operation
 	inputs, state *evidence.Value
 	result        uint64 // fingerprint of the state that Read returned
-	reported      []evidence.Path
-	bytes         int
+	// reported holds the paths that got a note, and drifted, without indexes, those that were changed in the cloud.
+	reported, drifted []evidence.Path
+	bytes             int
 }
 
 // diffRecord holds the paths that were explained as a diff, for the Create or Update that should settle them.
@@ -54,7 +55,7 @@ func (r *record) size() int {
 		size += r.check.bytes
 	}
 	if r.read != nil {
-		size += r.read.bytes + pathBytes*len(r.read.reported)
+		size += r.read.bytes + pathBytes*(len(r.read.reported)+len(r.read.drifted))
 	}
 	if r.diffed != nil {
 		size += pathBytes * (len(r.diffed.edits) + len(r.diffed.faults))

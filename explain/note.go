@@ -29,6 +29,9 @@ type Note struct {
 	Message     string `json:"message"`
 	Fix         string `json:"fix"`
 	ProviderFix string `json:"provider_fix"`
+	// Fixes is what Fix is worded from, best first, or nil. Like notes share one list, which must not be changed.
+	// It is a pointer so that a Note stays comparable.
+	Fixes *[]Fix `json:"fixes,omitempty"`
 
 	// Standing marks a note that a healthy stack would get on every run. Such notes appear only on request.
 	Standing bool   `json:"standing,omitempty"`

@@ -9,25 +9,6 @@ import (
 	"github.com/diffexplain/diffexplain/internal/urns"
 )
 
-// conceal cuts the findings' paths at secrets, and returns the function that cuts any other path alike.
-func (s *subject) conceal(findings []*finding) func(evidence.Path) evidence.Path {
-	view := secrets.View{Marks: &secrets.Marks{}, Schema: s.schema}
-	view.Mark(s.decoder.Secrets...)
-	mayHide := view.Any() || s.schema != nil
-	if mayHide && slices.ContainsFunc(findings, func(f *finding) bool { return view.HasKey(f.path) }) {
-		for _, value := range s.decoded {
-			view.Hide(value)
-		}
-	}
-	for _, f := range findings {
-		view.Learn(f.path)
-	}
-	for _, f := range findings {
-		f.path = view.Cut(f.path)
-	}
-	return view.Cut
-}
-
 // notes turns findings into notes: one to a path, roots first, and the gravest effect first among them.
 func (s *subject) notes(findings []*finding) []Note {
 	findings = slices.DeleteFunc(findings, func(f *finding) bool { return !s.wants(f) })
@@ -39,31 +20,66 @@ func (s *subject) notes(findings []*finding) []Note {
 		return cmp.Or(compareBools(a.root != nil, b.root != nil), compareBools(a.standing, b.standing),
 			slices.Index(gravity, a.effect)-slices.Index(gravity, b.effect))
 	})
-	cut := s.conceal(findings)
-	offers := s.ignoreOffers(findings)
-	provider := urns.Package(s.urn)
-	notes := make([]Note, 0, len(findings))
-	seen := make(map[string]bool, len(findings))
-	for _, f := range findings {
-		note := Note{
-			Provider: provider, Evidence: s.level, URN: s.urn, RPC: s.call.RPC, Operation: s.operation,
-			Path: f.path.String(), TFPath: s.schema.TerraformPath(f.path), Cause: f.cause, Detail: f.detail,
-			Role: RoleRoot, Effect: f.effect, Certainty: f.certainty, Recurs: f.recurs,
-			Message: f.message, Fix: f.fix, ProviderFix: f.providerFix, Standing: f.standing,
-		}
-		if f.effect == EffectReplace && f.forcing != "" {
-			note.Message += " " + f.forcing
-		}
-		if f.offersIgnore {
-			note.Fix = offers[likenessOf(f)]
-		}
-		if f.root != nil {
-			note.Role, note.CausedBy = RoleKnockOn, cut(f.root.path).String()
-		}
-		if !seen[note.Path] {
-			seen[note.Path] = true
-			notes = append(notes, note)
+	notes, adviser, provider := make([]Note, len(findings)), newAdviser(s, findings), urns.Package(s.urn)
+	for i, f := range findings {
+		notes[i] = s.noteOf(f, provider)
+		notes[i].Fixes = fixesOf(adviser.fixesFor(f, &notes[i]))
+	}
+	if shorten := s.redactor(findings); shorten != nil {
+		Revise(notes, shorten)
+		s.restoreTerraformPaths(notes)
+	} else {
+		wordFixes(notes)
+	}
+	seen := make(map[string]bool, len(notes))
+	return slices.DeleteFunc(notes, func(note Note) (repeated bool) {
+		repeated, seen[note.Path] = seen[note.Path], true
+		return repeated
+	})
+}
+
+// noteOf leaves out the fixes.
+func (s *subject) noteOf(f *finding, provider string) Note {
+	note := Note{
+		Provider: provider, Evidence: s.level, URN: s.urn, RPC: s.call.RPC, Operation: s.operation,
+		Path: f.path.String(), TFPath: s.schema.TerraformPath(f.path), Cause: f.cause, Detail: f.detail,
+		Role: RoleRoot, Effect: f.effect, Certainty: f.certainty, Recurs: f.recurs,
+		Message: f.message, Fix: f.remark, ProviderFix: f.providerFix, Standing: f.standing,
+	}
+	if f.effect == EffectReplace && f.forcing != "" {
+		note.Message += " " + f.forcing
+	}
+	if f.root != nil {
+		note.Role, note.CausedBy = RoleKnockOn, f.root.path.String()
+	}
+	return note
+}
+
+// redactor returns the function that cuts a path at this call's secrets, or nil if no finding's path needs cutting.
+func (s *subject) redactor(findings []*finding) func(string) string {
+	view := secrets.View{Marks: &secrets.Marks{}, Schema: s.schema}
+	if view.Mark(s.decoder.Secrets...); !view.Any() && s.schema == nil {
+		return nil
+	}
+	if slices.ContainsFunc(findings, func(f *finding) bool { return view.HasKey(f.path) }) {
+		for _, value := range s.decoded {
+			view.Hide(value)
 		}
 	}
-	return notes
+	for _, f := range findings {
+		view.Learn(f.path)
+	}
+	if !slices.ContainsFunc(findings, func(f *finding) bool { return len(view.Cut(f.path)) < len(f.path) }) {
+		return nil
+	}
+	return view.CutText
+}
+
+// restoreTerraformPaths spells the paths that were cut as Terraform does.
+func (s *subject) restoreTerraformPaths(notes []Note) {
+	for i := range notes {
+		if note := &notes[i]; note.TFPath == "" {
+			note.TFPath = s.schema.TerraformPath(evidence.ParsePath(note.Path))
+		}
+	}
 }

@@ -196,7 +196,7 @@ func (lab *laboratory) checkIgnores() {
 	}
 	applied := lab.only()
 	for i, r := range lab.remedies {
-		if r.finding != nil && r.finding.changes() && !r.finding.offersIgnore {
+		if r.finding != nil && r.finding.changes() && r.finding.offerOf(ActionIgnoreChanges) == nil {
 			applied[i] = 1
 		}
 	}
@@ -205,10 +205,13 @@ func (lab *laboratory) checkIgnores() {
 		return
 	}
 	for _, f := range changing(lab.diff.findings) {
-		f.ignoreChecked = !result.changes
-		// The engine resets an ignored input itself, which an experiment inside the provider does not.
-		if f.offersIgnore && f.at != nil && !f.at.Edited() && result.changed.Overlaps(f.path) {
-			f.offersIgnore = false
+		switch offered := f.offerOf(ActionIgnoreChanges); {
+		case offered == nil:
+		case !result.changes:
+			offered.Tried = true
+		case !f.at.Edited() && result.changed.Overlaps(f.path):
+			// The engine resets an edited input itself, which an experiment inside the provider does not.
+			f.withdraw(ActionIgnoreChanges)
 		}
 	}
 }

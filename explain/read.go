@@ -43,7 +43,7 @@ func (e *Explainer) read(s *subject, request *pulumirpc.ReadRequest, response *p
 	kept := &readRecord{operation: s.operation, inputs: recorded, state: before, bytes: bytes}
 	switch gone := response.GetId() == "" && state.Len() == 0; {
 	case gone && s.operation == OperationImport:
-		return listOf(nothingImported())
+		return listOf(s.nothingImported())
 	case gone && s.operation == OperationRefresh:
 		return listOf(goneFromCloud())
 	case s.decoder.TooLarge:
@@ -66,6 +66,9 @@ func (e *Explainer) read(s *subject, request *pulumirpc.ReadRequest, response *p
 	for _, f := range findings {
 		if s.wants(f) {
 			kept.reported = append(kept.reported, f.path)
+		}
+		if f.cause.has(fromOutside) && !f.standing {
+			kept.drifted = append(kept.drifted, f.path.WithoutIndexes())
 		}
 	}
 	e.memory.put(record{urn: s.urn, secrets: s.decoder.Secrets, read: kept})
@@ -102,4 +105,9 @@ func (s *subject) refreshed(before, after, recorded, inputs *evidence.Value) (fi
 // overwritten says that Read replaced a recorded input although state is as it was.
 func overwritten(cause Cause, with string) *finding {
 	return found(cause, "The cloud has not changed, but the refresh overwrote the recorded input with what state holds: "+with+".")
+}
+
+// hasDrifted reports whether the Read before this Diff found the cloud changed at a path.
+func (s *subject) hasDrifted(n *lineage.Node) bool {
+	return s.drifted != nil && n.JustRead() && s.drifted.Overlaps(n.Path().WithoutIndexes())
 }

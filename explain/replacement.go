@@ -95,6 +95,6 @@ func (a *attribution) forces(f *finding) {
 		return
 	}
 	if !f.at.IsForceNew() {
-		f.forcing = "The provider's plan (CustomizeDiff) decided that this change needs a replacement."
+		f.forcing = a.plan() + " decided that this change needs a replacement."
 	}
 }

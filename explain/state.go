@@ -5,6 +5,7 @@ import (
 )
 
 // blameState completes a finding that blames state with what is known of how state came to be that way.
+// Where that is open, the provider is not blamed.
 func blameState(n *lineage.Node, f *finding) *finding {
 	looksEdited := n.OrderEdited
 	if n.Aspect == lineage.Content && !n.Checked.IsNull() {
@@ -12,20 +13,17 @@ func blameState(n *lineage.Node, f *finding) *finding {
 			f.also(stateHoldsResult)
 		}
 	}
-	switch f.orIgnore(); {
+	switch f.offering(ActionIgnoreChanges); {
 	case looksEdited:
 		f.also("Or you have just edited it: a refresh overwrote the recorded inputs, so the two look alike.")
 	case !n.Of().HasOld():
 		f.also("Or you have just edited it: the recorded inputs are not known.")
 	case n.JustRead():
-		if f.also("The refresh in this run read it that way.").cause != StateNormalized {
-			f.recurs = RecursUnknown
-		}
-		return f
+		return f.also("The refresh in this run read it that way.")
 	default:
 		return f
 	}
-	f.ambiguous = true
+	f.ambiguous, f.providerFix = true, ""
 	return f.inferredIf(true).recurring(RecursUnknown)
 }
 

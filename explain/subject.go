@@ -25,6 +25,8 @@ type subject struct {
 	// ignoreEntries is a Diff's ignoreChanges as written, and meantIgnores the same spelled loosely, once it is needed.
 	ignoreEntries []string
 	meantIgnores  *evidence.PathSet
+	// drifted holds the paths, without indexes, at which the Read before a Diff found the cloud changed.
+	drifted *evidence.PathSet
 	// toSettle is what the Diff before a Create or Update explained.
 	toSettle settlement
 	// rejection is the text of the Check failure that is being judged. It may hold any value.

@@ -23,7 +23,7 @@ func Warning(notes []Note) string {
 		return ""
 	}
 	lines := []string{headline(notes)}
-	groups, left := groupNotes(notes), 0
+	groups, left := Group(notes), 0
 	for i, group := range groups {
 		if i < warningGroups {
 			lines = append(lines, renderGroup(group)...)
@@ -41,22 +41,6 @@ func Warning(notes []Note) string {
 		lines[i] = plaintext.Line(line)
 	}
 	return strings.Join(lines, "\n")
-}
-
-// groupNotes collects notes that say the same about different paths, in order of first appearance.
-func groupNotes(notes []Note) [][]Note {
-	var groups [][]Note
-	index := map[Note]int{}
-	for _, note := range notes {
-		key := note
-		key.Path, key.TFPath = "", ""
-		if _, known := index[key]; !known {
-			index[key] = len(groups)
-			groups = append(groups, nil)
-		}
-		groups[index[key]] = append(groups[index[key]], note)
-	}
-	return groups
 }
 
 func headline(notes []Note) string {

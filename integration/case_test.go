@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -52,14 +51,14 @@ type labCase struct {
 	// want has a line for each note: see summary.
 	want []string
 	says []string
-	// fixed is the program that the note's first fix asks for.
+	// fixed is the program with the value that only the user can know, for a fix that asks for one.
 	fixed string
-	// cli also runs the case under the real CLI, and follows its fixes there.
+	// cli also runs the case under the real CLI, and tries its ignoreChanges there.
 	cli bool
 }
 
 func allCases() []labCase {
-	return slices.Concat(shownCases, hiddenCases, defaultCases, refreshCases, quietCases, proveCases, importCases, processCases, harmCases)
+	return slices.Concat(shownCases, hiddenCases, defaultCases, refreshCases, quietCases, proveCases, adviceCases, unreadCases, importCases, processCases, harmCases)
 }
 
 func caseNamed(name string) labCase {
@@ -89,11 +88,14 @@ func summary(n explain.Note) string {
 
 func expectNotes(t testing.TB, notes []explain.Note, want []string, says ...string) {
 	t.Helper()
+	if err := sandbox.CheckAdvice(notes); err != nil {
+		t.Error(err)
+	}
 	var got []string
 	var sentences string
 	for _, note := range notes {
 		got = append(got, summary(note))
-		sentences += note.Message + " " + note.Fix + " recurs:" + string(note.Recurs) + " tf:" + note.TFPath + "\n"
+		sentences += note.Message + " " + note.Fix + " recurs:" + string(note.Recurs) + " tf:" + note.TFPath + " fixes:" + sandbox.Actions(note) + ". provider:" + note.ProviderFix + "\n"
 	}
 	if difference := gocmp.Diff(want, got, cmpopts.SortSlices(strings.Compare), cmpopts.EquateEmpty()); difference != "" {
 		t.Errorf("notes (-want +got):\n%s\n%s", difference, sentences)
@@ -199,10 +201,14 @@ func (c labCase) inProcess(t *testing.T, k kind) []explain.Note {
 }
 
 func TestCasesThroughTheBridge(t *testing.T) {
-	for _, c := range slices.Concat(shownCases, hiddenCases, defaultCases, refreshCases, quietCases, proveCases) {
+	for _, c := range slices.Concat(shownCases, hiddenCases, defaultCases, refreshCases, quietCases, proveCases, adviceCases) {
 		for _, k := range []kind{c.kind(), muxedKind} {
 			t.Run(c.name+"/"+string(k), func(t *testing.T) {
-				expectNotes(t, c.inProcess(t, k), c.want, c.says...)
+				notes := c.inProcess(t, k)
+				expectNotes(t, notes, c.want, c.says...)
+				if err := sandbox.CheckTerms(notes, string(c.kind())); err != nil {
+					t.Error(err)
+				}
 			})
 		}
 	}
@@ -241,7 +247,22 @@ func (s labStack) expectClean(why string) {
 	}
 }
 
-var offeredIgnores = regexp.MustCompile(`ignoreChanges: \[("(\\.|[^"\\])*"(, )?)+\]`)
+// ignoring is the resource option for the paths, which may be none.
+func ignoring(paths ...string) string {
+	return "ignoreChanges: " + string(must(json.Marshal(append([]string{}, paths...))))
+}
+
+// offeredIgnores returns every path that the notes offer to ignore.
+func offeredIgnores(notes []explain.Note) (paths []string) {
+	for _, note := range notes {
+		for _, fix := range sandbox.Fixes(note) {
+			if fix.Action == explain.ActionIgnoreChanges {
+				paths = append(paths, fix.Paths...)
+			}
+		}
+	}
+	return paths
+}
 
 func TestCasesUnderTheCLI(t *testing.T) {
 	t.Parallel()
@@ -259,7 +280,7 @@ func TestCasesUnderTheCLI(t *testing.T) {
 			stack.Env = append(stack.Env, launch{Case: c.name, Kind: c.kind(), Later: true}.variable(),
 				cmp.Or(c.env[1], "LAB_UNUSED="), "PULUMI_DIFF_EXPLAIN="+cmp.Or(c.mode, "1"))
 			program := cmp.Or(c.edited, c.program)
-			stack.declare(program, "ignoreChanges: "+string(must(json.Marshal(append([]string{}, c.ignore...)))))
+			stack.declare(program, ignoring(c.ignore...))
 			var result sandbox.Result
 			for command := range strings.SplitSeq(cmp.Or(string(c.step), "preview"), ", then ") {
 				result = must(stack.Run(strings.Fields(command)...))
@@ -268,22 +289,13 @@ func TestCasesUnderTheCLI(t *testing.T) {
 				t.Errorf("exit status %d with %d warnings:\n%s", result.ExitCode, len(result.Warnings), result.Output)
 			}
 			expectNotes(t, result.Notes, c.want, c.says...)
-			if len(result.Notes) == 0 {
-				return
+			if offered := offeredIgnores(result.Notes); len(offered) > 0 {
+				stack.declare(program, ignoring(offered...))
+				stack.expectClean("with " + ignoring(offered...))
 			}
-			fix := result.Notes[0].Fix
-			if offer := offeredIgnores.FindString(fix); offer != "" {
-				stack.declare(program, offer)
-				stack.expectClean("with " + offer)
-			}
-			switch {
-			case c.fixed != "":
+			if c.fixed != "" {
 				stack.declare(c.fixed, "")
 				stack.expectClean("with the program fixed")
-			case strings.HasPrefix(fix, "Run `pulumi refresh` first"):
-				stack.declare(program, "")
-				stack.run("refresh")
-				stack.expectClean("after a refresh")
 			}
 		})
 	}

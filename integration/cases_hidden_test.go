@@ -112,7 +112,7 @@ var (
 // defaultCases are about where a default comes from, and when an old one is kept.
 var defaultCases = []labCase{
 	{
-		name: "a new version adds a default", thing: onlyNote, program: "note: a", cli: true,
+		name: addsDefault, thing: onlyNote, program: "note: a", cli: true,
 		later: func(th *thing) {
 			th.fields, th.reads = fields{"note": text(), "api_type": with(text(), forceNew, defaulting("v1"))}, values{"api_type": "v1"}
 		},
@@ -249,7 +249,7 @@ var refreshCases = []labCase{
 	},
 	{
 		name: "a preview with its own refresh", thing: driftingTier, program: "tier: gold", step: previewWithRefresh, cli: true,
-		want: []string{"tier drift update", "tier state-differs update"},
+		want: []string{"tier drift update", "tier drift update"}, says: []string{"puts back what drifted"},
 	},
 	{
 		name: "an edit in a preview with its own refresh", thing: driftingTier, program: "tier: iron", edited: "tier: gold", step: previewWithRefresh,

@@ -57,9 +57,8 @@ const twoZeroSpeeds = "disks: [{label: a, speed: {read: 0}}, {label: b, speed: {
 var shownCases = []labCase{
 	{
 		name: "blocks of zeros are not stored", thing: withoutSpeeds, program: twoZeroSpeeds, cli: true,
-		want:  []string{"disks[0].speed state-omitted update", "disks[1].speed state-omitted update"},
-		says:  []string{"recurs:likely tf:disk.0.speed", "Leave the block out"},
-		fixed: "disks: [{label: a}, {label: b}]",
+		want: []string{"disks[0].speed state-omitted update", "disks[1].speed state-omitted update"},
+		says: []string{"recurs:likely tf:disk.0.speed", "fixes:remove disks[0].speed disks[1].speed, ignore-changes"},
 	},
 	{
 		name: "the apply does not settle it", thing: withoutSpeeds, program: "disks: [{label: a, speed: {read: 0}}, {label: b}]", step: up,
@@ -76,20 +75,20 @@ var shownCases = []labCase{
 	{
 		name: "a stored document gains keys", cli: true,
 		thing:   thing{fields: fields{"defs": with(text(), forceNew)}, stores: values{"defs": `{"a":1,"b":2,"c":3}`}},
-		program: `defs: '{"a":1}'`, fixed: `defs: '{"a":1,"b":2,"c":3}'`,
-		want: []string{"defs state-differs replace"}, says: []string{"only adds to yours", "cannot change it in place"},
+		program: `defs: '{"a":1}'`,
+		want:    []string{"defs state-differs replace"}, says: []string{"only adds to yours", "cannot change it in place"},
 	},
 	{
 		name: "JSON keys are sorted", cli: true,
 		thing:   thing{attributes: attributes{"policy": optionalString, "updated_at": computedString}, stores: values{"policy": `{"a":1,"b":2}`}},
-		program: `policy: '{"b":2,"a":1}'`, fixed: `policy: '{"a":1,"b":2}'`,
-		want: []string{"policy state-normalized/json update", "updatedAt computed-unknown update <policy"},
+		program: `policy: '{"b":2,"a":1}'`,
+		want:    []string{"policy state-normalized/json update", "updatedAt computed-unknown update <policy"},
 	},
 	{
 		name: "a JSON value differs in case", thing: storing(`{"a":"X"}`), program: `value: '{"a":"x"}'`,
 		want: []string{"value state-differs update"}, says: []string{"differ in content"},
 	},
-	{name: "case", thing: storing("Tcp"), program: "value: tcp", fixed: "value: Tcp", cli: true, want: []string{"value state-normalized/case update"}},
+	{name: "case", thing: storing("Tcp"), program: "value: tcp", cli: true, want: []string{"value state-normalized/case update"}},
 	{name: "another word", thing: storing("udp"), program: "value: tcp", want: []string{"value state-differs update"}},
 	{name: "YAML", thing: storing("b: 2\na: 1\n"), program: `value: "a: 1\nb: 2"`, want: []string{"value state-normalized/yaml update"}},
 	{name: "other YAML", thing: storing("b: 3\na: 1\n"), program: `value: "a: 1\nb: 2"`, want: []string{"value state-differs update"}},
@@ -98,7 +97,7 @@ var shownCases = []labCase{
 	{name: "numeral", thing: storing("1.50"), program: "value: '1.5'", want: []string{"value state-normalized/number update"}},
 	{name: "another numeral", thing: storing("1.05"), program: "value: '1.5'", want: []string{"value state-differs update"}},
 	{
-		name: "a list is stored sorted", cli: true, program: "zones: [b, a]", fixed: "zones: [a, b]",
+		name: "a list is stored sorted", cli: true, program: "zones: [b, a]",
 		thing: thing{fields: fields{"zones": stringsIn(schema.TypeList)}, stores: values{"zones": []any{"a", "b"}}},
 		want:  []string{"zones state-normalized/order update"},
 	},
@@ -136,12 +135,12 @@ var shownCases = []labCase{
 		want: []string{"rules[0].note input-changed replace"}, says: []string{"whose name cannot change in place"},
 	},
 	{
-		name: "an empty block is not stored", cli: true, program: "profile: {}, note: x", fixed: "note: x",
+		name: "an empty block is not stored", cli: true, program: "profile: {}, note: x",
 		thing: thing{fields: fields{"note": text(), "profile": oneBlock(fields{"mode": text()})}, stores: values{"profile": nil}},
 		want:  []string{"profile state-omitted update"},
 	},
 	{
-		name: "an empty list is stored as null", cli: true, program: "cmds: [], note: x", fixed: "note: x", thing: nullCommands,
+		name: "an empty list is stored as null", cli: true, program: "cmds: [], note: x", thing: nullCommands,
 		want: []string{"cmds null-vs-empty update"},
 	},
 	{
@@ -192,7 +191,7 @@ var shownCases = []labCase{
 		want: []string{"parameters[0].value input-unknown update"},
 	},
 	{
-		name: "a boolean in a map of strings", cli: true, program: "labels: {p: true}", fixed: "labels: {p: '1'}",
+		name: "a boolean in a map of strings", cli: true, program: "labels: {p: true}",
 		thing: thing{fields: fields{"labels": stringMap()}, stores: values{"labels": values{"p": "1"}}},
 		want:  []string{"labels.p conversion-changed/coerced update"}, says: []string{"a boolean where Terraform takes a string"},
 	},
@@ -214,7 +213,7 @@ var shownCases = []labCase{
 		}})},
 	},
 	{
-		name: "the provider adds a map key", cli: true, program: "labels: {a: b}", fixed: "labels: {a: b, managed-by: cloud}",
+		name: "the provider adds a map key", cli: true, program: "labels: {a: b}",
 		thing: thing{fields: fields{"labels": stringMap()}, stores: values{"labels": values{"a": "b", "managed-by": "cloud"}}},
 		want:  []string{`labels["managed-by"] state-extra update`},
 	},

@@ -105,11 +105,7 @@ func TestImportsCanBeCompletedByFollowingTheNote(t *testing.T) {
 				// The option goes on to a Diff, whose notes are not the import's.
 				expectNotes(t, notesOf(notes, "Read", "Check"), c.want, c.says...)
 
-				options := []string{option}
-				if len(notes) > 0 {
-					options = append(options, offeredIgnores.FindString(notes[0].Fix))
-				}
-				stack.declare(c.fixed, strings.Trim(strings.Join(options, ","), ","))
+				stack.declare(c.fixed, strings.TrimPrefix(option+","+ignoring(offeredIgnores(notesOf(notes, "Read", "Check"))...), ","))
 				stack.run("up")
 				stack.expectClean("after following the note")
 			})

@@ -57,6 +57,9 @@ type Decoder struct {
 	Bytes int
 	// TooLarge is set once a bag has passed a limit. Decoded values are then incomplete.
 	TooLarge bool
+	// SawDefaults is set once a bag has shown the SDKv2 bridge's list of defaults, and SawBridgeState once one has
+	// shown a key that either bridge keeps in state.
+	SawDefaults, SawBridgeState bool
 
 	values int
 	path   Path
@@ -70,6 +73,8 @@ func (d *Decoder) Decode(bag *structpb.Struct) *Value {
 		return nil
 	}
 	v := d.object(bag.GetFields())
+	d.SawDefaults = d.SawDefaults || v.listsDefaults
+	d.SawBridgeState = d.SawBridgeState || bag.GetFields()[DeltaKey] != nil || bag.GetFields()[MetaKey] != nil
 	return &v
 }
 

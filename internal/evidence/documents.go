@@ -183,3 +183,17 @@ func (d *Documents) Unfold(v *Value) *Value {
 	}
 	return v
 }
+
+// Rearranged reports whether two strings hold the same things, however they are spelled and in whatever order.
+func (d *Documents) Rearranged(a, b *Value) bool {
+	if a.Kind() != String || b.Kind() != String {
+		return false
+	}
+	if x, y, both := d.pair(a.text, b.text); both {
+		// A set whose elements are of its own kind makes every list in a document unordered.
+		unordered := &Schema{Traits: Traits{Type: SetType}}
+		unordered.Element = unordered
+		return Equal(&x.Value, &y.Value, unordered)
+	}
+	return d.Respelling(a, b) != "" || len(a.text) <= MaxDocumentBytes && sumOf(strings.FieldsSeq(a.text)) == sumOf(strings.FieldsSeq(b.text))
+}

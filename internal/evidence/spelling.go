@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"hash/maphash"
+	"iter"
 	"math/big"
 	"strings"
 	"unicode"
@@ -78,13 +79,15 @@ func parseNumeral(text string) *big.Float {
 
 // sameItems reports whether two comma-separated lists differ only in order.
 func sameItems(a, b string) bool {
-	sum := func(text string) (sum uint64) {
-		for item := range strings.SplitSeq(text, ",") {
-			sum += maphash.String(seed, strings.TrimSpace(item))
-		}
-		return sum
+	return len(a) == len(b) && len(a) <= MaxDocumentBytes && sumOf(strings.SplitSeq(a, ",")) == sumOf(strings.SplitSeq(b, ","))
+}
+
+// sumOf is a fingerprint of items that does not depend on their order, or on the spaces around them.
+func sumOf(items iter.Seq[string]) (sum uint64) {
+	for item := range items {
+		sum += maphash.String(seed, strings.TrimSpace(item))
 	}
-	return len(a) == len(b) && len(a) <= MaxDocumentBytes && sum(a) == sum(b)
+	return sum
 }
 
 // Derives reports whether made looks as if it was made from source: it contains it, whatever the case.

@@ -126,6 +126,51 @@ func (n *Node) IsForceNew() bool {
 	return n != nil && (n.Traits().ForceNew || n.Parent.IsForceNew())
 }
 
+// MayReplace reports whether a change here may replace the resource, for all that the schema says. Only SDKv2 tells,
+// and a mapping is known to be of SDKv2 only if something in it is ForceNew.
+func (n *Node) MayReplace() bool {
+	root := n.Of().Schema
+	tells := root.Is().Origin == evidence.SDKv2 || slices.ContainsFunc(root.Properties().All, func(field *evidence.Schema) bool { return field.ForceNew })
+	return !tells || n.IsForceNew() || holdsForceNew(n.Schema, n.Checked) || holdsForceNew(n.Schema, n.State())
+}
+
+// holdsForceNew reports whether a value has something in it that is ForceNew.
+func holdsForceNew(schema *evidence.Schema, v *evidence.Value) bool {
+	if schema == nil || v.IsNull() {
+		return false
+	}
+	for _, key := range evidence.Keys(v) {
+		if holdsForceNew(schema.Child(evidence.Key(key)), v.Field(key)) {
+			return true
+		}
+	}
+	return schema.ForceNew || slices.ContainsFunc(v.Elements(), func(element *evidence.Value) bool { return holdsForceNew(schema.Element, element) })
+}
+
+// IsRead reports whether the walk is that of a refresh's Read.
+func (n *Node) IsRead() bool { return n.walk.lead == Unrefreshed }
+
+// State returns what state holds once the call is over.
+func (n *Node) State() *evidence.Value {
+	if n.walk.base == Applied {
+		return n.Applied
+	}
+	return n.Stored
+}
+
+// SharedPath is the nearest path, at or above this one, that means the same in the program and in state. That is the
+// whole of a set, and of a list in which the element has moved, comes or goes.
+func (n *Node) SharedPath() evidence.Path {
+	shared := n
+	for at := n; at.Parent != nil; at = at.Parent {
+		keepsIndex := at.walk.lead == Checked && !at.Displaced && at.Checked != nil && at.State() != nil
+		if !at.Step.IsKey() && !keepsIndex {
+			shared = at.Parent
+		}
+	}
+	return shared.Path()
+}
+
 // StandsForAsset reports whether one of the compared values is an asset, and the other the file name or hash made from it.
 func (n *Node) StandsForAsset() bool {
 	return (n.Lead().Kind() == evidence.Asset) != (n.Base().Kind() == evidence.Asset)

@@ -25,7 +25,7 @@ func Line(text string) string {
 	return safe.String()
 }
 
-// IsVisible reports whether text has nothing that [JSON] would escape beyond what any JSON encoder does.
+// IsVisible reports whether text has nothing that [AppendJSON] would escape beyond what any JSON encoder does.
 func IsVisible(text string) bool {
 	for i := range len(text) {
 		if text[i] >= unicode.MaxASCII {
@@ -37,9 +37,9 @@ func IsVisible(text string) bool {
 
 func isInvisible(r rune) bool { return !unicode.IsGraphic(r) }
 
-// JSON returns text as a JSON string in which every invisible character is an escape.
-func JSON(text string) []byte {
-	quoted := []byte{'"'}
+// AppendJSON appends text as a JSON string in which every invisible character is an escape.
+func AppendJSON(quoted []byte, text string) []byte {
+	quoted = append(quoted, '"')
 	for _, r := range text {
 		switch {
 		case r == '"' || r == '\\':

@@ -58,6 +58,9 @@ func (l *Line) Write(logger *zerolog.Logger) {
 			text(event, field.Name, field.Value)
 		}
 	}
+	if l.Fixes != nil {
+		event.RawJSON("fixes", FixesJSON(*l.Fixes))
+	}
 	if l.Standing {
 		event.Bool("standing", true)
 	}
@@ -70,13 +73,44 @@ func (l *Line) Write(logger *zerolog.Logger) {
 	event.Send()
 }
 
+// FixesJSON is the field fixes, in the report and on spans.
+func FixesJSON(fixes []explain.Fix) []byte {
+	list := append(make([]byte, 0, 256), '[')
+	member := func(name, value string) {
+		if value != "" {
+			list = plaintext.AppendJSON(append(list, `,"`+name+`":`...), value)
+		}
+	}
+	for i, fix := range fixes {
+		if i > 0 {
+			list = append(list, ',')
+		}
+		list = plaintext.AppendJSON(append(list, `{"action":`...), string(fix.Action))
+		separator := `,"paths":[`
+		for _, path := range fix.Paths {
+			list, separator = plaintext.AppendJSON(append(list, separator...), path), ","
+		}
+		if len(fix.Paths) > 0 {
+			list = append(list, ']')
+		}
+		member("command", fix.Command)
+		member("alias", fix.Alias)
+		if fix.Tried {
+			list = append(list, `,"tried":true`...)
+		}
+		member("risk", string(fix.Risk))
+		list = append(list, '}')
+	}
+	return append(list, ']')
+}
+
 // text adds a field. zerolog escapes only what JSON requires, which leaves in the characters that end a line for
 // some readers, turn text round, or steer a terminal.
 func text(event *zerolog.Event, name, value string) {
 	if plaintext.IsVisible(value) {
 		event.Str(name, value)
 	} else {
-		event.RawJSON(name, plaintext.JSON(value))
+		event.RawJSON(name, plaintext.AppendJSON(nil, value))
 	}
 }
 

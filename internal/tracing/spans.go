@@ -250,6 +250,9 @@ func (s Span) Explain(result explain.Result) {
 				attributes = append(attributes, attribute.String(otelx.NotePrefix+field.Name, field.Value))
 			}
 		}
+		if fixes := notes[i].Fixes; fixes != nil {
+			attributes = append(attributes, attribute.String(otelx.NotePrefix+"fixes", string(report.FixesJSON(*fixes))))
+		}
 		s.span.AddEvent(otelx.NoteEvent, now, trace.WithAttributes(attributes...))
 	}
 	// A timeline shows only names, and RPC spans all have the same, so a named child marks the rows to open.

@@ -9,16 +9,19 @@ import (
 	"github.com/diffexplain/diffexplain/examples/provider/cloud"
 )
 
-// vm has two faults unless fixed: it updates on every run, and it ignores an edit.
+// vm has two faults unless fixed: it updates on every run, with a speed of zeros or with none, and it ignores an edit.
 func vm(fixed bool) *schema.Resource {
 	limit := &schema.Schema{Type: schema.TypeInt, Optional: true, Default: 0}
+	speed := &schema.Schema{Type: schema.TypeList, Optional: true, MaxItems: 1, Elem: &schema.Resource{Schema: map[string]*schema.Schema{
+		"read": limit, "write": limit,
+	}}}
 	disk := &schema.Schema{Type: schema.TypeList, Optional: true, Elem: &schema.Resource{Schema: map[string]*schema.Schema{
 		"label": {Type: schema.TypeString, Required: true},
-		"speed": {Type: schema.TypeList, Optional: true, MaxItems: 1, Elem: &schema.Resource{Schema: map[string]*schema.Schema{
-			"read": limit, "write": limit,
-		}}},
+		"speed": speed,
 	}}}
 	if !fixed {
+		// Terraform never asks a block for its default, so this does no harm there. The bridge does ask.
+		speed.DefaultFunc = func() (any, error) { return []any{map[string]any{"read": 0, "write": 0}}, nil }
 		// Meant to quiet the limits that the cloud adjusts by itself. It also swallows every edit to them.
 		disk.DiffSuppressFunc = func(key, old, _ string, _ *schema.ResourceData) bool {
 			return strings.Contains(key, ".speed.0.") && old != ""

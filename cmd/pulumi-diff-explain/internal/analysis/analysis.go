@@ -184,12 +184,14 @@ func (a *Analysis) readReportLine(line report.Line) error {
 
 // Finish returns every note, roots first. Call it once, after everything is read.
 func (a *Analysis) Finish(ctx context.Context) []report.Line {
-	a.explainFailures(ctx)
-	a.applyReplaceOnChanges()
-	a.explainSteps()
-	a.concealSecrets()
-	a.linkDependencies()
-	if a.Seen.Calls > 0 {
+	// A report alone is shown as it was written.
+	if a.Seen.Entries+a.Seen.Events > 0 {
+		a.explainFailures(ctx)
+		a.settleIgnoredDrift()
+		a.applyReplaceOnChanges()
+		a.explainSteps()
+		a.revise()
+		a.linkDependencies()
 		a.dropRepeats()
 	}
 	slices.SortStableFunc(a.lines, func(x, y report.Line) int { return rank(x.Role, x.Effect) - rank(y.Role, y.Effect) })

@@ -5,9 +5,7 @@ import (
 	"sync"
 
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
-	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/lineage"
 )
 
 // registration is the part of a RegisterResource request that a provider never sees.
@@ -99,39 +97,4 @@ func (a *Analysis) explainRegistration(entry *grpclog.Entry) (urn string, err er
 		}
 	}
 	return urn, nil
-}
-
-// explainIgnored finds the edits that the engine took back before Check: where the program and Check's request part.
-func (a *Analysis) explainIgnored(urn string, program, checked *evidence.Value, entries *evidence.PathSet) {
-	schema := a.schemaOf(urn)
-	lineage.Differences(program, checked, schema, func(n *lineage.Node) {
-		path, wanted := n.Path(), n.Lead()
-		if wanted.Kind() == evidence.Unknown || wanted.Kind() == evidence.Asset || !entries.Touches(path) {
-			return
-		}
-		line := a.engineNote(urn, explain.Ignored, explain.EffectNone,
-			"Your program's value differs from the recorded one, and ignoreChanges tells Pulumi to keep the recorded one.")
-		line.Path, line.TFPath, line.Recurs = path.String(), schema.TerraformPath(path), explain.RecursUnknown
-		line.Fix = "To apply the edit, take the property out of ignoreChanges for one `pulumi up`."
-		// What the program leaves unset is more likely a default or an imported value than an edit.
-		line.Standing = wanted.IsNull() && n.Parent.Traits().Type != evidence.MapType
-		a.add(line)
-	})
-}
-
-func (a *Analysis) applyReplaceOnChanges() {
-	for i := range a.lines {
-		line := &a.lines[i]
-		updates := line.RPC == "Diff" && line.Operation == explain.OperationUpdate && line.Effect == explain.EffectUpdate
-		entries := a.resource(line.URN).replaceOnChanges
-		if !updates || line.Path == "" || !entries.HasAtOrBelow(nil) || !entries.Touches(evidence.ParsePath(line.Path)) {
-			continue
-		}
-		line.Message += " The provider would update it in place, but the replaceOnChanges option makes that a replacement."
-		line.Cause, line.Detail = explain.ReplaceOnChanges, string(line.Cause)
-		line.Effect, line.Evidence = explain.EffectReplace, explain.EvidenceEngine
-		if line.Fix == "" {
-			line.Fix = "To update it in place, take the property out of replaceOnChanges."
-		}
-	}
 }

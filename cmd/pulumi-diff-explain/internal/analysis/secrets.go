@@ -8,6 +8,7 @@ import (
 	pulumi "github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
+	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/report"
 	"github.com/diffexplain/diffexplain/internal/secrets"
@@ -44,51 +45,53 @@ func (a *Analysis) markSecrets(urn string, bags ...json.RawMessage) {
 // the recorded inputs and state. Calls with no registration near them, and no refresh, are an import, which has
 // no past, or an excerpt, which shows as much as the wrap sees.
 func (a *Analysis) inDoubt(r *resource) bool {
-	return !r.inEvents && a.Seen.Calls > 0 && (a.Seen.Registrations > 0 || r.refreshed)
+	return !r.inEvents && (a.Seen.Registrations > 0 || r.refreshed)
 }
 
-// concealSecrets cuts every path at the secrets of its resource.
-func (a *Analysis) concealSecrets() {
+// revise cuts every path at the secrets of its resource, and fits the fixes to what the engine's side has added.
+func (a *Analysis) revise() {
 	byURN := map[string][]*report.Line{}
 	for i := range a.lines {
-		if line := &a.lines[i]; a.resource(line.URN).hasKeys {
-			byURN[line.URN] = append(byURN[line.URN], line)
-		}
+		byURN[a.lines[i].URN] = append(byURN[a.lines[i].URN], &a.lines[i])
 	}
 	for urn, lines := range byURN {
-		view := secrets.View{Marks: a.marksOf(urn), Schema: a.schemaOf(urn), Doubt: a.inDoubt(a.resource(urn))}
-		if read := a.resource(urn).read; read != nil && view.Any() {
-			response, _ := grpclog.Split(read.Response)
-			for _, bag := range []json.RawMessage{read.Fields()["properties"], read.Fields()["inputs"], response["properties"]} {
-				view.Hide(new(evidence.Decoder).Decode(a.bags.Decode(bag)))
-			}
+		notes := make([]explain.Note, len(lines))
+		for i, line := range lines {
+			notes[i] = line.Note
 		}
-		if view.Any() || view.Doubt || view.Schema != nil {
-			a.Seen.CutInDoubt = conceal(lines, view) && view.Doubt || a.Seen.CutInDoubt
+		view := a.viewOf(urn, notes)
+		var shorten func(string) string
+		if view != nil {
+			shorten = view.CutText
+		}
+		explain.Revise(notes, shorten)
+		for i, line := range lines {
+			if notes[i].Path != line.Path {
+				notes[i].TFPath, a.Seen.CutInDoubt = view.Schema.TerraformPath(evidence.ParsePath(notes[i].Path)), a.Seen.CutInDoubt || view.Doubt
+			}
+			line.Note = notes[i]
 		}
 	}
 }
 
-// conceal reports whether it cut any path.
-func conceal(lines []*report.Line, view secrets.View) bool {
-	for _, line := range lines {
-		view.Learn(evidence.ParsePath(line.Path))
+// viewOf gathers all that is known of a resource's secrets. It returns nil if none of its paths could need cutting.
+func (a *Analysis) viewOf(urn string, notes []explain.Note) *secrets.View {
+	r := a.resource(urn)
+	if !r.hasKeys {
+		return nil
 	}
-	cutIn := map[string]bool{}
-	for _, line := range lines {
-		if line.CausedByURN == "" {
-			line.CausedBy = view.CutText(line.CausedBy)
-		}
-		if cut := view.CutText(line.Path); cut != line.Path {
-			path := evidence.ParsePath(cut)
-			line.Path, line.TFPath, cutIn[path.Top()] = cut, view.Schema.TerraformPath(path), true
-		}
+	view := &secrets.View{Marks: a.marksOf(urn), Schema: a.schemaOf(urn), Doubt: a.inDoubt(r)}
+	if !view.Any() && !view.Doubt && view.Schema == nil {
+		return nil
 	}
-	for _, line := range lines {
-		// A fix lists the paths of all like notes in its property.
-		if before, _, listed := strings.Cut(line.Fix, "ignoreChanges: ["); listed && cutIn[evidence.ParsePath(line.Path).Top()] {
-			line.Fix = before + "ignoreChanges on the property, which also hides your later edits there."
+	if r.read != nil && view.Any() {
+		response, _ := grpclog.Split(r.read.Response)
+		for _, bag := range []json.RawMessage{r.read.Fields()["properties"], r.read.Fields()["inputs"], response["properties"]} {
+			view.Hide(new(evidence.Decoder).Decode(a.bags.Decode(bag)))
 		}
 	}
-	return len(cutIn) > 0
+	for i := range notes {
+		view.Learn(evidence.ParsePath(notes[i].Path))
+	}
+	return view
 }

@@ -117,7 +117,9 @@ func (r *bagReader) object() *structpb.Struct {
 	bag := &structpb.Struct{Fields: map[string]*structpb.Value{}}
 	r.ReadObjectCB(func(_ *jsoniter.Iterator, key string) bool {
 		if key == evidence.DeltaKey {
+			// Only that it is there matters, and it is as large as the state.
 			r.Skip()
+			bag.Fields[key] = structpb.NewNullValue()
 		} else if !r.skipped() {
 			bag.Fields[key] = r.value()
 		}

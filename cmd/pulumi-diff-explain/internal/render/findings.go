@@ -46,8 +46,6 @@ func JSON(output io.Writer, document Document) {
 type finding struct {
 	explain.Note
 	paths, tfPaths, names, types distinct
-	// fixVaries is set when the fix, which names paths, holds only for the first resource.
-	fixVaries bool
 }
 
 // distinct collects different strings in order.
@@ -76,29 +74,21 @@ func (d *distinct) join(quote func(string) string) string {
 	return strings.Join(quoted, ", ")
 }
 
-func group(lines []report.Line) []*finding {
-	var findings []*finding
-	index := map[explain.Note]*finding{}
-	for _, line := range lines {
-		key := explain.Note{
-			Operation: line.Operation, Cause: line.Cause, Detail: line.Detail, Role: line.Role, CausedBy: line.CausedBy,
-			CausedByURN: line.CausedByURN, Effect: line.Effect, Certainty: line.Certainty, Message: line.Message,
+func group(lines []report.Line) (findings []*finding) {
+	notes := make([]explain.Note, len(lines))
+	for i := range lines {
+		notes[i] = lines[i].Note
+	}
+	for _, like := range explain.Group(notes) {
+		f := &finding{Note: like[0]}
+		for _, note := range like {
+			if f.paths.add(note.Path, note.Path); note.TFPath != note.Path {
+				f.tfPaths.add(note.TFPath, note.TFPath)
+			}
+			f.names.add(note.URN, urns.Name(note.URN))
+			f.types.add(urns.Type(note.URN), urns.Type(note.URN))
 		}
-		if line.URN == "" {
-			key.Provider = line.Provider
-		}
-		f := index[key]
-		if f == nil {
-			f = &finding{Note: line.Note}
-			index[key], findings = f, append(findings, f)
-		}
-		f.paths.add(line.Path, line.Path)
-		if line.TFPath != line.Path {
-			f.tfPaths.add(line.TFPath, line.TFPath)
-		}
-		f.names.add(line.URN, urns.Name(line.URN))
-		f.types.add(urns.Type(line.URN), urns.Type(line.URN))
-		f.fixVaries = f.fixVaries || line.Fix != f.Fix
+		findings = append(findings, f)
 	}
 	return findings
 }
@@ -165,13 +155,6 @@ func (f *finding) sentence() string {
 		return "Probably: " + f.Message
 	}
 	return f.Message
-}
-
-func (f *finding) fix() string {
-	if f.fixVaries && f.Fix != "" {
-		return "For " + urns.Name(f.URN) + ": " + f.Fix
-	}
-	return f.Fix
 }
 
 const wrapHint = "Some notes rest on the calls alone, without Terraform's plan. A provider built with the diffexplain wrap " +

@@ -65,7 +65,7 @@ func Markdown(output io.Writer, document Document) {
 		fmt.Fprintf(output, "### %s: %s\n\n%s\n\n", f.what(code), code(f.code()), prose(f.sentence()))
 		for _, item := range [][2]string{
 			{"Effect", prose(f.outcome())}, {"In", f.where(code)}, {"Terraform", f.tfPaths.join(code)},
-			{"Follows from", f.origin(code)}, {"Fix", prose(f.fix())}, {"For the provider's author", prose(f.ProviderFix)},
+			{"Follows from", f.origin(code)}, {"Fix", prose(f.Fix)}, {"For the provider's author", prose(f.ProviderFix)},
 		} {
 			if item[1] != "" {
 				fmt.Fprintf(output, "- **%s:** %s\n", item[0], item[1])

@@ -45,7 +45,7 @@ func Text(output io.Writer, document Document, colour bool) {
 			fmt.Fprintln(output, "  follows from "+origin)
 		}
 		paragraph("  ", f.sentence())
-		paragraph("  fix: ", f.fix())
+		paragraph("  fix: ", f.Fix)
 		paragraph("  provider: ", f.ProviderFix)
 		fmt.Fprintln(output)
 	}

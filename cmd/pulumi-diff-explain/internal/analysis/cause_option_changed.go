@@ -1,108 +1,15 @@
 package analysis
 
 import (
-	"encoding/json"
-	"errors"
-	"io"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/plaintext"
 	"github.com/diffexplain/diffexplain/internal/report"
 	"github.com/diffexplain/diffexplain/internal/urns"
 )
-
-// step is the engine's decision about a resource, from Pulumi's event log.
-type step struct {
-	Op, URN  string
-	Old, New *stepState
-}
-
-type stepState struct {
-	Custom, Protect, RetainOnDelete, Taint bool
-	Provider                               string
-	InitErrors                             []json.RawMessage
-}
-
-// readState reads one side of a step, which is nil if the step has none. It also returns the state's property bags.
-func readState(data json.RawMessage) (state *stepState, bags []json.RawMessage, ok bool) {
-	fields, ok := grpclog.Split(data)
-	if fields == nil {
-		return nil, nil, ok
-	}
-	state = &stepState{}
-	return state, []json.RawMessage{fields["inputs"], fields["outputs"]}, fields.Decode(map[string]any{
-		"custom": &state.Custom, "protect": &state.Protect, "retainOnDelete": &state.RetainOnDelete, "taint": &state.Taint,
-		"provider": &state.Provider, "initErrors": &state.InitErrors,
-	})
-}
-
-// stepName admits the steps of later CLIs too.
-var stepName = regexp.MustCompile(`^[a-z]+(-[a-z]+)*$`)
-
-func (s *step) replaces() bool { return s.Op == "replace" || s.Op == "create-replacement" }
-
-// ErrNoEvents is the error for an event log with nothing in it.
-var ErrNoEvents = errors.New("it has no events; Pulumi writes them with PULUMI_DEBUG_COMMANDS=true and --event-log FILE")
-
-// ReadEvents reads the file that Pulumi's --event-log wrote. Call it after [Analysis.ReadLog].
-func (a *Analysis) ReadEvents(input io.Reader) error {
-	for stream := grpclog.NewStream(input); ; a.Seen.Events++ {
-		var event struct {
-			Sequence        *int
-			DiagnosticEvent struct{ Severity string }
-		}
-		var before, after, unread json.RawMessage
-		err := stream.Next(&event, map[string]*json.RawMessage{"resourcePreEvent": &before, "resOutputsEvent": &after, "resOpFailedEvent": &unread})
-		switch {
-		case errors.Is(err, io.EOF) && a.Seen.Events == 0:
-			return ErrNoEvents
-		case errors.Is(err, io.EOF):
-			return nil
-		case err != nil:
-			return err
-		case event.Sequence == nil || !a.readStep(before, true) || hasSecret(after) && !a.readStep(after, false):
-			return &grpclog.Error{Line: stream.Line(), Cause: errors.New("this is not an event of Pulumi's --event-log")}
-		}
-		a.Seen.Failed = a.Seen.Failed || event.DiagnosticEvent.Severity == "error"
-	}
-}
-
-// readStep reads the event before a step or, for its secrets alone, the one after. It reports whether it could.
-func (a *Analysis) readStep(data json.RawMessage, before bool) bool {
-	event, isEvent := grpclog.Split(data)
-	fields, isStep := grpclog.Split(event["metadata"])
-	old, oldBags, hasOld := readState(fields["old"])
-	state, newBags, hasNew := readState(fields["new"])
-	if valid := isEvent && isStep && hasOld && hasNew; !valid || fields == nil {
-		return valid
-	}
-	s := &step{Op: fields.Text("op"), URN: fields.Text("urn"), Old: old, New: state}
-	if !stepName.MatchString(s.Op) {
-		return false
-	}
-	known := a.resources[s.URN]
-	if known != nil && known.hasKeys {
-		a.markSecrets(s.URN, slices.Concat(oldBags, newBags)...)
-	}
-	if !before {
-		return true
-	}
-	if known != nil {
-		known.inEvents = true
-	}
-	switch {
-	case s.Op == "delete" && s.Old != nil && s.Old.Custom && !strings.HasPrefix(urns.Type(s.URN), urns.ProviderPrefix):
-		a.Seen.Deleted[s.URN] = true
-	case s.Old == nil || s.New == nil:
-	case s.replaces() || s.Op == "update" || s.Op == "same" && len(changedOptions(s)) > 0:
-		a.resource(s.URN).step = s
-	}
-	return true
-}
 
 func changedOptions(s *step) []string {
 	var names []string
@@ -183,7 +90,10 @@ func (a *Analysis) whyEngineReplaces(s *step, gravest map[string]*report.Line) r
 		}
 	case s.Old.Taint:
 		line.Detail, line.Message = "taint", "The resource is tainted, so Pulumi replaces it."
-		line.Fix = "To keep it, run `pulumi state untaint`."
+		// A command must stay one line, whatever the resource's name.
+		if plaintext.Line(s.URN) == s.URN {
+			line.Fixes = &[]explain.Fix{{Action: explain.ActionRun, Command: "pulumi state untaint '" + strings.ReplaceAll(s.URN, "'", `'\''`) + "'"}}
+		}
 	case providerURN(s.Old.Provider) != provider:
 		line.Detail, line.Certainty = "provider", explain.Inferred
 		line.Message = "The resource moves to the provider " + urns.Name(provider) + ", whose configuration differs from its old provider's."

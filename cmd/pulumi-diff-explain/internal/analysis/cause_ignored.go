@@ -1,0 +1,52 @@
+package analysis
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/lineage"
+	"github.com/diffexplain/diffexplain/internal/report"
+)
+
+// explainIgnored finds the edits that the engine took back before Check: where the program and Check's request part.
+func (a *Analysis) explainIgnored(urn string, program, checked *evidence.Value, entries *evidence.PathSet) {
+	schema := a.schemaOf(urn)
+	lineage.Differences(program, checked, schema, func(n *lineage.Node) {
+		path, wanted := n.Path(), n.Lead()
+		if wanted.Kind() == evidence.Unknown || wanted.Kind() == evidence.Asset || !entries.Touches(path) {
+			return
+		}
+		line := a.engineNote(urn, explain.Ignored, explain.EffectNone,
+			"Your program's value differs from the recorded one, and ignoreChanges tells Pulumi to keep the recorded one.")
+		line.Path, line.TFPath, line.Recurs = path.String(), schema.TerraformPath(path), explain.RecursUnknown
+		line.Fix = "To apply the edit, take the property out of ignoreChanges for one `pulumi up`."
+		// What the program leaves unset is more likely a default or an imported value than an edit.
+		line.Standing = wanted.IsNull() && n.Parent.Traits().Type != evidence.MapType
+		a.add(line)
+	})
+}
+
+// settleIgnoredDrift folds what a refresh's Diff said of ignoreChanges into the notes of its Read, which could not know.
+func (a *Analysis) settleIgnoredDrift() {
+	type ignoredDrift struct {
+		paths   evidence.PathSet
+		verdict explain.Note
+	}
+	byURN := map[string]*ignoredDrift{}
+	a.lines = slices.DeleteFunc(a.lines, func(line report.Line) bool {
+		completesRead := line.Cause == explain.Ignored && line.Operation == explain.OperationRefresh && !line.Standing
+		if completesRead {
+			byURN[line.URN] = cmp.Or(byURN[line.URN], &ignoredDrift{verdict: line.Note})
+			byURN[line.URN].paths.Add(evidence.ParsePath(line.Path).WithoutIndexes())
+		}
+		return completesRead
+	})
+	for i := range a.lines {
+		line := &a.lines[i]
+		if ignored := byURN[line.URN]; ignored != nil && line.Cause == explain.Drift && ignored.paths.Overlaps(evidence.ParsePath(line.Path).WithoutIndexes()) {
+			line.Message, line.Fix, line.Fixes = line.Message+" "+ignored.verdict.Message, ignored.verdict.Fix, nil
+		}
+	}
+}

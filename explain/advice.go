@@ -1,0 +1,105 @@
+package explain
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/diffexplain/diffexplain/internal/evidence"
+)
+
+// offer is a fix that a rule proposes. Whether it is given, in which place and at what risk is for [advise] to say.
+type offer struct {
+	Fix
+	// path is what the fix acts on, if that is not the finding's own.
+	path evidence.Path
+	// departs is set when the fix gives the cloud another value than it has.
+	departs bool
+	// holdsEdit is set when the user has edited something at or below its path.
+	holdsEdit bool
+}
+
+// circumstances is what the rules of advice ask about a note.
+type circumstances struct {
+	// asked is set for a change that the user made, and mayBeAsked where that cannot be told.
+	asked, mayBeAsked bool
+	// replaced is set when anything replaces the resource, and permanent when applying would not end this diff.
+	replaced, permanent bool
+	// meant is set when the program's value says something.
+	meant bool
+	// mayReplace is set unless a change to the path is known to be made in place, and cloudHasMore when the cloud
+	// has something there that the program has not.
+	mayReplace, cloudHasMore bool
+	// futile holds the actions that cannot work here.
+	futile []Action
+}
+
+// advise enforces the rules of advice. It returns the offers that may be given, best first, with their risks.
+// Given its own result, it changes nothing.
+func advise(offers []offer, c circumstances) []offer {
+	offers = slices.DeleteFunc(slices.Clone(offers), c.forbids)
+	for i := range offers {
+		offers[i].Risk = cmp.Or(offers[i].Risk, c.riskOf(offers[i]))
+	}
+	// What hides changes comes last, and before it what can destroy something.
+	rank := map[Risk]int{RiskDeletes: 1, RiskReplaces: 2, RiskHidesChanges: 3}
+	slices.SortStableFunc(offers, func(a, b offer) int { return rank[a.Risk] - rank[b.Risk] })
+
+	// On a replacement that nobody asked for, a fix that replaces too is given only for want of any other.
+	mayReplace := func(o offer) bool { return o.Risk == RiskReplaces }
+	if avoiding := slices.DeleteFunc(slices.Clone(offers), mayReplace); c.replaced && len(avoiding) > 0 {
+		offers = avoiding
+	}
+	for len(offers) > 0 && c.mayNotLead(offers[0]) {
+		if hasSecond := len(offers) > 1 && offers[1].Action != ActionIgnoreChanges && !c.mayNotLead(offers[1]); hasSecond {
+			offers[0], offers[1] = offers[1], offers[0]
+		} else {
+			offers = offers[1:]
+		}
+	}
+	return offers
+}
+
+func (c circumstances) forbids(o offer) bool {
+	takesBack := o.Action == ActionMatchState || o.Action == ActionRemove || o.Action == ActionIgnoreChanges
+	switch {
+	case slices.Contains(c.futile, o.Action):
+		return true
+	case takesBack && (c.asked || o.holdsEdit):
+		// An edit gets no fix that undoes it, not even one that is aimed at its neighbour.
+		return true
+	case o.Action == ActionIgnoreChanges:
+		return c.mayBeAsked
+	case o.Action == ActionApply:
+		return c.replaced || c.permanent
+	default:
+		return false
+	}
+}
+
+func (c circumstances) riskOf(o offer) Risk {
+	switch {
+	case o.Action == ActionIgnoreChanges:
+		return RiskHidesChanges
+	case o.Action == ActionReplace, o.departs && c.mayReplace:
+		return RiskReplaces
+	case o.Action == ActionApply && c.cloudHasMore:
+		return RiskDeletes
+	default:
+		return ""
+	}
+}
+
+// mayNotLead keeps from the first place the removal of what the user meant, and a choice that ends no permanent diff.
+func (c circumstances) mayNotLead(o offer) bool {
+	if o.Action == ActionRemove {
+		return c.meant
+	}
+	return o.Action == ActionSet && c.permanent
+}
+
+// circumstancesOf is what a note itself tells. replaced says whether anything replaces its resource.
+func circumstancesOf(note *Note, replaced bool) circumstances {
+	comesBack := note.Recurs == RecursLikely || note.Recurs == RecursYes
+	isDiff := note.Effect == EffectUpdate || note.Effect == EffectReplace
+	return circumstances{asked: note.Cause.has(isEdit), replaced: replaced, permanent: comesBack && isDiff, mayReplace: note.Effect == EffectReplace}
+}

@@ -1,0 +1,31 @@
+package explain_test
+
+import "github.com/diffexplain/diffexplain/explain"
+
+var _ = shown(explain.ImportMissing,
+	fixture{
+		reason: "an optional value that replaces can be ignored", schema: schema{"a": "string forcenew"}, replaces: []string{"a"}, step: importOption,
+		old: none, program: "a: x",
+		want: "a import-missing replace: ignore-changes a", bare: "a import-missing replace",
+	},
+	fixture{
+		reason: "a required one cannot", schema: schema{"a": "string required forcenew"}, replaces: []string{"a"}, step: importOption,
+		old: none, program: "a: x", says: "only editing state avoids",
+		want: "a import-missing replace: set a !replaces", bare: anything,
+	},
+	fixture{
+		reason: "it is still missing in a later run", schema: schema{"a": "string required forcenew"}, replaces: []string{"a"},
+		old: none, program: "a: x",
+		want: "a import-missing replace: set a !replaces", bare: anything,
+	},
+	fixture{
+		reason: "the program lacks it too", schema: schema{"a": "string required forcenew"}, step: importing,
+		state: "id: x", rejects: [2]string{"a", "Missing required property"},
+		want: "a import-missing error: set a !replaces", bare: "a import-missing error: set a !replaces",
+	},
+	fixture{
+		reason: "one that changes in place may simply be new", schema: schema{"a": "string"}, step: importOption,
+		old: none, program: "a: x",
+		want: "a input-changed update", bare: "a input-changed update",
+	},
+)

@@ -1,0 +1,24 @@
+package explain_test
+
+import "github.com/diffexplain/diffexplain/explain"
+
+var _ = shown(explain.InputChanged,
+	fixture{
+		reason: "an edit gets no fix, even when it replaces", schema: schema{"a": "string forcenew"}, replaces: []string{"a"},
+		old: "a: x", state: "a: x", program: "a: z",
+		want: "a input-changed replace", bare: "a input-changed replace",
+	},
+	fixture{
+		reason: "a list is reordered", schema: schema{"a": "list"},
+		old: "a: [p, q]", state: "a: [p, q]", program: "a: [q, p]",
+		want: "a input-changed update", bare: "a input-changed update", says: "another order",
+	},
+	fixture{
+		reason: "an added value that replaces may be one that an import missed", schema: schema{"a": "string forcenew"}, replaces: []string{"a"},
+		old: none, program: "a: x",
+		want: "a input-changed replace", bare: "a input-changed replace", says: "If the resource was imported",
+	},
+	fixture{
+		reason: "nothing is edited", schema: schema{"a": "string"}, state: "a: x", program: "a: x",
+	},
+)

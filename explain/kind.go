@@ -1,0 +1,48 @@
+package explain
+
+import (
+	"github.com/diffexplain/diffexplain/internal/evidence"
+)
+
+// kind is what a provider is built on, which decides what advice can work and in what terms its author is addressed.
+type kind uint8
+
+const (
+	notBridged kind = iota
+	// someBridge is a bridged provider whose SDK does not show. The dynamic provider serves both alike.
+	someBridge
+	sdkv2
+	framework
+)
+
+// kind goes by the live schema or, without one, by the keys that the bridge leaves in inputs and state. An old
+// Plugin Framework bridge leaves none, and with no mapping passes for not bridged.
+func (s *subject) kind() kind {
+	switch origin := s.schema.Is().Origin; {
+	case origin == evidence.Framework:
+		return framework
+	case origin == evidence.SDKv2 || s.decoder.SawDefaults:
+		return sdkv2
+	case s.schema != nil || s.decoder.SawBridgeState:
+		return someBridge
+	default:
+		return notBridged
+	}
+}
+
+// terms picks the words for the provider's kind. The last are for one that is not bridged, or whose SDK is unknown.
+func (s *subject) terms(forSDKv2, forFramework, forAny string) string {
+	switch s.kind() {
+	case sdkv2:
+		return forSDKv2
+	case framework:
+		return forFramework
+	default:
+		return forAny
+	}
+}
+
+// plan names the provider's planning, with the hook that its SDK has for that.
+func (s *subject) plan() string {
+	return s.terms("The provider's plan (CustomizeDiff)", "The provider's plan (a plan modifier or ModifyPlan)", "The provider's own plan")
+}

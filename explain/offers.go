@@ -1,0 +1,140 @@
+package explain
+
+import (
+	"slices"
+
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/lineage"
+)
+
+// offering adds fixes for the finding's own path, in the order that the rule prefers.
+func (f *finding) offering(actions ...Action) *finding {
+	for _, action := range actions {
+		if f.offerOf(action) != nil {
+			continue
+		}
+		f.offers = append(f.offers, offer{Fix: Fix{Action: action}, departs: action == ActionSet || action == ActionApply})
+	}
+	return f
+}
+
+// offeringState offers to make the program agree with state, which may mean taking the value out.
+func (f *finding) offeringState(n *lineage.Node) *finding {
+	// A Read's indexes are state's, so an element that it lost cannot be named in the program.
+	if namable := !n.IsRead() || len(n.SharedPath()) == len(n.Path()); namable && n.State().IsEmpty() && !n.Checked.IsNull() {
+		return f.offering(ActionRemove)
+	}
+	return f.offering(ActionMatchState)
+}
+
+// refreshCommand runs the program, so that the plugin version that it asks for does the reading. A plain refresh
+// runs the one that state records, which knows nothing of a new property.
+const refreshCommand = "pulumi refresh --run-program"
+
+func (f *finding) offeringRefresh() *finding {
+	f.offers = append(f.offers, offer{Fix: Fix{Action: ActionRun, Command: refreshCommand}})
+	return f
+}
+
+// offerOf returns the finding's offer of an action, or nil.
+func (f *finding) offerOf(action Action) *offer {
+	if i := slices.IndexFunc(f.offers, func(o offer) bool { return o.Action == action }); i >= 0 {
+		return &f.offers[i]
+	}
+	return nil
+}
+
+func (f *finding) withdraw(action Action) {
+	f.offers = slices.DeleteFunc(slices.Clone(f.offers), func(o offer) bool { return o.Action == action })
+}
+
+// adviser gives the findings of one call their fixes.
+type adviser struct {
+	*subject
+	replaced bool
+	edits    evidence.PathSet
+}
+
+func newAdviser(s *subject, findings []*finding) *adviser {
+	a := &adviser{subject: s, replaced: slices.ContainsFunc(findings, replaces)}
+	if !slices.ContainsFunc(findings, func(f *finding) bool { return len(f.offers) > 0 }) {
+		return a
+	}
+	for _, f := range findings {
+		if (f.cause.has(isEdit) || f.asked) && f.changes() && f.root == nil {
+			a.edits.Add(f.path)
+		}
+	}
+	return a
+}
+
+// fixesFor returns what may be offered for a finding, whose note has all but its advice.
+func (a *adviser) fixesFor(f *finding, note *Note) []offer {
+	if len(f.offers) == 0 {
+		return nil
+	}
+	c, n := circumstancesOf(note, a.replaced), f.at
+	c.asked, c.mayBeAsked = c.asked || f.asked, f.ambiguous && !f.cause.has(meantToIgnore)
+	// An update shows that this path changes in place. A refresh always says update, and shows nothing.
+	inPlace := f.effect == EffectUpdate && a.call.RPC == "Diff" && a.operation != OperationRefresh
+	c.mayReplace = c.mayReplace || !inPlace && n.MayReplace()
+	c.meant = !f.needless && !n.Checked.IsZero()
+	c.cloudHasMore = n.Checked.IsNull() && !n.State().IsEmpty()
+	c.futile = a.futileAt(n)
+	offers := slices.Clone(f.offers)
+	for i := range offers {
+		o := &offers[i]
+		if o.path == nil {
+			o.path = a.scope(f, o.Action)
+		}
+		if o.path != nil {
+			o.Paths, o.holdsEdit = []string{o.path.String()}, a.edits.HasAtOrBelow(o.path)
+		}
+	}
+	return advise(offers, c)
+}
+
+// scope is the narrowest path at which an action does what it says, or nil for one that takes no path.
+func (a *adviser) scope(f *finding, action Action) evidence.Path {
+	switch action {
+	case ActionRemove:
+		return f.path
+	case ActionSet:
+		if f.at.IsRead() {
+			return f.at.SharedPath()
+		}
+		return f.path
+	case ActionMatchState:
+		return f.at.SharedPath()
+	case ActionIgnoreChanges:
+		// A set's elements have no index to name, and one entry does not hide that the count changes.
+		path, _ := a.schema.OutermostSet(f.path)
+		if len(path) == len(f.path) && f.at.Resizes() {
+			return path[:len(path)-1]
+		}
+		return path
+	default:
+		return nil
+	}
+}
+
+func (a *adviser) futileAt(n *lineage.Node) (futile []Action) {
+	traits, kind := n.Traits(), a.kind()
+	// The engine only resets the input. To pass over state is up to the provider, and only the bridge is known to.
+	if kind == notBridged {
+		futile = append(futile, ActionIgnoreChanges)
+	}
+	migrated := n.Stored.IsScalar() && n.Prior.IsScalar() && !n.IsRead() && !evidence.Survives(n.Stored, n.Prior, n.Schema)
+	if traits.StateFunc || traits.Transform || traits.WriteOnly || migrated || n.IsOutput() {
+		futile = append(futile, ActionMatchState)
+	}
+	if traits.Required || len(traits.Defaults) > 0 || a.mayHideDefault(n) {
+		futile = append(futile, ActionRemove)
+	}
+	return futile
+}
+
+// mayHideDefault reports whether a block may have a default that only the live schema would show.
+func (s *subject) mayHideDefault(n *lineage.Node) bool {
+	return s.kind() == sdkv2 && !s.schema.Is().Live() && n.Step.IsKey() && n.Checked.ListsDefaults()
+}

@@ -1,0 +1,95 @@
+package explain
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/diffexplain/diffexplain/internal/evidence"
+)
+
+// Revise brings the notes of one resource up to date, in place, for a caller that knows more than the provider's
+// calls show and has changed their effects or fixes. It applies the rules of advice again and words Fix anew.
+//
+// shorten, unless nil, returns the part of a path that may be shown. Every path in the notes is cut by it.
+func Revise(notes []Note, shorten func(path string) string) {
+	if shorten != nil {
+		redact(notes, shorten)
+	}
+	replaced := slices.ContainsFunc(notes, func(n Note) bool { return n.Effect == EffectReplace })
+	edits := sync.OnceValue(func() *evidence.PathSet { return editedPaths(notes) })
+	for i := range notes {
+		note := &notes[i]
+		if note.Fixes == nil {
+			continue
+		}
+		var offers []offer
+		for _, fix := range *note.Fixes {
+			holdsEdit := slices.ContainsFunc(fix.Paths, func(path string) bool { return edits().HasAtOrBelow(evidence.ParsePath(path)) })
+			offers = append(offers, offer{Fix: fix, departs: fix.Action == ActionSet, holdsEdit: holdsEdit})
+		}
+		note.Fix, note.Fixes = "", fixesOf(advise(offers, circumstancesOf(note, replaced)))
+	}
+	wordFixes(notes)
+}
+
+// editedPaths is for a fix whose path was cut, and which may so have come to hold an edit.
+func editedPaths(notes []Note) *evidence.PathSet {
+	edits := &evidence.PathSet{}
+	for i := range notes {
+		if note := &notes[i]; note.Cause.has(isEdit) && note.Role == RoleRoot && note.Effect != EffectNone {
+			edits.Add(evidence.ParsePath(note.Path))
+		}
+	}
+	return edits
+}
+
+func fixesOf(offers []offer) *[]Fix {
+	if len(offers) == 0 {
+		return nil
+	}
+	fixes := make([]Fix, len(offers))
+	for i, o := range offers {
+		fixes[i] = o.Fix
+	}
+	return &fixes
+}
+
+// redact cuts every path in one resource's notes. It leaves Fix to be worded again.
+func redact(notes []Note, shorten func(string) string) {
+	anyCut := false
+	for i := range notes {
+		note := &notes[i]
+		if note.CausedByURN == "" {
+			note.CausedBy = shorten(note.CausedBy)
+		}
+		if short := shorten(note.Path); short != note.Path {
+			note.Path, note.TFPath, anyCut = short, "", true
+		}
+		if note.Fixes != nil {
+			note.Fix, note.Fixes = "", redactFixes(*note.Fixes, shorten)
+		}
+	}
+	for i := range notes {
+		// A provider with an earlier release of the wrap gives its fix as text alone.
+		if before, _, listed := strings.Cut(notes[i].Fix, "ignoreChanges: ["); listed && anyCut {
+			notes[i].Fix = before + "ignoreChanges on the property, which also hides your later edits there."
+		}
+	}
+}
+
+// redactFixes drops a fix that would, at a shorter path, take more out of the program than it was meant to.
+func redactFixes(fixes []Fix, shorten func(string) string) *[]Fix {
+	var kept []offer
+	for _, fix := range fixes {
+		paths := make([]string, len(fix.Paths))
+		for i, path := range fix.Paths {
+			paths[i] = shorten(path)
+		}
+		if fix.Action != ActionRemove || slices.Equal(paths, fix.Paths) {
+			fix.Tried, fix.Paths = fix.Tried && slices.Equal(paths, fix.Paths), slices.Compact(paths)
+			kept = append(kept, offer{Fix: fix})
+		}
+	}
+	return fixesOf(kept)
+}
