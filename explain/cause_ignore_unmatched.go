@@ -46,6 +46,9 @@ func unmatchedIgnore(s *subject, f *finding) {
 		reason = "ignoring one entry of a list or map does not hide that it is added or removed"
 	default:
 		f.also("It is in ignoreChanges, which does not stop this.").withdraw(ActionIgnoreChanges)
+		if len(f.offers) > 0 {
+			f.remarking("Take it out of ignoreChanges, which would undo any edit of it, and preview again.")
+		}
 		return
 	}
 	// Ignoring half of a set's element garbles the plan, which is not the provider's doing.

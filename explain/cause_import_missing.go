@@ -41,17 +41,23 @@ func rejectedAsMissing(s *subject, n *lineage.Node) *finding {
 	return missingOnImport().with(EffectError).inferredIf(s.schema == nil)
 }
 
-// setButUnread also holds in a later run than the import's: nothing else leaves a required property out of state,
-// short of a new version that adds one.
+// setButUnread also holds in a later run than the import's. An import leaves null, where SDKv2's refresh of a value
+// that was stored leaves an empty one. The Plugin Framework leaves null for both.
 func setButUnread(s *subject, n *lineage.Node) *finding {
-	if !n.Traits().Required || !isUnread(n) || !n.IsTop() && s.operation != OperationImport {
+	switch {
+	case !n.Traits().Required || !isUnread(n):
+		return nil
+	case s.operation == OperationImport:
+		return missingOnImport()
+	case n.IsTop() && n.Stored.IsNull():
+		return missingOnImport().inferredIf(true).also("If the resource was not imported, a refresh emptied it or a new provider version added it.")
+	default:
 		return nil
 	}
-	return missingOnImport().inferredIf(s.operation != OperationImport)
 }
 
 func isUnread(n *lineage.Node) bool {
-	return n.Prior.IsEmpty() && n.Old.IsEmpty() && !n.Checked.IsEmpty() && !n.Defaulted() && isEdited(n)
+	return n.Prior.IsEmpty() && n.Old.IsEmpty() && !n.Checked.IsEmpty() && !n.Defaulted() && n.Edited() && !n.ChangedByPlanAlone()
 }
 
 // replacedForUnread renames an edit that replaces a resource only because its import has no value to compare with.

@@ -124,6 +124,10 @@ func (a *adviser) futileAt(n *lineage.Node) (futile []Action) {
 	if kind == notBridged {
 		futile = append(futile, ActionIgnoreChanges)
 	}
+	// The engine puts the recorded input back at an ignored path, whatever the program has.
+	if _, isIgnored := n.Of().Ignored.Covering(n.Path()); isIgnored {
+		futile = append(futile, ActionMatchState, ActionRemove)
+	}
 	migrated := n.Stored.IsScalar() && n.Prior.IsScalar() && !n.IsRead() && !evidence.Survives(n.Stored, n.Prior, n.Schema)
 	if traits.StateFunc || traits.Transform || traits.WriteOnly || migrated || n.IsOutput() {
 		futile = append(futile, ActionMatchState)

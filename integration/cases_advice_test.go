@@ -102,6 +102,11 @@ var adviceCases = []labCase{
 		thing: thing{fields: fields{"grants": stringsIn(schema.TypeSet)}, reads: values{"grants": []any{}}},
 		want:  []string{"grants drift update", "grants drift update"}, says: []string{"puts back what drifted. To undo it", "ignore-changes grants. provider:\n"},
 	},
+	{
+		name: "a refresh empties a required value", program: "seed: b", step: previewAfterRefresh, cli: true,
+		thing: thing{fields: fields{"seed": with(text(), forceNew, required)}, reads: values{"seed": nil}},
+		want:  []string{"seed state-omitted replace inferred"},
+	},
 	{name: "a sorted list, after a refresh that leaves no sign", thing: autoNamed(sortsZones), program: "zones: [b, a]", step: previewAfterRefresh, cli: true},
 	{
 		name: "a forgiven spelling, after a refresh that leaves no sign", program: "value: tcp", step: previewAfterRefresh, cli: true,

@@ -41,6 +41,7 @@ type Analysis struct {
 	resources map[string]*resource
 	marks     map[string]*secrets.Marks
 	plugins   map[string]Plugin
+	starting  map[string]Plugin // the last to get a Handshake
 	checked   checkedInputs
 	calls     openCalls
 	tape      *tape
@@ -81,7 +82,8 @@ type resource struct {
 func New(options Options) *Analysis {
 	a := &Analysis{
 		options: options, Providers: map[string]*Provider{}, Seen: Seen{Deleted: map[string]bool{}},
-		resources: map[string]*resource{}, marks: map[string]*secrets.Marks{}, plugins: map[string]Plugin{},
+		resources: map[string]*resource{}, marks: map[string]*secrets.Marks{},
+		plugins: map[string]Plugin{}, starting: map[string]Plugin{},
 	}
 	if options.Keep {
 		a.tape = newTape()

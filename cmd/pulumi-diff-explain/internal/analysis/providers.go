@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/blang/semver"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
@@ -91,7 +92,21 @@ func (a *Analysis) readCall(ctx context.Context, entry *grpclog.Entry) error {
 func (a *Analysis) learnOfPlugin(entry *grpclog.Entry) {
 	if rpc, _ := entry.ProviderRPC(); rpc == "Handshake" {
 		folder := entry.Fields().Text("programDirectory")
-		a.plugins[entry.Metadata.Name] = Plugin{Folder: folder, Attached: folder == ""}
+		a.starting[entry.Metadata.Name] = Plugin{Folder: folder, Attached: folder == ""}
+		if _, known := a.plugins[entry.Metadata.Name]; !known {
+			a.plugins[entry.Metadata.Name] = a.starting[entry.Metadata.Name]
+		}
+	}
+}
+
+// learnOfVersion keeps the newest of a plugin's versions. During an upgrade Pulumi starts state's version too, and the
+// log does not say which of them answers a call. For a downgrade this is the wrong one.
+func (a *Analysis) learnOfVersion(name, version string) {
+	started := a.starting[name]
+	started.Version = version
+	kept, err := semver.ParseTolerant(a.plugins[name].Version)
+	if other, _ := semver.ParseTolerant(version); err != nil || other.GT(kept) {
+		a.plugins[name] = started
 	}
 }
 
@@ -102,9 +117,7 @@ func (a *Analysis) explainCall(ctx context.Context, entry *grpclog.Entry) error 
 	}
 	switch response := call.Response.(type) {
 	case *pulumirpc.PluginInfo:
-		plugin := a.plugins[entry.Metadata.Name]
-		plugin.Version = response.GetVersion()
-		a.plugins[entry.Metadata.Name] = plugin
+		a.learnOfVersion(entry.Metadata.Name, response.GetVersion())
 	case *pulumirpc.ParameterizeResponse:
 		provider := a.provider(response.GetName())
 		provider.Version = response.GetVersion()
