@@ -26,9 +26,10 @@ type circumstances struct {
 	replaced, permanent bool
 	// meant is set when the program's value says something.
 	meant bool
-	// mayReplace is set unless a change to the path is known to be made in place, and cloudHasMore when the cloud
-	// has something there that the program has not.
-	mayReplace, cloudHasMore bool
+	// mayReplace is set unless a change to the path is known to be made in place.
+	mayReplace bool
+	// applying is the risk of `pulumi up` for the whole resource.
+	applying Risk
 	// futile holds the actions that cannot work here.
 	futile []Action
 }
@@ -82,8 +83,8 @@ func (c circumstances) riskOf(o offer) Risk {
 		return RiskHidesChanges
 	case o.Action == ActionReplace, o.departs && c.mayReplace:
 		return RiskReplaces
-	case o.Action == ActionApply && c.cloudHasMore:
-		return RiskDeletes
+	case o.Action == ActionApply:
+		return c.applying
 	default:
 		return ""
 	}
@@ -101,5 +102,13 @@ func (c circumstances) mayNotLead(o offer) bool {
 func circumstancesOf(note *Note, replaced bool) circumstances {
 	comesBack := note.Recurs == RecursLikely || note.Recurs == RecursYes
 	isDiff := note.Effect == EffectUpdate || note.Effect == EffectReplace
-	return circumstances{asked: note.Cause.has(isEdit), replaced: replaced, permanent: comesBack && isDiff, mayReplace: note.Effect == EffectReplace}
+	return circumstances{asked: note.ownCause().has(isEdit), replaced: replaced, permanent: comesBack && isDiff, mayReplace: note.Effect == EffectReplace}
+}
+
+// ownCause is the cause of the change itself, also where an option has made a replacement of it.
+func (n *Note) ownCause() Cause {
+	if n.Cause.has(wrapsDetail) {
+		return Cause(n.Detail)
+	}
+	return n.Cause
 }

@@ -60,3 +60,56 @@ func TestManyLikeNotesKeepTheirOwnPaths(t *testing.T) {
 		t.Errorf("%s\n%s", got, notes[0].Fix)
 	}
 }
+
+func TestRisksAreThoseOfAllThatAFixTouches(t *testing.T) {
+	const grown = `s: '{"a":1}'`
+	for want, f := range map[string]fixture{
+		"a drift update: match-state a b, apply !replaces": {
+			schema: schema{"a": "string", "b": "string forcenew"}, step: refresh, program: "a: x, b: p", state: "a: x, b: p", read: "a: z, b: q",
+		},
+		"a state-differs update: match-state a, apply !replaces": {
+			schema: schema{"a": "string"}, step: refresh, program: "a: x", state: "a: z", read: "a: z", replaces: []string{"a"},
+		},
+		"a state-differs update: match-state a, apply !deletes": {
+			schema: schema{"a": "string", "m": "map"}, program: "a: x, m: {k: v}", state: "a: z, m: {k: v, j: w}",
+		},
+		"s drift update: match-state s, apply !deletes": {schema: schema{"s": "string"}, step: refresh, program: grown, state: grown, read: `s: '{"a":1,"b":2}'`},
+		"userData ignore-unmatched update: match-state userData, ignore-changes": {
+			schema: schema{"userData": "string"}, ignore: []string{"user_data"}, step: refreshAndPreview, program: "userData: x", state: "userData: x", read: "userData: z",
+		},
+		"a import-conflict error: remove a;": {
+			schema: schema{"a": "string excludes=b", "b": "string forcenew excludes=a"}, step: importing, program: "a: x, b: y", state: "a: x, b: y",
+			rejects: [2]string{"a", "conflicts with b"},
+		},
+		"a default-applied/schema update;": {schema: schema{"a": "string default=x"}, old: "a: z", state: "a: z", checked: "a: x, __defaults: [a]"},
+		"a state-upgraded replace: set a, ignore-changes a": {
+			schema: schema{"a": "string forcenew"}, program: "a: x", state: "a: x", migrated: "a: xx", replaces: []string{"a"},
+		},
+	} {
+		notes := f.play(t, sdkv2)
+		explain.Revise(notes, nil)
+		if got, _ := outline(notes); !strings.HasPrefix(got+";", want) {
+			t.Errorf(" got %s\nwant %s", got, want)
+		}
+	}
+}
+
+func TestAnOptionThatReplacesDoesNotHideAnEdit(t *testing.T) {
+	notes := fixture{schema: schema{"m": "map"}, old: "m: {k: v, j: w}", program: "m: {k: new, j: w}", state: "m: {k: v, j: W}"}.play(t, sdkv2)
+	for i := range notes {
+		notes[i].Cause, notes[i].Detail, notes[i].Effect = explain.ReplaceOnChanges, string(notes[i].Cause), explain.EffectReplace
+	}
+	explain.Revise(notes, func(string) string { return "m" })
+	if got, _ := outline(notes); len(notes) != 2 || strings.Contains(got, ":") {
+		t.Error(got)
+	}
+}
+
+func TestFixesOfALaterReleaseKeepTheirWords(t *testing.T) {
+	for _, fixes := range [][]explain.Fix{{}, {{}}, {{Action: "later"}}, {{Action: explain.ActionAddAlias, Alias: urn}}} {
+		notes := []explain.Note{{Fix: "Its words.", Fixes: &fixes}}
+		if explain.Revise(notes, nil); notes[0].Fix != "Its words." {
+			t.Errorf("%v: %q", fixes, notes[0].Fix)
+		}
+	}
+}

@@ -59,6 +59,8 @@ func (s *subject) appliedDefault(n *lineage.Node, source currentDefault) *findin
 	case n.Prior.IsNull():
 		f.also("The provider did not store it last time.").recurring(RecursLikely).blaming("Have Create, Update and Read store it.")
 	case n.Edited():
+		// Unless a refresh put the old value there, the user took it out of the program.
+		f.asked = !n.Old.IsNull() && !n.Old.IsDefault() && !n.Refreshed && s.kind() == sdkv2 && s.operation == OperationUpdate
 		f.also("That differs from the value that the last up or refresh recorded.").offering(ActionMatchState)
 	default:
 		f.also("State holds another value.").offering(ActionMatchState)

@@ -32,7 +32,7 @@ func driftRead(s *subject, n *lineage.Node) *finding {
 	case before.IsEmpty():
 		f.message = "State had no value here, and the refresh read one from the cloud."
 	case s.documents.Compare(before, after) == evidence.SecondAdds:
-		f.also("The cloud's document only adds to the stored one.")
+		f.also("The cloud's document only adds to the stored one.").cloudHasMore = true
 	}
 	switch unset := n.Checked.IsNull(); {
 	case n.IsOutput():

@@ -56,7 +56,10 @@ func unmatchedIgnore(s *subject, f *finding) {
 		f.message, f.providerFix = "", ""
 	}
 	f.message = strings.TrimSpace("An ignoreChanges entry seems meant to hide this, but " + reason + ". " + f.message)
-	f.asked = f.cause.has(isEdit)
+	f.asked = f.asked || f.cause.has(isEdit)
+	if f.withdraw(ActionApply); f.cause.has(fromOutside) {
+		f.also("Once it is ignored, a change made outside Pulumi stays.")
+	}
 	f.cause, f.detail, f.remark = IgnoreUnmatched, "", "Remove that entry from ignoreChanges."
 }
 

@@ -63,14 +63,14 @@ func bothRivalsRead(_ *subject, n *lineage.Node) *finding {
 	if rival == nil || !fromCloud(n) || !fromCloud(n.Of().At(rival)) {
 		return nil
 	}
-	return conflictOnImport(n.Path(), rival)
+	return conflictOnImport(n, rival)
 }
 
 func rejectedRival(s *subject, n *lineage.Node) *finding {
 	if !fromCloud(n) || !conflictPattern.MatchString(s.rejection) {
 		return nil
 	}
-	return conflictOnImport(n.Path(), rivalNamedIn(s.rejection, n))
+	return conflictOnImport(n, rivalNamedIn(s.rejection, n))
 }
 
 // rivalNamedIn finds a sibling that the program sets and a failure's text names, or returns nil.
@@ -84,7 +84,8 @@ func rivalNamedIn(reason string, n *lineage.Node) evidence.Path {
 }
 
 // conflictOnImport words both sides alike, in whichever order they were found. rival may be nil.
-func conflictOnImport(path, rival evidence.Path) *finding {
+func conflictOnImport(n *lineage.Node, rival evidence.Path) *finding {
+	path := n.Path()
 	names := path.String() + " and another property"
 	if rival != nil {
 		if rival.String() < path.String() {
@@ -94,11 +95,15 @@ func conflictOnImport(path, rival evidence.Path) *finding {
 	}
 	f := found(ImportConflict, "The cloud returned both "+names+", which cannot be set together. The values came from the cloud, not from your program.")
 	f.twin = rival
-	// Either side may go. That the one which sorts last does is no judgement.
+	// Either side may go: the one that sorts last, unless only the other can go in place.
 	surplus := path
-	if rival != nil {
+	if rival != nil && (!n.Of().At(rival).MayReplace() || n.Of().At(path).MayReplace()) {
 		surplus = rival
 	}
-	f.offers, f.needless = []offer{{Fix: Fix{Action: ActionRemove}, path: surplus, departs: true}}, true
+	removal := Fix{Action: ActionRemove}
+	if n.Of().At(surplus).MayReplace() {
+		removal.Risk = RiskReplaces
+	}
+	f.offers, f.needless = []offer{{Fix: removal, path: surplus}}, true
 	return f.also("One of the two has to go.").on(path, EffectError).blaming("Have Read set only one of the two.")
 }

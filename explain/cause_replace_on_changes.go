@@ -6,5 +6,5 @@ const ReplaceOnChanges Cause = "replace-on-changes"
 
 var replaceOnChanges = unit{
 	cause:  ReplaceOnChanges,
-	traits: follows,
+	traits: follows | wrapsDetail,
 }

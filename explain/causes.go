@@ -89,6 +89,8 @@ const (
 	mayBeOutside
 	// meantToIgnore is a diff that the user has already tried to hide.
 	meantToIgnore
+	// wrapsDetail makes a replacement of a change whose own cause is in the detail.
+	wrapsDetail
 	// saysNothing is no cause at all, so nothing can prove it.
 	saysNothing
 )

@@ -207,6 +207,7 @@ func (d *diff) afterRefresh(read *readRecord) []*finding {
 		return sideEffect || isReported(f)
 	})
 	for _, f := range findings {
+		f.wouldReplace = d.Answer.Replaces
 		f.effect, f.standing = EffectUpdate, f.standing || isReported(f.root)
 		if f.root == nil {
 			f.also("A refresh shows this the other way round, as a change from your inputs to state.")

@@ -29,6 +29,9 @@ type finding struct {
 	// asked is set on a change that the user made, whatever its cause is called, and needless on a value that says
 	// nothing although it is not empty.
 	asked, needless bool
+	// wouldReplace is set when writing the path replaces the resource, though the effect does not say so, and
+	// cloudHasMore when the cloud's value holds more than the program's.
+	wouldReplace, cloudHasMore bool
 
 	standing bool
 	// completesRead is set on a finding of a refresh's Diff that adds to what its Read reported.

@@ -270,9 +270,9 @@ func outline(notes []explain.Note) (outline, sentences string) {
 var fixtures = map[explain.Cause][]fixture{}
 
 // shown registers a cause's fixtures: at least one that gets it, and its near misses.
-func shown(cause explain.Cause, cases ...fixture) bool {
+func shown(cause explain.Cause, cases ...fixture) []fixture {
 	fixtures[cause] = cases
-	return true
+	return cases
 }
 
 // These are tested with the command, which alone can see them.

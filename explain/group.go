@@ -1,6 +1,6 @@
 package explain
 
-import "strconv"
+import "fmt"
 
 // Group collects the notes that say the same about different paths or resources, in order of first appearance.
 func Group(notes []Note) [][]Note {
@@ -26,7 +26,7 @@ func likenessOf(note Note) likeness {
 	var fixes string
 	if note.Fixes != nil {
 		for _, fix := range *note.Fixes {
-			fixes += string(fix.Action) + string(fix.Risk) + fix.Command + fix.Alias + strconv.FormatBool(fix.Tried)
+			fixes += fmt.Sprintf("%q%q%q%q%t", fix.Action, fix.Risk, fix.Command, fix.Alias, fix.Tried)
 		}
 	}
 	// A note about no resource has only its provider for a subject.

@@ -13,7 +13,7 @@ func (f *finding) offering(actions ...Action) *finding {
 		if f.offerOf(action) != nil {
 			continue
 		}
-		f.offers = append(f.offers, offer{Fix: Fix{Action: action}, departs: action == ActionSet || action == ActionApply})
+		f.offers = append(f.offers, offer{Fix: Fix{Action: action}, departs: action == ActionSet})
 	}
 	return f
 }
@@ -53,6 +53,8 @@ type adviser struct {
 	*subject
 	replaced bool
 	edits    evidence.PathSet
+	// applying is the risk of `pulumi up`, which acts on every path of the resource.
+	applying Risk
 }
 
 func newAdviser(s *subject, findings []*finding) *adviser {
@@ -65,7 +67,32 @@ func newAdviser(s *subject, findings []*finding) *adviser {
 			a.edits.Add(f.path)
 		}
 	}
+	if slices.ContainsFunc(findings, func(f *finding) bool { return f.offerOf(ActionApply) != nil }) {
+		a.applying = a.riskOfApplying(changing(findings))
+	}
 	return a
+}
+
+func (a *adviser) riskOfApplying(findings []*finding) (risk Risk) {
+	for _, f := range findings {
+		switch n := f.at; {
+		case f.wouldReplace:
+			return RiskReplaces
+		case n == nil || f.root != nil || f.standing || n.Computed && n.Checked.IsNull():
+			// An up does not write these.
+		case a.mayReplace(f):
+			return RiskReplaces
+		case f.cloudHasMore || !f.cause.has(isEdit) && n.Checked.IsNull() && !n.State().IsEmpty():
+			risk = RiskDeletes
+		}
+	}
+	return risk
+}
+
+// mayReplace is false if the answer shows that the path changes in place. A refresh always says update, and shows nothing.
+func (a *adviser) mayReplace(f *finding) bool {
+	inPlace := f.effect == EffectUpdate && a.call.RPC == "Diff" && a.operation != OperationRefresh
+	return f.wouldReplace || !inPlace && f.at.MayReplace()
 }
 
 // fixesFor returns what may be offered for a finding, whose note has all but its advice.
@@ -75,11 +102,8 @@ func (a *adviser) fixesFor(f *finding, note *Note) []offer {
 	}
 	c, n := circumstancesOf(note, a.replaced), f.at
 	c.asked, c.mayBeAsked = c.asked || f.asked, f.ambiguous && !f.cause.has(meantToIgnore)
-	// An update shows that this path changes in place. A refresh always says update, and shows nothing.
-	inPlace := f.effect == EffectUpdate && a.call.RPC == "Diff" && a.operation != OperationRefresh
-	c.mayReplace = c.mayReplace || !inPlace && n.MayReplace()
+	c.mayReplace, c.applying = c.mayReplace || a.mayReplace(f), a.applying
 	c.meant = !f.needless && !n.Checked.IsZero()
-	c.cloudHasMore = n.Checked.IsNull() && !n.State().IsEmpty()
 	c.futile = a.futileAt(n)
 	offers := slices.Clone(f.offers)
 	for i := range offers {

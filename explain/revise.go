@@ -20,13 +20,14 @@ func Revise(notes []Note, shorten func(path string) string) {
 	edits := sync.OnceValue(func() *evidence.PathSet { return editedPaths(notes) })
 	for i := range notes {
 		note := &notes[i]
-		if note.Fixes == nil {
+		if !isWordable(note) {
 			continue
 		}
 		var offers []offer
 		for _, fix := range *note.Fixes {
 			holdsEdit := slices.ContainsFunc(fix.Paths, func(path string) bool { return edits().HasAtOrBelow(evidence.ParsePath(path)) })
-			offers = append(offers, offer{Fix: fix, departs: fix.Action == ActionSet, holdsEdit: holdsEdit})
+			// Any other risk was judged with the schema at hand, and stands.
+			offers = append(offers, offer{Fix: fix, departs: fix.Action == ActionSet && note.Cause.has(wrapsDetail), holdsEdit: holdsEdit})
 		}
 		note.Fix, note.Fixes = "", fixesOf(advise(offers, circumstancesOf(note, replaced)))
 	}
@@ -37,7 +38,7 @@ func Revise(notes []Note, shorten func(path string) string) {
 func editedPaths(notes []Note) *evidence.PathSet {
 	edits := &evidence.PathSet{}
 	for i := range notes {
-		if note := &notes[i]; note.Cause.has(isEdit) && note.Role == RoleRoot && note.Effect != EffectNone {
+		if note := &notes[i]; note.ownCause().has(isEdit) && note.Role == RoleRoot && note.Effect != EffectNone {
 			edits.Add(evidence.ParsePath(note.Path))
 		}
 	}

@@ -32,24 +32,29 @@ var usualPhrases = phrases{
 // wordFixes gives each group of like notes in one resource their fixes together, and words Fix from those.
 func wordFixes(notes []Note) {
 	for i := range notes {
-		if notes[i].Fixes != nil {
+		if isWordable(&notes[i]) {
 			notes[i].Fix = ""
 		}
 	}
-	for _, members := range groupIndexes(notes, func(n *Note) bool { return n.Fixes != nil }) {
+	for _, members := range groupIndexes(notes, isWordable) {
 		first := &notes[members[0]]
 		fixes, few := slices.Clone(*first.Fixes), true
 		for i := range fixes {
 			fixes[i].Paths = pathsOf(notes, members, i)
 			few = few && len(fixes[i].Paths) <= mostPaths
 		}
-		text := wordsFor(first.Cause, fixes)
+		text := wordsFor(first.ownCause(), fixes)
 		for _, member := range members {
 			if notes[member].Fix = text; few {
 				notes[member].Fixes = &fixes
 			}
 		}
 	}
+}
+
+// isWordable is false for a note without fixes, and for one with an action of a later release, whose words are kept.
+func isWordable(note *Note) bool {
+	return note.Fixes != nil && len(*note.Fixes) > 0 && !slices.ContainsFunc(*note.Fixes, func(fix Fix) bool { return usualPhrases[fix.Action] == "" })
 }
 
 func pathsOf(notes []Note, members []int, fix int) (paths []string) {
@@ -67,7 +72,7 @@ func pathsOf(notes []Note, members []int, fix int) (paths []string) {
 func wordsFor(cause Cause, fixes []Fix) string {
 	sentences := make([]string, len(fixes))
 	for i, fix := range fixes {
-		phrase := cmp.Or(unitOf[cause].phrases[fix.Action], usualPhrases[fix.Action], string(fix.Action))
+		phrase := cmp.Or(unitOf[cause].phrases[fix.Action], usualPhrases[fix.Action])
 		before, after, _ := strings.Cut(phrase, "{risk}")
 		if sentences[i] = "Or " + before; i == 0 {
 			sentences[i] = strings.ToUpper(before[:1]) + before[1:]

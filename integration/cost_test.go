@@ -27,13 +27,13 @@ func repeated(count int, format, separator string) string {
 }
 
 // editOf is the Diff of an edit to the property v.
-func editOf(urn, before, after, more string) string {
+func editOf(before, after, more string) string {
 	return fmt.Sprintf(`{"method":"/pulumirpc.ResourceProvider/Diff","request":{"urn":%q,"olds":{"v":%s},"oldInputs":{"v":%[2]s},"news":{"v":%s}%s},`+
-		`"response":{"changes":"DIFF_SOME","diffs":["v"]}}`+"\n", urn, before, after, more)
+		`"response":{"changes":"DIFF_SOME","diffs":["v"]}}`+"\n", largeURN, before, after, more)
 }
 
 func editOfText(text string) string {
-	return editOf(largeURN, string(must(json.Marshal(text))), string(must(json.Marshal(strings.Replace(text, "7", "8", 1)))), "")
+	return editOf(string(must(json.Marshal(text))), string(must(json.Marshal(strings.Replace(text, "7", "8", 1)))), "")
 }
 
 // Work that grows with the square of these sizes takes minutes or gigabytes, and so runs into the limits. This is
@@ -49,16 +49,16 @@ func TestLargeInputsStayWithinLimitsOnMemoryAndWork(t *testing.T) {
 	for name, c := range map[string]struct{ log, want string }{
 		"one key many times": {editOfText(repeated(10_000, "sshd: 10.0.0.#", "\n")), "[input-changed]"},
 		"many YAML keys":     {editOfText(repeated(many+20_000, "k#: 7", "\n")), "[input-changed]"},
-		"YAML directives":    {editOf(largeURN, directives("a"), directives("b"), ""), "[input-changed]"},
+		"YAML directives":    {editOf(directives("a"), directives("b"), ""), "[input-changed]"},
 		"aliases":            {editOfText("a: &a [" + repeated(many, "#", ",") + "]\nb: [" + repeated(100_000, "*a", ",") + "]"), "[input-changed]"},
-		"ignoreChanges":      {editOf(largeURN, keys("1"), keys("2"), `,"ignoreChanges":[`+repeated(many, `"v.other#"`, ",")+"]"), "59995 more"},
+		"ignoreChanges":      {editOf(keys("1"), keys("2"), `,"ignoreChanges":[`+repeated(many, `"v.other#"`, ",")+"]"), "59995 more"},
 		"dependencies": {
-			editOf(largeURN, keys("1"), keys("2"), "") + `{"method":"/pulumirpc.ResourceMonitor/RegisterResource","request":{"object":{"v":` + keys("2") +
+			editOf(keys("1"), keys("2"), "") + `{"method":"/pulumirpc.ResourceMonitor/RegisterResource","request":{"object":{"v":` + keys("2") +
 				`},"replaceOnChanges":[` + repeated(many, `"v.other#"`, ",") + `],"propertyDependencies":{"v":{"urns":[` + repeated(many, `"urn#"`, ",") +
 				`]}}},"response":{"urn":"` + largeURN + `"}}`, "59995 more",
 		},
-		"a list past the limit": {editOf(largeURN, "1", "["+strings.Repeat("0,", 30<<20)+"0]", ""), "[unexplained/too-large]"},
-		"a long key above many": {editOf(largeURN, `{"`+strings.Repeat("k", 1<<20)+`":`+keys("1")+"}", `{"`+strings.Repeat("k", 1<<20)+`":`+keys("2")+"}", ""), "[unexplained/too-large]"},
+		"a list past the limit": {editOf("1", "["+strings.Repeat("0,", 30<<20)+"0]", ""), "[unexplained/too-large]"},
+		"a long key above many": {editOf(`{"`+strings.Repeat("k", 1<<20)+`":`+keys("1")+"}", `{"`+strings.Repeat("k", 1<<20)+`":`+keys("2")+"}", ""), "[unexplained/too-large]"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			command := exec.Command("sh", "-c", inFourGB+`ulimit -t 30 && exec "$0" log -`, explainCommand())

@@ -17,6 +17,9 @@ func (a *Analysis) applyReplaceOnChanges() {
 		line.Message += " The provider would update it in place, but the replaceOnChanges option makes that a replacement."
 		line.Cause, line.Detail = explain.ReplaceOnChanges, string(line.Cause)
 		line.Effect, line.Evidence = explain.EffectReplace, explain.EvidenceEngine
-		line.Fix = "To update it in place, take the property out of replaceOnChanges."
+		// Fix is worded anew from Fixes, where there are any.
+		if line.Fix = "To update it in place, take the property out of replaceOnChanges."; line.Fixes != nil {
+			line.Message += " " + line.Fix
+		}
 	}
 }

@@ -112,7 +112,7 @@ func (s *Stream) skipToObject() error {
 			s.inArray = ahead[0] == '['
 		case ahead[0] == '\n':
 			s.line++
-		case !strings.Contains(", \t\r", string(ahead[:1])):
+		case strings.IndexByte(", \t\r", ahead[0]) < 0:
 			return whyNoObject(ahead)
 		}
 		_, _ = s.source.Discard(1)
