@@ -326,8 +326,8 @@ func TestAStalledReportHoldsNoCall(t *testing.T) {
 func TestAMalformedSettingIsNamedAndNotShown(t *testing.T) {
 	t.Parallel()
 	for _, variable := range []string{
-		"OTEL_EXPORTER_OTLP_HEADERS=Authorization: Bearer " + marker, "OTEL_EXPORTER_OTLP_TRACES_HEADERS=a=%" + marker,
-		"OTEL_EXPORTER_OTLP_ENDPOINT=http://user:%" + marker + "@127.0.0.1", "OTEL_EXPORTER_OTLP_CERTIFICATE=-----BEGIN " + marker,
+		"OTEL_EXPORTER_OTLP_HEADERS=Authorization: Bearer " + marker, "OTEL_EXPORTER_OTLP_TRACES_HEADERS=a=%zz" + marker,
+		"OTEL_EXPORTER_OTLP_ENDPOINT=http://user:%zz" + marker + "@127.0.0.1", "OTEL_EXPORTER_OTLP_CERTIFICATE=-----BEGIN " + marker,
 	} {
 		var stderr transcript
 		command := respelling(sdkKind).command()
