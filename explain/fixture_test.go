@@ -270,9 +270,11 @@ func outline(notes []explain.Note) (outline, sentences string) {
 var fixtures = map[explain.Cause][]fixture{}
 
 // shown registers a cause's fixtures: at least one that gets it, and its near misses.
-func shown(cause explain.Cause, cases ...fixture) []fixture {
+//
+//nolint:unparam // The result lets a file register its fixtures in a declaration.
+func shown(cause explain.Cause, cases ...fixture) bool {
 	fixtures[cause] = cases
-	return cases
+	return true
 }
 
 // These are tested with the command, which alone can see them.
