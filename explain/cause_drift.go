@@ -44,6 +44,9 @@ func driftRead(s *subject, n *lineage.Node) *finding {
 		return f.also("Your program does not set it.").offering(ActionSet)
 	case unset:
 		f.also("Your program does not set it.")
+	case after.IsEmpty() && n.IsForceNew():
+		// One way replaces the resource and the other drops what the user meant, so neither may come first.
+		return f.remarking("`pulumi up` would replace the resource to put it back. To keep the resource, leave this out of your program.")
 	}
 	return f.offering(ActionApply).offeringState(n)
 }

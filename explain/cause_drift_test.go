@@ -14,6 +14,11 @@ var _ = shown(explain.Drift,
 		want: "a drift update: match-state a, apply !replaces", bare: "a drift update: match-state a, apply !replaces",
 	},
 	fixture{
+		reason: "no fix leads with the replacement", schema: schema{"a": "string forcenew"}, step: refresh, only: sdkv2,
+		program: "a: x", state: "a: x", read: "a: ''",
+		want: "a drift update", says: "To keep the resource",
+	},
+	fixture{
 		reason: "up leaves what the provider fills in", schema: schema{"a": "string computed"}, step: refresh, only: sdkv2,
 		state: "a: x", read: "a: z", planned: "a: z",
 		want: "a drift update: set a", says: "`pulumi up` leaves it",

@@ -13,6 +13,7 @@ const (
 	addsOutput         = "a new version adds an output that replaces"
 	storedElsewhere    = "a value is stored under another name"
 	driftIsIgnored     = "drift under ignoreChanges"
+	twoDrift           = "two properties drift"
 	twoRespelled       = "two properties have one cause"
 )
 
@@ -96,6 +97,10 @@ var adviceCases = []labCase{
 	{
 		name: twoRespelled, program: "a: p, b: q", thing: thing{fields: fields{"a": text(), "b": text()}, stores: values{"a": "P", "b": "Q"}},
 		want: []string{"a state-normalized/case update", "b state-normalized/case update"}, says: []string{`ignoreChanges: ["a", "b"]`},
+	},
+	{
+		name: twoDrift, program: "a: p, b: q", thing: thing{fields: fields{"a": text(), "b": text()}, reads: values{"a": "r", "b": "s"}}, step: refresh,
+		want: []string{"a drift update", "b drift update"}, says: []string{"match-state a b"},
 	},
 	{
 		name: "a grant is revoked outside", program: "grants: [read]", step: previewWithRefresh, cli: true,

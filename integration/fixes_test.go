@@ -263,3 +263,12 @@ func TestAGroupsFixCoversAllItsPaths(t *testing.T) {
 		}
 	}
 }
+
+func TestAFixForDriftLeavesOutWhatIsIgnored(t *testing.T) {
+	t.Parallel()
+	stack := newLabStack(t, launch{Case: twoDrift, Kind: sdkKind, Bare: true})
+	stack.declare(caseNamed(twoDrift).program, ignoring("a"))
+	stack.run("up")
+	notes, _ := stack.explain("refresh")
+	expectNotes(t, notes, []string{"a drift update", "b drift update"}, "fixes:match-state b, apply")
+}

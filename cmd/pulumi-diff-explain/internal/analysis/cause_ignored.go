@@ -45,8 +45,20 @@ func (a *Analysis) settleIgnoredDrift() {
 	})
 	for i := range a.lines {
 		line := &a.lines[i]
-		if ignored := byURN[line.URN]; ignored != nil && line.Cause == explain.Drift && ignored.paths.Overlaps(evidence.ParsePath(line.Path).WithoutIndexes()) {
+		ignored := byURN[line.URN]
+		if ignored == nil || line.Cause != explain.Drift {
+			continue
+		}
+		isIgnored := func(path string) bool { return ignored.paths.Overlaps(evidence.ParsePath(path).WithoutIndexes()) }
+		if isIgnored(line.Path) {
 			line.Message, line.Fix, line.Fixes = line.Message+" "+ignored.verdict.Message, ignored.verdict.Fix, nil
+		} else if line.Fixes != nil {
+			// Like notes share their paths, and the ignored one is no longer like this.
+			fixes := slices.Clone(*line.Fixes)
+			for i := range fixes {
+				fixes[i].Paths = slices.DeleteFunc(slices.Clone(fixes[i].Paths), isIgnored)
+			}
+			line.Fixes = &fixes
 		}
 	}
 }
