@@ -21,7 +21,9 @@ import (
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	"go.opentelemetry.io/otel/sdk/trace/tracetest"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/emptypb"
 	"google.golang.org/protobuf/types/known/structpb"
 
@@ -196,6 +198,21 @@ func TestTheInterceptorTracesEveryRPC(t *testing.T) {
 		_ = connection.Invoke(t.Context(), "/"+name, &emptypb.Empty{}, &emptypb.Empty{})
 		if ended := spans.Ended(); len(ended) == 0 || ended[len(ended)-1].Name() != name {
 			t.Errorf("%s has no span", name)
+		}
+	}
+}
+
+func TestOnlyAServersFaultIsASpansError(t *testing.T) {
+	for code, isError := range map[codes.Code]bool{
+		codes.Canceled: false, codes.NotFound: false, codes.InvalidArgument: false, codes.Unimplemented: false, codes.Unknown: true, codes.Internal: true,
+	} {
+		spans := tracetest.NewSpanRecorder()
+		failing := &fake{diff: func(context.Context, *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
+			return nil, status.Error(code, "no")
+		}}
+		_, err := middleware.Wrap(failing, middleware.WithTracerProvider(sdktrace.NewTracerProvider(sdktrace.WithSpanProcessor(spans)))).Diff(t.Context(), editing("a"))
+		if got := spans.Ended()[0].Status().Code.String(); status.Code(err) != code || (got == "Error") != isError {
+			t.Errorf("%v: the span's status is %s, and the call's %v", code, got, err)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"go.opentelemetry.io/otel/exporters/otlp/otlptrace"
 	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracegrpc"
 	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
+	"go.opentelemetry.io/otel/exporters/stdout/stdouttrace"
 	"go.opentelemetry.io/otel/sdk/resource"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	semconv "go.opentelemetry.io/otel/semconv/v1.41.0"
@@ -39,13 +41,15 @@ type TracerProvider struct {
 	inner trace.TracerProvider
 	// delivery is nil unless the spans go through an exporter of our own.
 	delivery *delivery
+	// console is nil unless they are printed.
+	console sdktrace.SpanProcessor
 }
 
 // NewTracerProvider returns the provider that the wrap would set up for itself. Give it to
 // middleware.WithTracerProvider to decide when its spans are sent, as a server that never gets Cancel must.
 //
 // Under `pulumi --otel-traces` its spans join Pulumi's trace. Otherwise they follow the standard OTEL_ variables,
-// and without an endpoint there are none. An error names a malformed variable, and never has its value.
+// and without an endpoint or the console exporter there are none. An error names a malformed variable, and never has its value.
 func NewTracerProvider(service, version string) (*TracerProvider, error) {
 	switch {
 	case !otelenv.Requested():
@@ -65,36 +69,66 @@ func (p *TracerProvider) Tracer(name string, options ...trace.TracerOption) trac
 // ForceFlush sends the spans that have ended, and returns an error that counts those which did not arrive. It waits
 // for at most 4 seconds, and not for a collector that has left a batch unanswered for 1. More spans may follow.
 func (p *TracerProvider) ForceFlush(ctx context.Context) error {
-	if p.delivery != nil {
-		return p.delivery.flush(ctx)
+	bounded, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	if p.console != nil {
+		_ = p.console.ForceFlush(bounded) // There is nowhere else to say so.
+	} else if pulumis, ok := p.inner.(interface{ ForceFlush(context.Context) error }); ok && p.delivery == nil {
+		_ = pulumis.ForceFlush(bounded) // Pulumi reports its own failures.
 	}
-	if pulumis, ok := p.inner.(interface{ ForceFlush(context.Context) error }); ok {
-		ctx, cancel := context.WithTimeout(ctx, patience)
-		defer cancel()
-		_ = pulumis.ForceFlush(ctx) // Pulumi reports its own failures.
+	if p.delivery == nil {
+		return nil
 	}
-	return nil
+	return p.delivery.flush(ctx)
 }
 
 // Shutdown is [TracerProvider.ForceFlush] for the last time. It also stops the exporter.
 func (p *TracerProvider) Shutdown(ctx context.Context) error {
 	err := p.ForceFlush(ctx)
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
 	if p.delivery != nil {
-		ctx, cancel := context.WithTimeout(ctx, patience)
-		defer cancel()
 		_ = p.delivery.Shutdown(ctx) // Whatever is lost now is counted already.
+	}
+	if p.console != nil {
+		_ = p.console.Shutdown(ctx)
 	}
 	return err
 }
 
 func exporting(name, version string) (*TracerProvider, error) {
-	exporter, err := newExporter()
-	if err != nil {
-		return nil, err
+	names := otelenv.Exporters()
+	endpoint, _ := otelenv.Variable("ENDPOINT")
+	toConsole, toCollector := slices.Contains(names, "console"), slices.Contains(names, "otlp") && endpoint != ""
+	if !toConsole && !toCollector {
+		return nil, errors.New(otelenv.ExporterVariable + " must have otlp, console or none")
 	}
 	// A malformed OTEL_RESOURCE_ATTRIBUTES gives an error together with the attributes that did parse.
 	service, _ := resource.New(context.Background(), resource.WithTelemetrySDK(),
 		resource.WithAttributes(semconv.ServiceName(name), semconv.ServiceVersion(version)), resource.WithFromEnv())
+	options, p := []sdktrace.TracerProviderOption{sdktrace.WithResource(service)}, &TracerProvider{}
+	if toCollector {
+		exporter, err := newExporter()
+		if err != nil {
+			return nil, err
+		}
+		p.delivery = newDelivery(exporter)
+		options = append(options, sdktrace.WithSpanProcessor(p.delivery))
+	}
+	if toConsole {
+		// Pulumi reads a plugin's port from its standard output, and shows what it writes to standard error.
+		console, err := stdouttrace.New(stdouttrace.WithWriter(os.Stderr))
+		if err != nil {
+			return nil, err
+		}
+		p.console = sdktrace.NewBatchSpanProcessor(console, sdktrace.WithBatchTimeout(batchDelay), sdktrace.WithMaxQueueSize(queueSize))
+		options = append(options, sdktrace.WithSpanProcessor(p.console))
+	}
+	p.inner = sdktrace.NewTracerProvider(options...)
+	return p, nil
+}
+
+func newDelivery(exporter sdktrace.SpanExporter) *delivery {
 	var batching []sdktrace.BatchSpanProcessorOption
 	if os.Getenv("OTEL_BSP_MAX_QUEUE_SIZE") == "" {
 		batching = append(batching, sdktrace.WithMaxQueueSize(queueSize))
@@ -104,7 +138,7 @@ func exporting(name, version string) (*TracerProvider, error) {
 	}
 	d := &delivery{exporter: exporter}
 	d.SpanProcessor = sdktrace.NewBatchSpanProcessor(watchedExporter{d}, batching...)
-	return &TracerProvider{inner: sdktrace.NewTracerProvider(sdktrace.WithResource(service), sdktrace.WithSpanProcessor(d)), delivery: d}, nil
+	return d
 }
 
 // newExporter's errors name a variable and never its value, since an endpoint may hold credentials.

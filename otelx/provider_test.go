@@ -4,7 +4,10 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/diffexplain/diffexplain/otelx"
@@ -56,4 +59,49 @@ func TestWithTracingOffNothingIsRecorded(t *testing.T) {
 	if _, span := provider.Tracer("test").Start(t.Context(), "my-span"); span.IsRecording() || provider.Shutdown(t.Context()) != nil {
 		t.Error("a span is recorded, or the shutdown fails")
 	}
+}
+
+func TestTheExporterVariableChoosesWhereSpansGo(t *testing.T) {
+	for exporters, want := range map[string]string{"console": "printed", "otlp": "posted", " Console,otlp": "printed posted", "none": "", "zipkin": "refused"} {
+		var got []string
+		var posts atomic.Int32
+		collector := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { posts.Add(1) }))
+		t.Setenv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", collector.URL)
+		t.Setenv("OTEL_EXPORTER_OTLP_TRACES_PROTOCOL", "http/protobuf")
+		t.Setenv("OTEL_TRACES_EXPORTER", exporters)
+		printed := standardErrorOf(t, func() {
+			provider, err := otelx.NewTracerProvider("my-service", "")
+			if err == nil {
+				_, span := provider.Tracer("test").Start(t.Context(), "my-span")
+				span.End()
+				err = provider.Shutdown(t.Context())
+			}
+			if err != nil {
+				got = append(got, "refused")
+			}
+		})
+		if collector.Close(); strings.Contains(printed, "my-span") {
+			got = append(got, "printed")
+		}
+		if posts.Load() > 0 {
+			got = append(got, "posted")
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%q: %v", exporters, got)
+		}
+	}
+}
+
+func standardErrorOf(t *testing.T, run func()) string {
+	file, err := os.Create(filepath.Join(t.TempDir(), "stderr"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	original := os.Stderr
+	os.Stderr = file
+	run()
+	os.Stderr = original
+	text, _ := os.ReadFile(file.Name())
+	return string(text)
 }

@@ -3,6 +3,7 @@ package otelenv
 
 import (
 	"os"
+	"slices"
 	"strings"
 )
 
@@ -20,8 +21,23 @@ func is(name, value string) bool { return strings.EqualFold(strings.TrimSpace(os
 // JoinsPulumi reports whether this plugin runs under `pulumi --otel-traces`, whose trace it then adds to.
 func JoinsPulumi() bool { return os.Getenv("PULUMI_OTEL_EXPORTER_OTLP_ENDPOINT") != "" }
 
+// ExporterVariable lists the exporters to use.
+const ExporterVariable = "OTEL_TRACES_EXPORTER"
+
+// Exporters returns the names in [ExporterVariable], or its default.
+func Exporters() []string {
+	names := strings.Fields(strings.ToLower(strings.ReplaceAll(os.Getenv(ExporterVariable), ",", " ")))
+	if len(names) == 0 {
+		return []string{"otlp"}
+	}
+	return names
+}
+
 // Requested reports whether the environment asks for spans.
 func Requested() bool {
+	if is("OTEL_SDK_DISABLED", "true") || slices.Equal(Exporters(), []string{"none"}) {
+		return false
+	}
 	endpoint, _ := Variable("ENDPOINT")
-	return (endpoint != "" || JoinsPulumi()) && !is("OTEL_SDK_DISABLED", "true") && !is("OTEL_TRACES_EXPORTER", "none")
+	return endpoint != "" || JoinsPulumi() || slices.Contains(Exporters(), "console")
 }

@@ -190,6 +190,10 @@ func (s Span) Finish(failed bool) {
 	s.span.End()
 }
 
+// serverFaults are the codes that OpenTelemetry counts as a server's errors, less Unimplemented. That is how a provider
+// declines an optional call, as every bridged one does with Handshake.
+var serverFaults = []codes.Code{codes.Unknown, codes.DeadlineExceeded, codes.Internal, codes.Unavailable, codes.DataLoss}
+
 // End ends an RPC's span with the call's gRPC code. An error's text may hold any value and is left out.
 func (s Span) End(err error) {
 	if s.span == nil {
@@ -198,8 +202,7 @@ func (s Span) End(err error) {
 	grpcCode := status.Code(err)
 	name := code.Code(grpcCode).String()
 	s.span.SetAttributes(semconv.RPCResponseStatusCode(name))
-	// Unimplemented is how a provider declines an optional call, as every bridged one does with Handshake.
-	failed := grpcCode != codes.OK && grpcCode != codes.Unimplemented
+	failed := slices.Contains(serverFaults, grpcCode)
 	if failed {
 		s.span.SetAttributes(semconv.ErrorTypeKey.String(name))
 	}
@@ -261,7 +264,7 @@ func (s Span) Explain(result explain.Result) {
 	}
 }
 
-// needsMarker leaves out a note that says only that the call failed, as its row is red already.
+// needsMarker leaves out a note that says only that the call failed, as its span's status does.
 func needsMarker(note explain.Note) bool {
 	return !note.Standing && (note.Effect != explain.EffectError || note.Cause != explain.Unexplained)
 }
