@@ -9,6 +9,7 @@ import (
 
 // write is a Create or an Update.
 type write struct {
+	id                    string
 	inputs, olds, outputs *structpb.Struct
 	preview               bool
 }
@@ -19,17 +20,32 @@ func toSettle(findings []*finding) *diffRecord {
 	for _, f := range findings {
 		switch {
 		case !f.changes() || f.root != nil || len(f.path) == 0:
-		case f.recurs == RecursNo || f.ambiguous:
+		case f.recurs == RecursNo || f.ambiguous || f.cause.has(isEdit):
 			settle.edits = append(settle.edits, f.path)
 		default:
-			settle.faults = append(settle.faults, f.path)
+			if settle.faults = append(settle.faults, f.path); f.at != nil {
+				settle.stored = append(settle.stored, storedAt(f.at, f.at.Stored))
+			}
 		}
 	}
 	return settle
 }
 
 // settlement is a [diffRecord] for looking paths up in, with each index into a set as AnyIndex.
-type settlement struct{ edits, faults evidence.PathSet }
+type settlement struct {
+	edits, faults evidence.PathSet
+	stored        map[storedValue]bool
+}
+
+// storedValue stands for a value at a path, whatever its indexes.
+type storedValue struct {
+	path  string
+	value uint64
+}
+
+func storedAt(n *lineage.Node, v *evidence.Value) storedValue {
+	return storedValue{n.Path().WithoutIndexes().String(), evidence.Fingerprint(v, n.Schema)}
+}
 
 // apply compares what a Create or Update stored with what it planned. Terraform does this, and the bridge does not.
 func (e *Explainer) apply(s *subject, call write) (findings []*finding) {
@@ -41,9 +57,10 @@ func (e *Explainer) apply(s *subject, call write) (findings []*finding) {
 		return nil
 	}
 	s.loadSchema()
+	findings = listOf(s.changedID(call))
 	r := lineage.Resource{Root: lineage.Stages{Checked: s.decode(call.inputs), Applied: s.decode(call.outputs)}, Schema: s.schema}
 	if s.decoder.TooLarge {
-		return nil
+		return findings
 	}
 	if past.diffed != nil {
 		for _, path := range past.diffed.edits {
@@ -51,6 +68,10 @@ func (e *Explainer) apply(s *subject, call write) (findings []*finding) {
 		}
 		for _, path := range past.diffed.faults {
 			s.toSettle.faults.Add(s.schema.WithoutSetIndexes(path))
+		}
+		s.toSettle.stored = map[storedValue]bool{}
+		for _, stored := range past.diffed.stored {
+			s.toSettle.stored[stored] = true
 		}
 	}
 	r.Complete(s.loadPlan())

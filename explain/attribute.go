@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"slices"
+	"unicode"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/lineage"
@@ -63,10 +64,14 @@ func (a *attribution) vouchesFor(f *finding) bool {
 	return f.doubt < lastResort && a.Answer.All.Has(f.path) && (!inList || plannedKnockOn)
 }
 
-// linkKnockOns gives each finding that follows from another its root: the first in its own property or, failing
-// that, the first of all. With several roots that is a guess, which prove can correct.
+// linkKnockOns gives each finding that follows from another its root: the first in its own property, or in one
+// that it is named after, or else the first of all. With several roots that is a guess, which prove can correct.
 func (a *attribution) linkKnockOns() {
 	roots, edits := a.roots()
+	// With nothing to follow from, an output that forces a replacement is the plan's doing, and the others follow it.
+	if i := slices.IndexFunc(a.findings, replaces); len(roots) == 0 && i >= 0 {
+		roots = []*finding{a.findings[i].become(a.findings[i].alone())}
+	}
 	nearest := map[string]*finding{}
 	for _, root := range slices.Backward(roots) {
 		nearest[root.path.Top()] = root
@@ -74,7 +79,7 @@ func (a *attribution) linkKnockOns() {
 	for _, f := range changing(a.findings) {
 		switch {
 		case f.follows() && len(roots) > 0:
-			root := cmp.Or(nearest[f.path.Top()], roots[0])
+			root := cmp.Or(nearest[f.path.Top()], namesake(f.path.Top(), nearest), roots[0])
 			f.followFrom(root).inferredIf(len(roots) > 1)
 			root.standing = false
 		case f.follows():
@@ -85,6 +90,16 @@ func (a *attribution) linkKnockOns() {
 			}
 		}
 	}
+}
+
+// namesake returns the root in the property with whose name an output's own begins, or nil.
+func namesake(output string, rootIn map[string]*finding) *finding {
+	for end := len(output) - 1; end > 0; end-- {
+		if root := rootIn[output[:end]]; root != nil && unicode.IsUpper(rune(output[end])) {
+			return root
+		}
+	}
+	return nil
 }
 
 // roots returns what a knock-on may follow from, likeliest first, and the values of the edits among them.

@@ -1,6 +1,8 @@
 package explain
 
 import (
+	"cmp"
+
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/lineage"
 )
@@ -18,15 +20,16 @@ var applyInconsistent = unit{
 
 func brokenPlan(s *subject, n *lineage.Node) *finding {
 	path, traits, faults := s.schema.WithoutSetIndexes(n.Path()), n.Traits(), &s.toSettle.faults
-	// Without a plan only the inputs are known, so only a path already seen to be at fault says anything.
-	seenAtFault := faults.Has(path) || faults.Overlaps(path) && !n.Lead().IsNull()
+	// Without a plan only the inputs are known, and a default or another spelling may be stored for them. What tells
+	// is a fault's value, stored again.
+	seenAtFault := !n.Of().HasPlan() && s.toSettle.stored[storedAt(n, n.Applied)]
 	if telling := n.Of().HasPlan() || seenAtFault; !telling || !breaksPlan(n) {
 		return nil
 	}
 	f := found(ApplyInconsistent, "The provider planned "+n.Lead().Shape()+" here and stored "+s.contrast(n)+".").with(EffectNone).
 		blaming("Have Create and Update store what they planned.")
 	switch {
-	case faults.Overlaps(path):
+	case seenAtFault || faults.Overlaps(path):
 		f.also("So this apply did not settle the diff, and it will come back.").recurring(RecursYes)
 	case s.toSettle.edits.Overlaps(path) && !traits.Suppressor && !traits.StateFunc:
 		f.also("So the next preview will probably show a diff here again.").recurring(RecursLikely)
@@ -50,7 +53,7 @@ func breaksPlan(n *lineage.Node) bool {
 	case traits.Origin == evidence.Framework:
 		return true
 	case n.Aspect == lineage.Order:
-		return traits.Type == evidence.ListType
+		return traits.IsOrdered()
 	case planned.IsNull() && mayBeOutput:
 		return false
 	default:
@@ -68,4 +71,17 @@ func (s *subject) contrast(n *lineage.Node) string {
 	default:
 		return n.Applied.Shape()
 	}
+}
+
+// changedID finds an Update that gave the resource another ID. Terraform takes the new one, and Pulumi's Update cannot.
+func (s *subject) changedID(call write) *finding {
+	name := cmp.Or(s.terraformID().Is().Name, idName)
+	before, after := call.olds.GetFields()[name].GetStringValue(), call.outputs.GetFields()[name].GetStringValue()
+	if before == "" || before != call.id || after == "" || after == before {
+		return nil
+	}
+	f := found(ApplyInconsistent, "The update gave the resource another ID. Pulumi keeps the old one, so a refresh may not find it, and what uses its ID is not updated.")
+	return f.on(evidence.Path{evidence.Key(idName)}, EffectNone).
+		remarking("Before the next refresh, correct the resource's id with `pulumi stack export` and `pulumi stack import`. The new one is in its outputs.").
+		blaming("Keep the ID in Update, or have the property that changes it force replacement.")
 }

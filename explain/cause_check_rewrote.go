@@ -21,7 +21,7 @@ var checkRewrote = unit{
 }
 
 func rewrittenByCheck(s *subject, n *lineage.Node) *finding {
-	if !n.Rewritten() || !n.Edited() || n.MayBeRefresh() {
+	if !n.Rewritten() || !n.Edited() || n.NulledByRefresh() {
 		return nil
 	}
 	// The recorded input is what the callback made of the program last time, so an edit hides behind it.
@@ -37,7 +37,7 @@ func rewrittenByCheck(s *subject, n *lineage.Node) *finding {
 		what = "removes your program's value"
 	}
 	f := found(CheckRewrote, "While checking the inputs the provider "+what+
-		". The result differs from what the last up or refresh recorded.")
+		". The result differs from what "+recorderOf(n)+".")
 	if n.Program.IsNull() && !n.Old.IsNull() {
 		f.also("If you have just removed it from your program, that is why.")
 	}

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/lineage"
 )
 
@@ -23,10 +24,16 @@ func keptAsComputed(s *subject, n *lineage.Node) *finding {
 	if leftToProvider := n.Computed && n.Checked.IsEmpty(); !leftToProvider && !seemsComputed || !s.asks(n) {
 		return nil
 	}
-	const kept = "Your program no longer sets this, but the provider keeps the stored value instead of resetting it"
-	f := found(ComputedKept, kept+".")
-	if n.Computed {
-		f.message = kept + " (Optional and Computed)."
+	f := found(ComputedKept, "Your program no longer sets this, but the provider keeps the stored value instead of resetting it (Optional and Computed).")
+	switch mayBeDefault := !n.Traits().Live() && !s.servesSDKv2(); {
+	case len(n.Traits().Defaults) > 0 && n.Traits().Live():
+		// A default would have changed any other value.
+		return found(ComputedKept, "Your program no longer sets this, and its default is the same.").standingIf(true)
+	case mayBeDefault:
+		// The Plugin Framework marks a property with a default as Computed, and nearly every such boolean has one.
+		f.message = "Your program no longer sets this, and it stays as it is: that is its default, or the provider keeps the stored value."
+		f.inferredIf(true).standingIf(n.Prior.Kind() == evidence.Bool && n.Schema != nil)
 	}
-	return f.inferredIf(n.Schema == nil).recurring(RecursNo).standingIf(!s.asksAnew(n)).offering(ActionSet)
+	mayBeImport := n.RecordedBy() == lineage.UpOrRefresh && n.Of().LooksImported()
+	return f.recurring(RecursNo).standingIf(f.standing || !s.asksAnew(n) || mayBeImport).offering(ActionSet)
 }

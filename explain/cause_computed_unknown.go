@@ -37,9 +37,11 @@ func (s *subject) recomputed(n *lineage.Node) *finding {
 func (s *subject) recomputedAlone(n *lineage.Node) *finding {
 	const again = "The provider fills this in, and plans to work it out again although nothing else changes."
 	const alwaysSet = "Have Create and Read always set it, even to an empty value."
-	switch seen := n.Of().HasPlan(); {
+	switch seen, bySetting := n.Of().HasPlan(), s.besideChangedSetting(); {
 	case !seen && !n.Computed:
 		return noRuleFits(n)
+	case !seen && bySetting != nil:
+		return bySetting
 	case n.Prior.IsEmpty():
 		return found(ComputedUnknown, again).also("State has no value for it, as when the property is new.").
 			inferredIf(!seen).offeringRefresh().blaming(alwaysSet)
@@ -50,9 +52,15 @@ func (s *subject) recomputedAlone(n *lineage.Node) *finding {
 	}
 }
 
-// pinnedOutput offers a way round a replacement that only an output forces: one that the program sets stays known.
+// pinnedOutput completes a replacement that only an output forces. One that the program sets stays known, which is a way round it.
 func pinnedOutput(_ *subject, f *finding) {
-	if f.cause == ComputedUnknown && replaces(f) && f.root != nil && !replaces(f.root) && f.at != nil && f.at.Traits().Optional && !f.at.Stored.IsEmpty() {
+	if f.cause != ComputedUnknown || !replaces(f) || f.root == nil || replaces(f.root) {
+		return
+	}
+	if f.certainty != Proved {
+		f.also("Or the provider's plan would ask for this without any other change, as it does for a renewal.").inferredIf(true)
+	}
+	if f.at != nil && f.at.Traits().Optional && !f.at.Stored.IsEmpty() {
 		f.offering(ActionMatchState)
 	}
 }

@@ -17,6 +17,7 @@ var conversionFailed = unit{
 		ActionSet: "give {paths} in the type that Terraform wants",
 	},
 	rules: []rule{
+		{on: callFails, at: atProgram, find: retypedDynamic},
 		{on: callFails, at: atConversion, find: conversionFailure},
 	},
 }
@@ -28,6 +29,7 @@ var (
 		`object(En|De)coder|cannot encode resource inputs|EncodePropertyMap|unmarshaling .*instance state|` +
 		`Unable to Read Previously Saved State|Failed to recover raw state|preparing .*new property|strconv\.ParseInt`)
 	statePattern     = regexp.MustCompile(`instance state|Previously Saved State|raw state|Error calling EncodePropertyMap`)
+	retypedPattern   = regexp.MustCompile(`can't unmarshal tftypes\.`)
 	outputPattern    = regexp.MustCompile(`objectDecoder`)
 	attributePattern = regexp.MustCompile(`objectEncoder failed on property "(\w+)"`)
 	wantedPattern    = regexp.MustCompile(`(?:Desired type: |\] to )cty\.(String|Number|Bool|List|Set|Map|Object|Tuple)\b|` +
@@ -88,6 +90,22 @@ func conversionFailure(s *subject, n *lineage.Node) *finding {
 	}
 	path := pathNamedIn(text, v)
 	return failedConversion(step, path, wantedIn(text), v.At(path)).inferredIf(true)
+}
+
+// retypedDynamic explains the Plugin Framework bridge's failure to compare an attribute of any type with one of another.
+func retypedDynamic(s *subject, n *lineage.Node) (f *finding) {
+	if s.decoder.TooLarge || n.Stored == nil || !retypedPattern.MatchString(clipped(s.call.Err.Error())) {
+		return nil
+	}
+	lineage.Differences(n.Checked, n.Stored, s.schema, func(at *lineage.Node) {
+		wanted, stored := at.Lead().Kind(), at.Base().Kind()
+		if retyped := wanted != stored && min(wanted, stored) > evidence.Unknown; f == nil && retyped && at.Traits().Type == evidence.AnyType {
+			f = found(ConversionFailed, "Your program has "+article(wanted.String())+" here and state has "+article(stored.String())+
+				". The attribute takes any type, but the bridge fails to compare two.").on(at.Path(), EffectError).inferredIf(true).recurring(RecursLikely).
+				remarking("Keep the type that state has. To change it, remove the value in one `pulumi up` and set it in the next, and preview each: either may replace the resource.")
+		}
+	})
+	return f
 }
 
 func failedConversion(step string, path evidence.Path, wanted string, actual *evidence.Value) *finding {

@@ -60,8 +60,10 @@ func (s *subject) appliedDefault(n *lineage.Node, source currentDefault) *findin
 		f.also("The provider did not store it last time.").recurring(RecursLikely).blaming("Have Create, Update and Read store it.")
 	case n.Edited():
 		// Unless a refresh put the old value there, the user took it out of the program.
-		f.asked = !n.Old.IsNull() && !n.Old.IsDefault() && !n.Refreshed && s.kind() == sdkv2 && s.operation == OperationUpdate
-		f.also("That differs from the value that the last up or refresh recorded.").offering(ActionMatchState)
+		f.asked = !n.Old.IsNull() && !n.Old.IsDefault() && s.kind() == sdkv2 && n.RecordedBy() != lineage.Import && s.operation == OperationUpdate
+		if f.also("That differs from the value that " + recorderOf(n) + ".").offering(ActionMatchState); f.asked {
+			unlessRefreshed(n, f)
+		}
 	default:
 		f.also("State holds another value.").offering(ActionMatchState)
 	}

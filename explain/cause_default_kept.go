@@ -1,8 +1,11 @@
 package explain
 
 import (
+	"slices"
+
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/lineage"
+	"github.com/diffexplain/diffexplain/internal/urns"
 )
 
 // DefaultKept is an old default that the SDKv2 bridge carries over in place of today's.
@@ -17,6 +20,7 @@ var defaultKept = unit{
 	rules: []rule{
 		{on: valueChanges, at: atOldDefault, find: keptDefault},
 		{on: valueStays, at: atOldDefault, find: keptDefault},
+		{on: valueStays, at: atDefault, find: keptName},
 		{on: planFails, at: atOldDefault, find: rejectedDefault},
 	},
 }
@@ -53,4 +57,19 @@ func rejectedDefault(s *subject, n *lineage.Node) *finding {
 	}
 	f.withdraw(ActionMatchState)
 	return f.also("The provider's plan failed, perhaps because it no longer accepts the old value.").with(EffectError).inferredIf(true)
+}
+
+// keptName finds a name that the program no longer gives. The bridge makes one up only for a new resource. On the
+// Plugin Framework the old inputs do not say whether the name was the program's, so there it is a guess on every run.
+func keptName(s *subject, n *lineage.Node) *finding {
+	autoNamed := slices.ContainsFunc(n.Traits().Defaults, func(source evidence.Default) bool { return source.Source == evidence.FromAutoName })
+	if !autoNamed || !n.Defaulted() || n.Old.IsDefault() || n.Edited() || !n.Of().HasOld() {
+		return nil
+	}
+	madeFrom := evidence.NewString(urns.Name(s.urn))
+	if !n.Checked.IsDefault() && evidence.Derives(n.Checked, &madeFrom) {
+		return nil
+	}
+	f := found(DefaultKept, "Your program does not set this name, and the resource keeps the one that it has. It gets an automatic name only when it is replaced.")
+	return f.refined(evidence.FromAutoName).recurring(RecursNo).standingIf(!n.Checked.IsDefault() || n.RecordedBy() == lineage.Import)
 }

@@ -25,12 +25,13 @@ func suppressedValue(s *subject, n *lineage.Node) *finding {
 		return nil
 	}
 	respelled, answer := s.documents.Rearranged(n.Config, n.Prior), &n.Of().Answer
-	// A refresh copies state's spelling into the old inputs, often without a sign, which makes the program's own look new.
-	mayBeRefresh := respelled && (n.MayBeRefresh() || evidence.Same(n.Old, n.Stored, n.Schema))
+	// A refresh copies state's form into the old inputs, which makes the program's own look new.
+	related := s.mayMeanSame(n.Config, n.Prior)
+	mayBeRefresh := related && n.MayBeRefresh()
 	// No suppressor can take two numbers, or two booleans, for spellings of one value.
 	plainlyDifferent := n.Config.Kind() == n.Prior.Kind() && (n.Prior.Kind() == evidence.Number || n.Prior.Kind() == evidence.Bool)
 	isLost := plainlyDifferent || s.asksAnew(n) && !mayBeRefresh
-	leftOutOfUpdate := answer.Changes && !answer.Replaces && !respelled
+	leftOutOfUpdate := answer.Changes && !answer.Replaces && !related && n.Of().HasPlan()
 
 	f := found(DiffSuppressed, "Your program differs from state here, but the provider sees no change, so it applies nothing.")
 	switch traits := n.Traits(); {
@@ -53,6 +54,9 @@ func suppressedValue(s *subject, n *lineage.Node) *finding {
 	if !respelled {
 		f.withDocuments(s.documents.Compare(n.Config, n.Prior))
 	}
+	if isLost && !plainlyDifferent && n.Edited() && n.MayBeRefresh() {
+		f.also("If you made no edit, a refresh recorded the cloud's form of your value, and nothing is lost.")
+	}
 	return f.standingIf(!isLost && !leftOutOfUpdate)
 }
 
@@ -61,6 +65,5 @@ const sameToProvider = "Your program spells or orders this differently from stat
 // suppressedOrder is a warning only for an order that neither state nor the old inputs have. A refresh gives the old
 // inputs state's order, after which an untouched list looks reordered.
 func suppressedOrder(_ *subject, n *lineage.Node) *finding {
-	asRefreshLeavesIt := n.Refreshed || evidence.Survives(n.Old, n.Stored, n.Schema)
-	return found(DiffSuppressed, sameToProvider).with(EffectNone).standingIf(!n.OrderEdited || asRefreshLeavesIt)
+	return found(DiffSuppressed, sameToProvider).with(EffectNone).standingIf(!n.OrderEdited || n.MayBeRefresh())
 }

@@ -19,14 +19,21 @@ var drift = unit{
 	},
 	rules: []rule{
 		{on: stateRead, at: atState, find: driftRead},
-		{on: valueChanges, at: atProgram, find: driftPutBack},
+		{on: valueChanges, at: atProgram, find: driftInDiff},
+		{on: orderChanges, at: atProgram, find: driftInDiff},
 	},
 }
 
 func driftRead(s *subject, n *lineage.Node) *finding {
 	before, after := n.Unrefreshed, n.Stored
 	f := found(Drift, "The refresh read another value from the cloud than state had.")
-	switch {
+	switch respelling := s.respelling(n); {
+	case respelling != "":
+		f.message = "The refresh read " + respellings[respelling] + ", which the provider takes for a change."
+	case !n.Step.IsKey() && after == nil:
+		f.message = "The refresh did not find this element in the cloud. The index is the one that it had in state."
+	case n.Leftover:
+		f.message = "The refresh found this element in the cloud, and state did not have it." + whoseIndex(n)
 	case after.IsEmpty():
 		f.message = "State had a value here, and the refresh read none from the cloud."
 	case before.IsEmpty():
@@ -51,19 +58,45 @@ func driftRead(s *subject, n *lineage.Node) *finding {
 	return f.offering(ActionApply).offeringState(n)
 }
 
-// driftPutBack explains the update that follows a refresh in the same run. A Read that always returns another value
-// than Create looks the same, so nobody is blamed.
-func driftPutBack(s *subject, n *lineage.Node) *finding {
-	if s.operation != OperationUpdate || !s.hasDrifted(n) || n.Edited() {
+// driftInDiff explains the update that follows a refresh in the same run, or the refresh's own Diff where its Read
+// could not tell. A Read that always returns another value than Create looks the same, so nobody is blamed.
+func driftInDiff(s *subject, n *lineage.Node) *finding {
+	if edited := n.OrderEdited || n.Aspect == lineage.Content && n.Edited(); edited || !s.hasDrifted(n) {
 		return nil
 	}
-	if fate := n.Fate(); fate != lineage.Written && fate != lineage.Dropped {
+	if fate := n.Fate(); n.Aspect == lineage.Content && fate != lineage.Written && fate != lineage.Dropped {
 		return nil
 	}
-	f := found(Drift, "The refresh in this run found this changed in the cloud, and the update puts back what drifted.")
-	return f.offering(ActionApply).offeringState(n).offering(ActionIgnoreChanges)
+	f := found(Drift, "The refresh in this run found this changed in the cloud, and the update puts back what drifted."+whoseIndex(n))
+	f.cloudHasMore = s.documents.Holds(n.Stored, n.Checked) && !s.documents.Holds(n.Checked, n.Stored)
+	if f.offering(ActionApply).offeringState(n); s.operation == OperationRefresh {
+		f.message = "The refresh read another value, order or spelling from the cloud, which the provider takes for a change." + whoseIndex(n)
+		return f
+	}
+	return f.offering(ActionIgnoreChanges)
 }
 
 func goneFromCloud() *finding {
 	return found(Drift, "The resource no longer exists in the cloud, so the refresh removes it from state.").recurring(RecursNo)
+}
+
+// linkCopies makes drift in what the provider fills in a knock-on of the same value's drift in an input. An up that
+// puts the input back changes both.
+func linkCopies(findings []*finding) {
+	isFilledIn := func(f *finding) bool { return f.at.Computed && f.at.Checked.IsNull() }
+	inputs := valueIndex[*finding]{}
+	for _, f := range findings {
+		if f.cause.has(fromOutside) && !f.standing && !isFilledIn(f) {
+			inputs.add(f.at.Stored, f)
+			inputs.add(f.at.Unrefreshed, f)
+		}
+	}
+	for _, f := range findings {
+		if !f.cause.has(fromOutside) || !isFilledIn(f) {
+			continue
+		}
+		if root, copied := inputs.find(f.at.Stored, f.at.Unrefreshed); copied {
+			f.followFrom(root).inferredIf(true).message = "The provider fills this in, with a copy of the value that drifted."
+		}
+	}
 }

@@ -41,6 +41,9 @@ func unmatchedIgnore(s *subject, f *finding) {
 		reason = "the provider does not apply the entry's wildcard"
 	case len(entry) == len(f.path) && s.addsEmptyElement(f.at):
 		reason = "ignoring a list's new element does not keep it out: the plan writes an empty value in its place"
+		if !f.at.Of().HasPlan() {
+			reason += " or, from bridge v3.136 on, the element itself"
+		}
 		f.offers = nil
 	case len(entry) == len(f.path) && f.at.Resizes():
 		reason = "ignoring one entry of a list or map does not hide that it is added or removed"
@@ -60,11 +63,13 @@ func unmatchedIgnore(s *subject, f *finding) {
 	if f.withdraw(ActionApply); f.cause.has(fromOutside) {
 		f.also("Once it is ignored, a change made outside Pulumi stays.")
 	}
-	f.cause, f.detail, f.remark = IgnoreUnmatched, "", "Remove that entry from ignoreChanges."
+	if f.cause, f.detail, f.remark = IgnoreUnmatched, "", "Remove that entry from ignoreChanges."; inSet {
+		f.remark += " Only one that names the whole set can hide this."
+	}
 }
 
 // addsEmptyElement reports whether an element that the program adds is planned as empty. SDKv2 drops the ignored key
-// from its diff and keeps the list's new count, so without a plan that is taken as given.
+// from its diff and keeps the list's new count. A later bridge passes over an entry that state does not have.
 func (s *subject) addsEmptyElement(n *lineage.Node) bool {
 	isNew := !n.Step.IsKey() && !n.Checked.IsZero() && n.Prior.IsNull()
 	return isNew && s.kind() == sdkv2 && n.Planned.IsZero()

@@ -95,13 +95,15 @@ func conflictOnImport(n *lineage.Node, rival evidence.Path) *finding {
 	}
 	f := found(ImportConflict, "The cloud returned both "+names+", which cannot be set together. The values came from the cloud, not from your program.")
 	f.twin = rival
-	// Either side may go: the one that sorts last, unless only the other can go in place.
+	// Either side may go: the one that sorts last, unless only the other is sure to go in place. The provider keeps
+	// a value that it can fill in.
+	isRisky := func(side evidence.Path) bool { return !n.Of().At(side).Computed && n.Of().At(side).MayReplace() }
 	surplus := path
-	if rival != nil && (!n.Of().At(rival).MayReplace() || n.Of().At(path).MayReplace()) {
+	if rival != nil && (!isRisky(rival) || isRisky(path)) {
 		surplus = rival
 	}
 	removal := Fix{Action: ActionRemove}
-	if n.Of().At(surplus).MayReplace() {
+	if isRisky(surplus) {
 		removal.Risk = RiskReplaces
 	}
 	f.offers, f.needless = []offer{{Fix: removal, path: surplus}}, true

@@ -27,10 +27,18 @@ func droppedAsInvalid(_ *subject, n *lineage.Node) *finding {
 	return f.with(EffectNone).inferredIf(true).leftOut(n).blaming("Make the validator accept what the API returns.")
 }
 
-func rejectedValue(_ *subject, n *lineage.Node) *finding {
+func rejectedValue(s *subject, n *lineage.Node) *finding {
 	if !fromCloud(n) {
 		return nil
 	}
-	f := found(ImportInvalid, "This value came from the cloud, not from your program, and it fails the provider's own validation.")
-	return f.with(EffectError).recurring(RecursNo).offering(ActionSet).blaming("Make the validator accept what the API returns.")
+	f := found(ImportInvalid, "This value came from the cloud, not from your program, and it fails the provider's own validation.").
+		blaming("Make the validator accept what the API returns.")
+	if n.Schema != nil && n.Schema == s.terraformID() {
+		f.message, f.providerFix = "This is the resource's ID. The import puts it among the inputs, where the provider does not take it.", ""
+	}
+	// The provider keeps what it can fill in, so leaving that out changes nothing.
+	if f.with(EffectError).recurring(RecursNo); n.Traits().Computed {
+		return f.leftOut(n)
+	}
+	return f.offering(ActionSet)
 }

@@ -27,6 +27,10 @@ var importMissing = unit{
 // missingPattern is how the bridge, SDKv2 and the Plugin Framework word a missing property.
 var missingPattern = regexp.MustCompile(`(?i)missing (a )?required|required field is not set`)
 
+// noneOfPattern is how they word that none of some alternatives is set.
+var noneOfPattern = regexp.MustCompile("(?i)one of `[^`]*` must be specified|no attribute specified when|one of these attributes must be configured|" +
+	`at least one attribute out of \[[^]]*\] must be specified`)
+
 func requiredUnread(_ *subject, n *lineage.Node) *finding {
 	if !n.Traits().Required || !n.Program.IsNull() || !n.Checked.IsNull() || !n.Stored.IsEmpty() {
 		return nil
@@ -35,10 +39,21 @@ func requiredUnread(_ *subject, n *lineage.Node) *finding {
 }
 
 func rejectedAsMissing(s *subject, n *lineage.Node) *finding {
-	if !missingPattern.MatchString(s.rejection) || !n.Stored.IsEmpty() || !n.Program.IsEmpty() {
+	switch unset := n.Parent == nil || n.Program.IsEmpty(); {
+	case unset && noneOfPattern.MatchString(s.rejection):
+		f := found(ImportMissing, "One of several properties is required, and the cloud returned none of them. Pulumi's error lists them.")
+		return f.with(EffectError).recurring(RecursNo).blaming(fillOnImport).
+			remarking("Set the one that applies in your program, and preview before `pulumi up`: writing it may replace the resource.")
+	case n.Parent == nil || !unset || !missingPattern.MatchString(s.rejection):
+		return nil
+	case n.Stored.IsEmpty():
+		return missingOnImport().with(EffectError).inferredIf(s.schema == nil)
+	case n.Stored.IsZero():
+		f := found(ImportMissing, "This is required, and the import left it out of the inputs because the cloud has the type's zero value.")
+		return f.with(EffectError).recurring(RecursNo).offering(ActionMatchState)
+	default:
 		return nil
 	}
-	return missingOnImport().with(EffectError).inferredIf(s.schema == nil)
 }
 
 // setButUnread also holds in a later run than the import's. An import leaves null, where SDKv2's refresh of a value

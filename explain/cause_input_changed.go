@@ -17,32 +17,40 @@ var inputChanged = unit{
 	},
 }
 
-// isEdited reports whether an edit accounts for a change. It takes a refresh that left no sign for one.
-func isEdited(n *lineage.Node) bool {
-	return n.Edited() && !n.MayBeRefresh() && !n.ChangedByPlanAlone()
+// isEdited reports whether an edit accounts for a change. Where a refresh would have left the same old inputs, it
+// takes them for an edit unless they show otherwise: hardly anyone edits only a value's spelling.
+func (s *subject) isEdited(n *lineage.Node) bool {
+	if !n.Edited() || n.ChangedByPlanAlone() || n.NulledByRefresh() {
+		return false
+	}
+	if !n.MayBeRefresh() || n.Checked.IsNull() {
+		return true
+	}
+	bothEmpty := n.Checked.IsEmpty() && n.Old != nil && n.Old.IsEmpty() && !n.IsBlock()
+	return !bothEmpty && !evidence.IsCosmetic(s.documents.Respelling(n.Wanted(), n.Prior))
+}
+
+// recorderOf names what wrote the old inputs.
+func recorderOf(n *lineage.Node) string {
+	return [...]string{
+		lineage.UpOrRefresh: "the last up or refresh recorded", lineage.Up: "the last up recorded", lineage.Import: "the import read from the cloud",
+	}[n.RecordedBy()]
+}
+
+// unlessRefreshed completes what looks like an edit.
+func unlessRefreshed(n *lineage.Node, f *finding) *finding {
+	if n.MayBeRefresh() {
+		return f.also(evidence.MayBeNoEdit)
+	}
+	return f.recurring(RecursNo)
 }
 
 func editedInput(s *subject, n *lineage.Node) *finding {
-	if !isEdited(n) {
+	if !s.isEdited(n) {
 		return nil
 	}
-	recorder := "the last up or refresh recorded"
-	if s.operation == OperationImport {
-		recorder = "the import read from the cloud"
-	}
-	var f *finding
-	switch {
-	case n.Old.IsNull():
-		f = found(InputChanged, "Your program sets this, and "+recorder+" no value for it.")
-	case n.Checked.IsNull():
-		f = found(InputChanged, "Your program does not set this, and "+recorder+" a value for it.")
-		if today := s.todaysDefault(n.Traits()); today.Source != "" {
-			f.also("It goes back to " + today.describe(n.Traits()) + ".")
-		}
-	default:
-		f = found(InputChanged, "Your program's value differs from what "+recorder+".").withDocuments(s.documents.Compare(n.Checked, n.Old))
-	}
-	if f.recurring(RecursNo); n.Rewritten() {
+	f := unlessRefreshed(n, found(InputChanged, s.whatWasEdited(n)).withDocuments(s.documents.Compare(n.Checked, n.Old)))
+	if n.Rewritten() {
 		f.also("The provider also rewrites this input, so the difference may be its own.").inferredIf(true).recurring(RecursUnknown).ambiguous = true
 	}
 	if evidence.Conversion(n.Program, n.Config) == evidence.Truncated {
@@ -54,9 +62,32 @@ func editedInput(s *subject, n *lineage.Node) *finding {
 	return f
 }
 
+func (s *subject) whatWasEdited(n *lineage.Node) string {
+	recorder := recorderOf(n)
+	switch filledIn := n.Old.IsNull() && n.Step.IsKey() && !n.Prior.IsEmpty(); {
+	case n.Old.IsDefault() || filledIn && n.HadDefault():
+		return "Your program now sets this, which had its default."
+	case filledIn && n.Computed:
+		return "Your program now sets this, which had its default or a value of the provider's choice."
+	case n.Leftover:
+		return "Your program does not have this element, which " + recorder + "." + whoseIndex(n)
+	case n.Old.IsNull() && !n.Step.IsKey():
+		return "Your program has this element, which is not among those that " + recorder + "."
+	case n.Old.IsNull():
+		return "Your program sets this, and " + recorder + " no value for it."
+	case !n.Checked.IsNull():
+		return "Your program's value differs from what " + recorder + "."
+	}
+	message := "Your program does not set this, and " + recorder + " a value for it."
+	if today := s.todaysDefault(n.Traits()); today.Source != "" {
+		message += " It goes back to " + today.describe(n.Traits()) + "."
+	}
+	return message
+}
+
 func editedOrder(_ *subject, n *lineage.Node) *finding {
-	if !n.OrderEdited || n.Refreshed {
+	if !n.OrderEdited {
 		return nil
 	}
-	return found(InputChanged, "Your program lists these in another order than the last up or refresh recorded.").recurring(RecursNo)
+	return unlessRefreshed(n, found(InputChanged, "Your program lists these in another order than "+recorderOf(n)+"."))
 }

@@ -18,7 +18,7 @@ var nullVsEmpty = unit{
 	},
 }
 
-func nullAgainstEmpty(_ *subject, n *lineage.Node) *finding {
+func nullAgainstEmpty(s *subject, n *lineage.Node) *finding {
 	switch n.Fate() {
 	case lineage.Nulled:
 		return toldApart(n)
@@ -30,7 +30,7 @@ func nullAgainstEmpty(_ *subject, n *lineage.Node) *finding {
 		// A zero in a map or a list is an entry, which state either has or has not.
 		isEntry := n.Wanted().IsScalar() && n.Schema != nil && !n.IsField()
 		if !n.IsBlock() && !isEntry && n.Wanted().IsZero() && n.Prior.IsZero() {
-			return blameState(n, toldApart(n))
+			return s.blameState(n, toldApart(n))
 		}
 	}
 	return nil
@@ -51,7 +51,7 @@ func toldApart(n *lineage.Node) *finding {
 }
 
 func emptyEdit(s *subject, n *lineage.Node) *finding {
-	if !bothZero(n) || !s.asksAnew(n) || n.Checked.IsNull() || n.Refreshed {
+	if !bothZero(n) || !s.asksAnew(n) || n.Checked.IsNull() || n.Old != nil && n.MayBeRefresh() {
 		return nil
 	}
 	return found(NullVsEmpty, "Your program now has "+emptiness(n.Checked)+" here and state has "+emptiness(n.Prior)+

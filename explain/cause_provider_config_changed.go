@@ -1,6 +1,9 @@
 package explain
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/lineage"
 )
@@ -22,21 +25,22 @@ func changedSetting(path evidence.Path, effect Effect) *finding {
 	switch {
 	case effect == EffectReplace:
 		f.also("It replaces the provider, and with it every resource that uses the provider.")
-	case path.Top() == "version":
+	case path.Top() == versionSetting:
 		f.message = "The provider's version changes."
 	}
 	return f
 }
 
 func checkedFromConfig(s *subject, n *lineage.Node) *finding {
-	if !n.Program.IsNull() || !n.Rewritten() || !n.Edited() || n.MayBeRefresh() {
+	if !n.Program.IsNull() || !n.Rewritten() || !n.Edited() {
 		return nil
 	}
 	return s.reachedByConfig(n.Checked, n.Old)
 }
 
+// plannedFromConfig goes, without a plan, by what an output holds now.
 func plannedFromConfig(s *subject, n *lineage.Node) *finding {
-	if n.Fate() != lineage.Filled {
+	if fate := n.Fate(); fate != lineage.Filled && (fate != lineage.Recomputed || n.Of().HasPlan()) {
 		return nil
 	}
 	return s.reachedByConfig(n.Planned, n.Prior)
@@ -45,13 +49,23 @@ func plannedFromConfig(s *subject, n *lineage.Node) *finding {
 // reachedByConfig explains a value that was copied from a provider setting that changed in this run. Any equal
 // string or number passes for a copy.
 func (s *subject) reachedByConfig(value, former *evidence.Value) *finding {
-	if s.configChanges == nil {
-		return nil
+	for _, changes := range s.settingChanges() {
+		if key, copied := changes.values.find(value, former); copied && key != versionSetting {
+			return found(ProviderConfigChanged, "Your program does not set this. The provider seems to copy it from its setting "+key+", which changed.").
+				inferredIf(true).recurring(RecursNo)
+		}
 	}
-	key, copied := s.configChanges.find(value, former)
-	if !copied {
-		return nil
+	return nil
+}
+
+// besideChangedSetting explains an output that changes for no reason that can be seen, in a run that changes the
+// provider's settings. It returns nil in any other run.
+func (s *subject) besideChangedSetting() *finding {
+	for _, changes := range s.settingChanges() {
+		if !slices.Contains(changes.keys, versionSetting) {
+			return found(ProviderConfigChanged, "Your program does not set this, and nothing in the resource explains it. The provider's "+
+				"setting "+strings.Join(changes.keys, " or ")+" changed in this run.").inferredIf(true)
+		}
 	}
-	return found(ProviderConfigChanged, "Your program does not set this. The provider seems to copy it from its setting "+key+", which changed.").
-		inferredIf(true).recurring(RecursNo)
+	return nil
 }

@@ -17,6 +17,7 @@ var stateDiffers = unit{
 	},
 	rules: []rule{
 		{on: valueChanges, at: atState, find: otherInState, needsPlan: true},
+		{on: orderChanges, at: atPlan, find: reorderedByRefresh, needsPlan: true},
 		{on: inputRead, at: atState, find: otherInput},
 	},
 }
@@ -26,6 +27,10 @@ func otherInState(s *subject, n *lineage.Node) *finding {
 		return nil
 	}
 	f := found(StateDiffers, "State holds another value than your program: the cloud rewrote it, or a refresh picked up a change made outside Pulumi.")
+	if n.JustRead() || s.isPermanent(n) {
+		f.message = "State holds another value than your program."
+	}
+	f.withExtension(n.Wanted(), n.Prior)
 	f.offering(ActionMatchState, ActionApply).blaming("If the API rewrites the value, treat the two as equal or keep the program's form in Read.")
 	relation := s.documents.Compare(n.Wanted(), n.Prior)
 	if relation == evidence.SecondAdds {
@@ -34,7 +39,15 @@ func otherInState(s *subject, n *lineage.Node) *finding {
 	if n.Displaced && n.Parent.Parent.Traits().Type == evidence.SetType {
 		f.also("This one field makes it a different element of the set.")
 	}
-	return blameState(n, f.withDocuments(relation))
+	return s.blameState(n, f.withDocuments(relation))
+}
+
+// reorderedByRefresh is no respelling: the order of rules is what they mean, and the provider does not forgive it.
+func reorderedByRefresh(s *subject, n *lineage.Node) *finding {
+	if !n.JustRead() {
+		return nil
+	}
+	return s.blameState(n, found(StateDiffers, "State holds the same items in another order.").offering(ActionMatchState, ActionApply))
 }
 
 func otherInput(*subject, *lineage.Node) *finding { return overwritten(StateDiffers, "another value") }

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/lineage"
 )
 
@@ -23,10 +24,14 @@ func extraInState(s *subject, n *lineage.Node) *finding {
 	if n.Fate() != lineage.Dropped {
 		return nil
 	}
-	f := found(StateExtra, "State holds this although your program does not set it, so the provider plans to remove it.")
+	plans := "remove it."
+	if !n.Of().HasPlan() && !n.Leftover && n.Parent.Traits().Type != evidence.MapType && n.Prior.IsScalar() {
+		plans = "remove it, or to put its default back."
+	}
+	f := found(StateExtra, "State holds this although your program does not set it, so the provider plans to "+plans+whoseIndex(n))
 	providerFix := "If the cloud adds it, have Read leave it out."
 	if n.IsField() && s.kind() != notBridged {
 		providerFix = "If the cloud fills it in, mark it Computed as well as Optional."
 	}
-	return blameState(n, f.offering(ActionMatchState, ActionApply).blaming(providerFix))
+	return s.blameState(n, f.offering(ActionMatchState, ActionApply).blaming(providerFix))
 }

@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/lineage"
 )
 
@@ -34,5 +33,5 @@ func sameResult(s *subject, n *lineage.Node) *finding {
 		return nil
 	}
 	f := found(StateFunc, stateHoldsResult+" Your program's value gives the same result, so nothing changes.")
-	return f.inferredIf(n.Traits().Suppressor).standingIf(!s.asksAnew(n) || evidence.Same(n.Old, n.Stored, n.Schema))
+	return f.inferredIf(n.Traits().Suppressor).standingIf(!s.asksAnew(n))
 }

@@ -24,14 +24,14 @@ func respelledInState(s *subject, n *lineage.Node) *finding {
 		return nil
 	}
 	respelling := s.documents.Respelling(n.Wanted(), n.Prior)
-	if respelling == "" {
+	if respelling == "" || n.JustRead() && !evidence.IsCosmetic(respelling) {
 		return nil
 	}
-	return blameState(n, s.normalized(respelling))
+	return s.blameState(n, s.normalized(respelling))
 }
 
 func reorderedInState(s *subject, n *lineage.Node) *finding {
-	return blameState(n, s.normalized(evidence.Order))
+	return s.blameState(n, s.normalized(evidence.Order))
 }
 
 func (s *subject) normalized(respelling string) *finding {
@@ -43,15 +43,26 @@ func (s *subject) normalized(respelling string) *finding {
 	return f.refined(respelling).recurring(RecursLikely).offering(ActionMatchState).blaming(providerFix)
 }
 
+// respelledByRead cannot know that two spellings mean the same: only the schema or the provider can say so. Where
+// the provider may forgive the new one, the Diff that follows decides.
 func respelledByRead(s *subject, n *lineage.Node) *finding {
 	respelling, traits := s.respelling(n), n.Traits()
-	if respelling == "" {
+	mayForgive := !traits.Live() || traits.Suppressor || traits.StateFunc
+	if n.Aspect == lineage.Order && traits.IsOrdered() {
+		mayForgive = traits.Suppressor
+	}
+	forgiven := mayForgive || n.IsOutput() || n.Top().Checked.IsNull()
+	if respelling == "" && mayForgive && !n.Checked.IsNull() && s.mayMeanSame(n.Unrefreshed, n.Stored) {
+		f := found(StateNormalized, "The refresh read the same with more to it, which the provider may take for equal.").standingIf(true)
+		f.mayBeDrift = true
+		return f
+	}
+	if respelling == "" || !forgiven && !evidence.IsCosmetic(respelling) {
 		return nil
 	}
-	// Only the live schema shows that nothing will forgive a new spelling, so that it becomes a diff.
-	forgiven := !traits.Live() || traits.Suppressor || traits.StateFunc || n.Top().Checked.IsNull()
-	f := found(StateNormalized, "The refresh read "+respellings[respelling]+". That is not a change in the cloud.")
-	return f.refined(respelling).standingIf(n.IsOutput() || forgiven)
+	f := found(StateNormalized, "The refresh read "+respellings[respelling]+".")
+	f.mayBeDrift = !evidence.IsCosmetic(respelling)
+	return f.refined(respelling).standingIf(forgiven)
 }
 
 func respelledInput(s *subject, n *lineage.Node) *finding {

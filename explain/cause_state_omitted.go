@@ -27,10 +27,33 @@ func omittedFromState(s *subject, n *lineage.Node) *finding {
 		return nil
 	}
 	if n.IsBlock() && n.Checked.IsZero() {
-		return blameState(n, s.omittedBlock(n))
+		return s.blameState(n, s.omittedBlock(n))
+	}
+	if n.JustRead() {
+		f := s.blameState(n, found(StateOmitted, "Your program sets this, and state has nothing.").offering(ActionApply))
+		return f.also("It was removed outside Pulumi, or the cloud never reports it.")
 	}
 	f := found(StateOmitted, "Your program sets this, but the provider did not store it.").recurring(RecursLikely)
-	return blameState(n, f.blaming("Have Create, Update and Read store it, or keep the prior value when the API does not return it."))
+	if other := storedUnder(n); other != "" {
+		f.also("State has the same value under " + other + ".")
+	}
+	return s.blameState(n, f.blaming("Have Create, Update and Read store it, or keep the prior value when the API does not return it."))
+}
+
+// storedUnder names another top-level property in which only state has the program's value, or returns "". A name
+// further down may be part of a secret.
+func storedUnder(n *lineage.Node) string {
+	// Looking through every sibling for each would be quadratic in a large object.
+	const mostSiblings = 200
+	if says := !n.Checked.IsZero() && n.Checked.Kind() != evidence.Bool; !says || !n.IsTop() || n.Parent.Prior.Len() > mostSiblings {
+		return ""
+	}
+	for _, key := range evidence.Keys(n.Parent.Prior) {
+		if key != idName && n.Parent.Checked.Field(key).IsNull() && evidence.Same(n.Checked, n.Parent.Prior.Field(key), n.Schema) {
+			return key
+		}
+	}
+	return ""
 }
 
 // omittedBlock explains a block that says nothing, and that the program can do without unless a default brings it back.

@@ -1,6 +1,8 @@
 package explain
 
 import (
+	"strings"
+
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/lineage"
 )
@@ -17,6 +19,7 @@ var stateUpgraded = unit{
 	rules: []rule{
 		{on: valueChanges, at: atUpgrade, find: migrated},
 		{on: shapeChanges, at: atUpgrade, find: reshaped},
+		{on: callFails, at: atUpgrade, find: unrecoverable},
 		{on: stateRead, at: atUpgrade, find: migratedByRead},
 	},
 }
@@ -53,4 +56,15 @@ func migratedByRead(s *subject, n *lineage.Node) *finding {
 	}
 	f := found(StateUpgraded, "The provider's migration of the stored state changed this. That is not a change in the cloud.")
 	return f.recurring(RecursNo).standingIf(n.IsOutput() || n.Unrefreshed.IsNull())
+}
+
+// unrecoverable explains state that no longer fits the bridge's own record of its shape.
+func unrecoverable(s *subject, _ *lineage.Node) *finding {
+	if !strings.Contains(clipped(s.call.Err.Error()), "Failed to recover raw state") {
+		return nil
+	}
+	f := found(StateUpgraded, "State no longer fits the bridge's record of its shape, "+evidence.DeltaKey+". A state hook in the provider, or an edit by hand, has changed it.")
+	return f.with(EffectError).inferredIf(true).recurring(RecursLikely).
+		remarking("Go back to the provider's earlier version. Or take that key out of the resource's outputs, with `pulumi stack export` and `pulumi stack import`.").
+		blaming("Have TransformFromState remove that key when it changes the shape of state.")
 }

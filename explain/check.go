@@ -8,6 +8,7 @@ import (
 
 // check keeps the program's inputs for the Diff that follows, and explains the checks that have none.
 func (e *Explainer) check(s *subject, request *pulumirpc.CheckRequest, response *pulumirpc.CheckResponse) []*finding {
+	e.seesRun.Store(true)
 	past := e.memory.take(s.urn)
 	importing := past.read != nil && past.read.operation == OperationImport && past.check == nil
 	switch {

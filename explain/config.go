@@ -9,31 +9,44 @@ import (
 	"github.com/diffexplain/diffexplain/internal/lineage"
 )
 
-// configChanges knows which configuration key each changed value, old or new, belongs to.
-type configChanges = valueIndex[string]
+// versionSetting is where the engine keeps a provider's version among its settings.
+const versionSetting = "version"
 
+// diffConfig explains a change in the provider's settings. The engine also calls DiffConfig, once the provider is
+// configured, for each resource that comes to it from another instance: with this one's URN and the other's settings.
 func (e *Explainer) diffConfig(s *subject, request *pulumirpc.DiffRequest, response *pulumirpc.DiffResponse) (findings []*finding) {
 	if s.operation = OperationConfig; response == nil {
 		return nil
 	}
 	old, config := s.decode(cmp.Or(request.GetOldInputs(), request.GetOlds())), s.decode(request.GetNews())
-	answer, changes := lineage.ReadAnswer(response), configChanges{}
+	forResource, repeated := e.instances.compared(s.urn, evidence.Fingerprint(old, nil))
+	if forResource && repeated {
+		return nil
+	}
+	answer, changes := lineage.ReadAnswer(response), settingChanges{values: valueIndex[string]{}}
 	// The engine compares the configuration itself when the provider does not say.
 	leftToEngine := response.GetChanges() != pulumirpc.DiffResponse_DIFF_NONE && len(response.GetDetailedDiff())+len(response.GetDiffs()) == 0
 	for _, key := range evidence.Keys(old, config) {
 		lineage.Differences(s.documents.Unfold(config.Field(key)), s.documents.Unfold(old.Field(key)), nil, func(n *lineage.Node) {
-			changes.add(n.Lead(), key)
-			if changes.add(n.Base(), key); leftToEngine {
+			if changes.add(key, n.Lead(), n.Base()); leftToEngine {
 				answer.Add(evidence.Path{evidence.Key(key)}, false)
 			}
 		})
 	}
-	if e.changes.Store(&changes); answer.Changes {
+	if !repeated {
+		e.instances.changed(s.urn, changes)
+	}
+	if answer.Changes {
 		s.loadSchema()
 	}
 	for _, path := range answer.Paths {
 		// Secret marks do not reach DiffConfig, and configuration is where credentials live: name no nested keys.
-		findings = append(findings, changedSetting(path[:min(1, len(path))], effectOf(&answer, path)))
+		setting, effect := path[:min(1, len(path))], effectOf(&answer, path)
+		if forResource && path.Top() != versionSetting {
+			findings = append(findings, movedHere(setting, effect))
+		} else {
+			findings = append(findings, changedSetting(setting, effect))
+		}
 	}
 	return findings
 }

@@ -37,16 +37,17 @@ func (e *Explainer) diff(s *subject, request *pulumirpc.DiffRequest, response *p
 		}
 		return listOf(tooLarge().on(nil, effectOf(&d.Answer, nil)))
 	}
+	d.recall(request)
 	d.explain(response)
 
 	// Before deleting a resource first, the engine asks each dependent what unknown inputs would do to it.
-	if isProbe := past.check == nil && e.replaced.Load() && !d.Answer.Replaces && d.Root.Checked.ContainsUnknown(); isProbe {
+	if isProbe := past.check == nil && e.seesRun.Load() && !d.Answer.Replaces && d.Root.Checked.ContainsUnknown(); isProbe {
 		for _, f := range d.findings {
 			f.standing = true
 		}
 	}
 	if d.Answer.Replaces {
-		e.replaced.Store(true)
+		e.seesRun.Store(true)
 	}
 	if s.operation == OperationRefresh {
 		e.memory.put(past)
@@ -85,14 +86,14 @@ func newDiff(s *subject, request *pulumirpc.DiffRequest, past record) *diff {
 	if check := past.check; check != nil && check.program != nil && check.checked == evidence.Fingerprint(checked, nil) {
 		r.HasProgram, r.Root.Program, r.Root.Old = true, check.program, cmp.Or(old, check.old)
 	}
-	r.SawRead = past.read != nil && past.read.result == evidence.Fingerprint(stored, nil)
-	if r.SawRead {
+	sawRead := past.read != nil && past.read.result == evidence.Fingerprint(stored, nil)
+	if sawRead {
 		s.drifted = evidence.NewPathSet(past.read.drifted...)
 	}
 	switch read := past.read; {
-	case !r.SawRead:
+	case !sawRead:
 	case read.operation == OperationImport:
-		s.operation = OperationImport
+		s.operation, r.Recorder = OperationImport, lineage.Import
 	case past.check == nil:
 		// The Diff of a refresh: its new inputs are the recorded ones, so nothing was edited.
 		s.operation, r.Root.Old, r.Root.Unrefreshed = OperationRefresh, checked, read.state
@@ -100,6 +101,26 @@ func newDiff(s *subject, request *pulumirpc.DiffRequest, past record) *diff {
 		r.Root.Old, r.Root.Unrefreshed = read.inputs, read.state
 	}
 	return &diff{subject: s, Resource: r}
+}
+
+// recall asks the stack's history, where that is to be had and could matter, what wrote the old inputs. If a refresh
+// did, those of the last up take their place.
+func (d *diff) recall(request *pulumirpc.DiffRequest) {
+	if d.recorder.History == nil || d.operation != OperationUpdate || !d.HasOld() || !d.Answer.Changes && evidence.Equal(d.Root.Old, d.Root.Checked, d.schema) {
+		return
+	}
+	switch history := d.recorder.History(); {
+	case history == nil:
+	case history.Imported:
+		d.Recorder = lineage.Import
+	case history.Inputs == nil:
+		d.Recorder = lineage.Up
+	default:
+		old, state := d.decode(history.Readable(history.Inputs, request.GetOldInputs())), d.decode(history.Readable(history.State, request.GetOlds()))
+		if !d.decoder.TooLarge {
+			d.Recorder, d.Unsure, d.Root.Old, d.Root.Unrefreshed, d.refreshedEarlier = lineage.Up, history.Encrypted, old, state, true
+		}
+	}
 }
 
 // explain fills in the findings. A resource without a diff is first walked without the plan, which is costly
@@ -158,7 +179,7 @@ func (s *subject) whyChanged(n *lineage.Node) *finding {
 
 func (s *subject) whyReordered(n *lineage.Node, changes bool) *finding {
 	// Without a schema the list may be a set, whose order means nothing.
-	mayBeSet := n.Traits().Type != evidence.ListType
+	mayBeSet := !n.Traits().IsOrdered()
 	switch {
 	case !changes && mayBeSet:
 		return nil
@@ -209,7 +230,7 @@ func (d *diff) afterRefresh(read *readRecord) []*finding {
 	for _, f := range findings {
 		f.wouldReplace = d.Answer.Replaces
 		f.effect, f.standing = EffectUpdate, f.standing || isReported(f.root)
-		if f.root == nil {
+		if f.root == nil && !f.cause.has(fromOutside) {
 			f.also("A refresh shows this the other way round, as a change from your inputs to state.")
 		}
 	}

@@ -43,9 +43,10 @@ type Explainer struct {
 	options Options
 	memory  memory
 	config  atomic.Pointer[evidence.Value]
-	changes atomic.Pointer[configChanges]
-	// replaced is set once some Diff has answered with a replacement.
-	replaced atomic.Bool
+	// instances is what the calls about the provider itself have shown.
+	instances instances
+	// seesRun is set once a call has shown that these are all the calls of a run, and no excerpt.
+	seesRun atomic.Bool
 	// getsOldInputs is set when the engine has said that it sends them to Diff.
 	getsOldInputs atomic.Bool
 	allowance     evidence.Allowance
@@ -61,7 +62,7 @@ func New(options Options) *Explainer {
 func (e *Explainer) Observe(ctx context.Context, call Call) Result {
 	s := &subject{
 		urn: urns.Of(call.Request), call: call, standing: e.options.Standing, recorder: evidence.FromContext(ctx), level: EvidenceWire,
-		documents: e.allowance.ForCall(), providerConfig: e.config.Load(), configChanges: e.changes.Load(),
+		documents: e.allowance.ForCall(), providerConfig: e.config.Load(), instances: &e.instances,
 	}
 	if s.recorder == nil {
 		s.recorder = &evidence.Recorder{}
@@ -70,12 +71,16 @@ func (e *Explainer) Observe(ctx context.Context, call Call) Result {
 	switch request := call.Request.(type) {
 	case *pulumirpc.ConfigureRequest:
 		s.operation = OperationConfig
+		e.seesRun.Store(true)
+		e.instances.configured(s.urn, true)
 		e.getsOldInputs.Store(request.GetSendsOldInputs())
 		e.config.Store(s.decode(request.GetArgs()))
 	case *pulumirpc.CheckRequest:
 		s.operation = OperationConfig
 		if call.RPC == "Check" {
 			findings = e.check(s, request, responseAs[*pulumirpc.CheckResponse](call))
+		} else {
+			e.instances.configured(s.urn, false)
 		}
 	case *pulumirpc.DiffRequest:
 		if response := responseAs[*pulumirpc.DiffResponse](call); call.RPC == "Diff" {
@@ -92,7 +97,7 @@ func (e *Explainer) Observe(ctx context.Context, call Call) Result {
 	case *pulumirpc.UpdateRequest:
 		s.operation = OperationUpdate
 		outputs := responseAs[*pulumirpc.UpdateResponse](call).GetProperties()
-		findings = e.apply(s, write{request.GetNews(), request.GetOlds(), outputs, request.GetPreview()})
+		findings = e.apply(s, write{request.GetId(), request.GetNews(), request.GetOlds(), outputs, request.GetPreview()})
 	case *pulumirpc.DeleteRequest:
 		s.operation = OperationDelete
 		// A replacement may delete first, and its Create has yet to settle the diff.

@@ -36,6 +36,8 @@ type finding struct {
 	standing bool
 	// completesRead is set on a finding of a refresh's Diff that adds to what its Read reported.
 	completesRead bool
+	// mayBeDrift is set on a finding of a Read that is drift if the Diff which follows has a change there.
+	mayBeDrift bool
 	// twin is another path of which the same is to be said.
 	twin evidence.Path
 

@@ -45,7 +45,10 @@ func goesWithoutSaying(v *evidence.Value, schema *evidence.Schema) bool {
 
 // importCheck explains the Check that follows an import's Read.
 func (s *subject) importCheck(read *readRecord, program, checked *evidence.Value, failures []*pulumirpc.CheckFailure) (findings []*finding) {
-	if s.schema != nil && !s.schema.Live() {
+	// The Plugin Framework bridge drops nothing but zeros and defaults.
+	if s.schema.Is().Origin == evidence.SDKv2 {
+		findings = s.droppedOnImport(read.state, read.inputs, nil)
+	} else if s.schema != nil && s.kind() == sdkv2 {
 		findings = s.droppedOnImport(read.state, read.inputs, checked)
 	}
 	if len(failures) == 0 {
@@ -53,13 +56,41 @@ func (s *subject) importCheck(read *readRecord, program, checked *evidence.Value
 	}
 	r := lineage.Resource{Root: lineage.Stages{Program: program, Checked: checked, Stored: read.state}, Schema: s.schema, HasProgram: true}
 	r.Properties(lineage.Program, func(n *lineage.Node) { findings = append(findings, listOf(s.judge(importFails, n))...) })
-	for _, failure := range failures {
-		if path, named := s.failedPath(failure, program); named {
-			s.rejection = failure.GetReason()
-			findings = append(findings, listOf(s.judge(importRejected, r.At(path)))...)
+	// Each may take a walk, and a few tell the user enough.
+	const mostFailures = 50
+	for _, failure := range failures[:min(len(failures), mostFailures)] {
+		s.rejection = failure.GetReason()
+		for _, n := range s.rejected(&r, failure) {
+			findings = append(findings, listOf(s.judge(importRejected, n))...)
 		}
 	}
 	return findings
+}
+
+// argumentPattern is how SDKv2 names a missing field of a block, where the bridge's own path stops at the block.
+var argumentPattern = regexp.MustCompile(`The argument "([\w.]+)" is required`)
+
+// rejected returns the paths that a failure is about. That is the whole resource, if it names none and only asks for more.
+func (s *subject) rejected(r *lineage.Resource, failure *pulumirpc.CheckFailure) (nodes []*lineage.Node) {
+	if match := argumentPattern.FindStringSubmatch(failure.GetReason()); match != nil {
+		// Terraform counts a set's elements in its own order.
+		wanted := s.schema.PulumiPath(strings.Split(match[1], ".")).WithoutIndexes()
+		r.Properties(lineage.Program, func(n *lineage.Node) {
+			if len(wanted) > 1 && n.Step == wanted[len(wanted)-1] && n.Program.IsNull() && slices.Equal(n.Path().WithoutIndexes(), wanted) {
+				nodes = append(nodes, n)
+			}
+		})
+	}
+	switch path, named := s.failedPath(failure, r.Root.Program); {
+	case len(nodes) > 0:
+		return nodes
+	case named:
+		return []*lineage.Node{r.At(path)}
+	case noneOfPattern.MatchString(failure.GetReason()):
+		return []*lineage.Node{r.At(nil)}
+	default:
+		return nil
+	}
 }
 
 // fromCloud reports whether the program's value is the one that the import read. Only then is its failure the import's.

@@ -30,6 +30,18 @@ func (s *subject) kind() kind {
 	}
 }
 
+// servesSDKv2 reports whether the resource is SDKv2's, under whichever bridge. That SDK adds an optional ID to every schema.
+func (s *subject) servesSDKv2() bool {
+	id := s.terraformID().Is()
+	return s.kind() == sdkv2 || id.Optional && id.Computed
+}
+
+// idName is what both Pulumi and Terraform reserve for a resource's ID.
+const idName = "id"
+
+// terraformID returns the property that holds Terraform's ID, or nil. The dynamic provider gives it another name.
+func (s *subject) terraformID() *evidence.Schema { return s.schema.Properties().ByTerraform[idName] }
+
 // terms picks the words for the provider's kind. The last are for one that is not bridged, or whose SDK is unknown.
 func (s *subject) terms(forSDKv2, forFramework, forAny string) string {
 	switch s.kind() {

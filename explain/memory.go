@@ -47,6 +47,8 @@ type readRecord struct {
 // diffRecord holds the paths that were explained as a diff, for the Create or Update that should settle them.
 type diffRecord struct {
 	edits, faults []evidence.Path
+	// stored is what state had at each fault.
+	stored []storedValue
 }
 
 func (r *record) size() int {

@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/secrets"
@@ -31,11 +32,19 @@ func (s *subject) notes(findings []*finding) []Note {
 	} else {
 		wordFixes(notes)
 	}
-	seen := make(map[string]bool, len(notes))
-	return slices.DeleteFunc(notes, func(note Note) (repeated bool) {
-		repeated, seen[note.Path] = seen[note.Path], true
-		return repeated
-	})
+	// An element that only state has may share its index with one of the program's.
+	type place struct {
+		path     string
+		leftover bool
+	}
+	seen, kept := make(map[place]bool, len(notes)), notes[:0]
+	for i, f := range findings {
+		at := place{notes[i].Path, f.at != nil && f.at.Leftover && strings.HasSuffix(notes[i].Path, "]")}
+		if !seen[at] {
+			seen[at], kept = true, append(kept, notes[i])
+		}
+	}
+	return kept
 }
 
 // noteOf leaves out the fixes.

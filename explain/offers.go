@@ -132,7 +132,7 @@ func (a *adviser) scope(f *finding, action Action) evidence.Path {
 		return f.at.SharedPath()
 	case ActionIgnoreChanges:
 		// A set's elements have no index to name, and one entry does not hide that the count changes.
-		path, _ := a.schema.OutermostSet(f.path)
+		path := a.schema.OutermostUnindexed(f.path)
 		if len(path) == len(f.path) && f.at.Resizes() {
 			return path[:len(path)-1]
 		}

@@ -17,7 +17,7 @@ func readOperation(request *pulumirpc.ReadRequest) Operation {
 		return OperationImport
 	case len(state.GetFields()) == 0:
 		return OperationRead
-	case state.GetFields()["id"] == nil && proto.Equal(state, request.GetInputs()):
+	case state.GetFields()[idName] == nil && proto.Equal(state, request.GetInputs()):
 		return OperationRead
 	default:
 		return OperationRefresh
@@ -49,10 +49,8 @@ func (e *Explainer) read(s *subject, request *pulumirpc.ReadRequest, response *p
 	case s.decoder.TooLarge:
 		return listOf(tooLarge().on(nil, EffectNone).standingIf(true))
 	case s.operation == OperationImport:
+		// A lookup by ID alone makes the same call. Only an import goes on to Check, so its notes wait for that.
 		kept.inputs, kept.state, kept.bytes = inputs, state, stateBytes+s.decoder.Bytes
-		if s.schema.Is().Origin == evidence.SDKv2 {
-			findings = s.droppedOnImport(state, inputs, nil)
-		}
 	default:
 		// An unbridged provider's state may equal its inputs, which makes its refresh look like a lookup.
 		plainlyLookup := s.schema != nil || before.Len() == 0 || state.Len() > before.Len()
@@ -67,7 +65,7 @@ func (e *Explainer) read(s *subject, request *pulumirpc.ReadRequest, response *p
 		if s.wants(f) {
 			kept.reported = append(kept.reported, f.path)
 		}
-		if f.cause.has(fromOutside) && !f.standing {
+		if f.cause.has(fromOutside) && !f.standing || f.mayBeDrift {
 			kept.drifted = append(kept.drifted, f.path.WithoutIndexes())
 		}
 	}
@@ -91,7 +89,7 @@ func (s *subject) refreshed(before, after, recorded, inputs *evidence.Value) (fi
 			}
 		})
 	}
-	if inputs == nil || !s.standing {
+	if linkCopies(findings); inputs == nil || !s.standing {
 		return findings
 	}
 	lineage.Differences(recorded, inputs, s.schema, func(n *lineage.Node) {

@@ -6,7 +6,7 @@ import (
 
 // blameState completes a finding that blames state with what is known of how state came to be that way.
 // Where that is open, the provider is not blamed.
-func blameState(n *lineage.Node, f *finding) *finding {
+func (s *subject) blameState(n *lineage.Node, f *finding) *finding {
 	looksEdited := n.OrderEdited
 	if n.Aspect == lineage.Content && !n.Checked.IsNull() {
 		if looksEdited = n.Edited(); n.Traits().StateFunc {
@@ -15,16 +15,37 @@ func blameState(n *lineage.Node, f *finding) *finding {
 	}
 	switch f.offering(ActionIgnoreChanges); {
 	case looksEdited:
-		f.also("Or you have just edited it: a refresh overwrote the recorded inputs, so the two look alike.")
+		f.also("Or you have just edited it: a refresh overwrites the recorded inputs, so the two look alike.")
 	case !n.Of().HasOld():
 		f.also("Or you have just edited it: the recorded inputs are not known.")
 	case n.JustRead():
-		return f.also("The refresh in this run read it that way.")
+		return s.broughtByRefresh(f)
+	case s.isPermanent(n):
+		return f.also("The last up stored it that way.").recurring(RecursLikely)
 	default:
 		return f
 	}
 	f.ambiguous, f.providerFix = true, ""
 	return f.inferredIf(true).recurring(RecursUnknown)
+}
+
+// isPermanent reports whether the last up left state as it is, under the provider as it is now.
+func (s *subject) isPermanent(n *lineage.Node) bool {
+	return n.AsApplied() && len(s.settingChanges()) == 0
+}
+
+// broughtByRefresh completes a finding on a value that was not in state when the last up ended. A mere respelling
+// comes back with every refresh. Of anything else that is not known.
+func (s *subject) broughtByRefresh(f *finding) *finding {
+	refresh := "The refresh in this run"
+	if s.refreshedEarlier {
+		refresh = "A refresh since the last up"
+	}
+	if !f.cause.has(mayBeOutside) {
+		return f.also(refresh + " read it that way.")
+	}
+	f.providerFix = ""
+	return f.also(refresh + " read it that way: it was changed outside Pulumi, or the cloud always reports it so.").recurring(RecursUnknown)
 }
 
 // rewritesState reports whether the plan writes an input over state, and enough is known to blame state for that.

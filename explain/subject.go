@@ -21,12 +21,14 @@ type subject struct {
 	documents evidence.Documents
 
 	providerConfig *evidence.Value
-	configChanges  *configChanges
+	instances      *instances
 	// ignoreEntries is a Diff's ignoreChanges as written, and meantIgnores the same spelled loosely, once it is needed.
 	ignoreEntries []string
 	meantIgnores  *evidence.PathSet
-	// drifted holds the paths, without indexes, at which the Read before a Diff found the cloud changed.
+	// drifted holds the paths, without indexes, at which the Read before a Diff found the cloud changed, or may have.
 	drifted *evidence.PathSet
+	// refreshedEarlier is set when the history shows a refresh between the last up and this run.
+	refreshedEarlier bool
 	// toSettle is what the Diff before a Create or Update explained.
 	toSettle settlement
 	// rejection is the text of the Check failure that is being judged. It may hold any value.

@@ -28,6 +28,9 @@ var respellings = map[string]string{
 	evidence.Case:       "the same text in other upper and lower case",
 	evidence.Order:      "the same items in another order",
 	evidence.Numeral:    "the same number, written differently",
+	evidence.Trailing:   "the same text but for a dot or slash at its end",
+	evidence.Time:       "the same time, written differently",
+	evidence.Duration:   "the same duration, written differently",
 }
 
 const stateHoldsResult = "State holds the result of a function that the provider applies to the input (StateFunc), not the input itself."
@@ -38,6 +41,12 @@ func (s *subject) respelling(n *lineage.Node) string {
 		return evidence.Order
 	}
 	return s.documents.Respelling(n.Lead(), n.Base())
+}
+
+// mayMeanSame reports whether the cloud's value looks like its own form of the given one: rearranged, with keys
+// added, or an ARN for an ID.
+func (s *subject) mayMeanSame(given, clouds *evidence.Value) bool {
+	return s.documents.Rearranged(given, clouds) || s.documents.Holds(clouds, given) || evidence.Qualifies(clouds, given) || evidence.Qualifies(given, clouds)
 }
 
 // withDocuments says how the program's JSON or YAML document lies to the other one.
@@ -54,4 +63,34 @@ func (f *finding) withDocuments(relation evidence.DocumentRelation) *finding {
 	default:
 		return f
 	}
+}
+
+// whoseIndex is said of an element whose index is not the program's.
+func whoseIndex(n *lineage.Node) string {
+	switch {
+	case n.Former:
+		return " The index is the one that it had there."
+	case n.Leftover:
+		return " The index is state's."
+	default:
+		return ""
+	}
+}
+
+// withExtension says so if one of the program's and state's values is the other with more to it.
+func (f *finding) withExtension(wanted, stored *evidence.Value) *finding {
+	for _, c := range []struct {
+		long, short *evidence.Value
+		start, end  string
+	}{
+		{stored, wanted, "State's value ends with yours, as an ARN does with its ID.", "State's value starts with yours."},
+		{wanted, stored, "Your value ends with state's, as an ARN does with its ID.", "Your value starts with state's."},
+	} {
+		if atStart, atEnd := evidence.Extends(c.long, c.short); atStart {
+			return f.also(c.start)
+		} else if atEnd {
+			return f.also(c.end)
+		}
+	}
+	return f
 }

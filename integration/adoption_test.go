@@ -139,8 +139,7 @@ func TestAdoptionFromOutsideTheCheckout(t *testing.T) {
 	}
 }
 
-// The bridge itself does not compile against Pulumi v3.248.0 or later, so every other test already uses the
-// newest SDK that it accepts. An unbridged provider has no such limit.
+// Every other test has the SDK that its bridge pins. An unbridged provider has no such limit.
 func TestTheUnbridgedPackagesBuildWithTheNewestPulumi(t *testing.T) {
 	t.Parallel()
 	w := workshop{t: t, dir: t.TempDir()}

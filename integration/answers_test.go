@@ -184,7 +184,7 @@ func TestTheWrapChangesNoAnswer(t *testing.T) {
 						var err error
 						switch g.IntN(4) {
 						case 0:
-							_, err = r.Preview(ctx, must(structpb.NewStruct(tr.altered)))
+							_, err = r.Preview(ctx, must(structpb.NewStruct(tr.edited)))
 						case 1:
 							_, err = r.Refresh(ctx)
 						case 2:

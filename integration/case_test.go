@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -46,11 +47,15 @@ type labCase struct {
 	ignore      []string
 	step        step
 	mode        string
-	fails       bool
+	// never holds what no note may say.
+	never []string
+	fails bool
 
 	// want has a line for each note: see summary.
 	want []string
 	says []string
+	// atFloor takes the place of want and says under the oldest bridge that we support, where that behaves otherwise.
+	atFloor *[2][]string
 	// fixed is the program with the value that only the user can know, for a fix that asks for one.
 	fixed string
 	// cli also runs the case under the real CLI, and tries its ignoreChanges there.
@@ -58,7 +63,17 @@ type labCase struct {
 }
 
 func allCases() []labCase {
-	return slices.Concat(shownCases, hiddenCases, defaultCases, refreshCases, quietCases, proveCases, adviceCases, unreadCases, importCases, processCases, harmCases)
+	return slices.Concat(shownCases, hiddenCases, defaultCases, refreshCases, quietCases, proveCases, adviceCases, truthCases, historyCases, engineCases, unreadCases, importCases, processCases, harmCases)
+}
+
+// expected goes by the bridge that this test is built with. scripts/test builds it with the oldest too.
+func (c labCase) expected() (want, says []string) {
+	build, _ := debug.ReadBuildInfo()
+	isFloor := func(module *debug.Module) bool { return module.Path+"@"+module.Version == bridgeUsed }
+	if c.atFloor != nil && slices.ContainsFunc(build.Deps, isFloor) {
+		return c.atFloor[0], c.atFloor[1]
+	}
+	return c.want, c.says
 }
 
 func caseNamed(name string) labCase {
@@ -201,11 +216,17 @@ func (c labCase) inProcess(t *testing.T, k kind) []explain.Note {
 }
 
 func TestCasesThroughTheBridge(t *testing.T) {
-	for _, c := range slices.Concat(shownCases, hiddenCases, defaultCases, refreshCases, quietCases, proveCases, adviceCases) {
+	for _, c := range slices.Concat(shownCases, hiddenCases, defaultCases, refreshCases, quietCases, proveCases, adviceCases, truthCases) {
 		for _, k := range []kind{c.kind(), muxedKind} {
 			t.Run(c.name+"/"+string(k), func(t *testing.T) {
 				notes := c.inProcess(t, k)
-				expectNotes(t, notes, c.want, c.says...)
+				want, says := c.expected()
+				expectNotes(t, notes, want, says...)
+				for _, phrase := range c.never {
+					if text := explain.Warning(notes); strings.Contains(strings.Join(strings.Fields(text), " "), phrase) {
+						t.Errorf("a note says %q:\n%s", phrase, text)
+					}
+				}
 				if err := sandbox.CheckTerms(notes, string(c.kind())); err != nil {
 					t.Error(err)
 				}

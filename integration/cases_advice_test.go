@@ -90,9 +90,10 @@ var adviceCases = []labCase{
 		want: []string{"zones[1] drift update"}, says: []string{"`pulumi up` leaves it", "fixes:set zones."},
 	},
 	{
-		name: "an ignored new element is written empty", thing: thing{fields: fields{"zones": stringsIn(schema.TypeList)}},
+		name: "an ignored new element is not kept out", thing: thing{fields: fields{"zones": stringsIn(schema.TypeList)}},
 		program: "zones: [a]", edited: "zones: [a, z]", ignore: []string{"zones[1]"}, cli: true,
-		want: []string{"zones[1] ignore-unmatched update"}, says: []string{"writes an empty value", "Remove that entry from ignoreChanges.", "fixes:."},
+		want: []string{"zones[1] ignore-unmatched update"}, says: []string{"does not hide that it is added", "Remove that entry from ignoreChanges.", "fixes:."},
+		atFloor: &[2][]string{{"zones[1] ignore-unmatched update"}, {"writes an empty value in its place.", "fixes:."}},
 	},
 	{
 		name: twoRespelled, program: "a: p, b: q", thing: thing{fields: fields{"a": text(), "b": text()}, stores: values{"a": "P", "b": "Q"}},

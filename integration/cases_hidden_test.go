@@ -183,7 +183,8 @@ var defaultCases = []labCase{
 			values{"name": "a", "value": "1", "apply_method": "pending-reboot"}, values{"name": "b", "value": "1", "apply_method": "immediate"},
 		}}},
 		program: "parameters: [{name: b, value: '1'}, {name: a, value: '1', applyMethod: immediate}]",
-		want:    []string{"parameters[0].applyMethod default-kept/schema update", "parameters[1].applyMethod state-differs update inferred"},
+		want:    []string{"parameters[1].applyMethod input-changed update"},
+		atFloor: &[2][]string{{"parameters[0].applyMethod default-kept/schema update", "parameters[1].applyMethod input-changed update"}},
 	},
 	{name: "a default that passes through a Transform", thing: thing{fields: fields{"tier": text()}, info: resourceInfo(overrides{"tier": {
 		Default: &tfbridge.DefaultInfo{Value: "gold"},
@@ -201,8 +202,8 @@ var defaultCases = []labCase{
 		want: []string{"tier default-kept/schema error inferred"},
 	},
 	{
-		name: "drift is carried forward as the default", thing: drifting(defaultTier("gold"), values{"tier": "iron"}), step: previewAfterRefresh, cli: true,
-		want: []string{"tier default-kept/schema none"},
+		name: "drift in a default", thing: drifting(defaultTier("gold"), values{"tier": "iron"}), step: previewAfterRefresh, cli: true,
+		want: []string{"tier default-applied/schema update"}, says: []string{"If you made no edit"}, atFloor: &[2][]string{{"tier default-kept/schema none"}},
 	},
 	{
 		name: "with an auto-name the default comes back", thing: drifting(autoNamed(defaultTier("gold")), values{"tier": "iron"}), step: previewAfterRefresh,
@@ -229,7 +230,7 @@ var refreshCases = []labCase{
 	},
 	{
 		name: "a refresh reads another spelling", thing: driftingTier, program: "tier: IRON", step: refresh,
-		want: []string{"tier state-normalized/case update"}, says: []string{"not a change in the cloud"},
+		want: []string{"tier state-normalized/case update"}, never: []string{"not a change"},
 	},
 	{
 		name: "a refresh reads empty for null", thing: thing{fields: fields{"labels": stringMap()}, reads: values{"labels": values{}}}, step: refresh, mode: "all",
@@ -245,7 +246,7 @@ var refreshCases = []labCase{
 	},
 	{
 		name: "a preview after drift was refreshed", thing: driftingTier, program: "tier: gold", step: previewAfterRefresh, cli: true,
-		want: []string{"tier state-differs update inferred"}, says: []string{"Or you have just edited it"},
+		want: []string{"tier input-changed update"}, says: []string{"If you made no edit", "recurs:unknown"},
 	},
 	{
 		name: "a preview with its own refresh", thing: driftingTier, program: "tier: gold", step: previewWithRefresh, cli: true,

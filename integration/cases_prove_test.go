@@ -73,7 +73,7 @@ var proveCases = []labCase{
 	{name: "prove tests a StateFunc", thing: hashed, program: "userData: abc", edited: "userData: hash3", mode: "prove", want: []string{"userData state-func update proved"}},
 	{
 		name: "prove cannot tell refreshed drift from an edit", thing: driftingTier, program: "tier: gold", step: previewAfterRefresh, mode: "prove",
-		want: []string{"tier state-differs update inferred"},
+		want: []string{"tier input-changed update proved"}, says: []string{"If you made no edit", "recurs:unknown"},
 	},
 }
 

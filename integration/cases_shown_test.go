@@ -65,7 +65,7 @@ var shownCases = []labCase{
 		want: []string{"disks[0].speed state-omitted update", "disks[0].speed apply-inconsistent none"}, says: []string{"recurs:yes"},
 	},
 	{
-		name: "an edit that the provider respells", thing: storing("Tcp"), program: "value: Tcp", edited: "value: tcp", step: up,
+		name: "an edit that the provider does not store", thing: storing("udp"), program: "value: udp", edited: "value: tcp", step: up,
 		want: []string{"value input-changed update", "value apply-inconsistent none"}, says: []string{"recurs:likely"},
 	},
 	{
@@ -113,11 +113,11 @@ var shownCases = []labCase{
 		}}},
 		program: "parameters: [{name: c, value: '3', applyMethod: immediate}, {name: b, value: '2', applyMethod: immediate}, {name: a, value: '1', applyMethod: immediate}]",
 		want: []string{
-			"parameters[1].applyMethod state-differs update inferred",
+			"parameters[1].applyMethod input-changed update",
 			// The bridge also lists the same element under its index in state.
-			"parameters[2] state-differs update inferred <parameters[1].applyMethod",
+			"parameters[2] input-changed update <parameters[1].applyMethod",
 		},
-		says: []string{"tf:parameter.*.apply_method"},
+		says: []string{"If you made no edit", "recurs:unknown tf:parameter.*.apply_method"},
 	},
 	{
 		name: "a set gains an element", thing: thing{fields: fields{"zones": stringsIn(schema.TypeSet)}}, cli: true,
@@ -151,7 +151,7 @@ var shownCases = []labCase{
 	{
 		name: "an output becomes unknown and forces replacement", cli: true, program: "note: a", edited: "note: b",
 		thing: thing{attributes: attributes{"note": optionalString, "zone": modified(computedString, stringplanmodifier.RequiresReplace())}},
-		want:  []string{"note input-changed update", "zone computed-unknown replace <note"},
+		want:  []string{"note input-changed update", "zone computed-unknown replace inferred <note"},
 	},
 	{
 		name: "an output keeps its state", program: "note: a", edited: "note: b",
@@ -247,7 +247,7 @@ var shownCases = []labCase{
 		name: "a set's element in ignoreChanges", step: previewAfterRefresh, ignore: []string{"parameters[0].value"},
 		thing:   thing{fields: parameters(), reads: values{"parameter": []any{values{"name": "a", "value": "2", "apply_method": "immediate"}}}},
 		program: "parameters: [{name: a, value: '1'}]",
-		want:    []string{"parameters[0].value ignore-unmatched update"}, says: []string{`["parameters"]`},
+		want:    []string{"parameters[0].value ignore-unmatched update"}, says: []string{"names the whole set"},
 	},
 	{
 		name: "ignoreChanges for another element", thing: withoutSpeeds, program: twoZeroSpeeds, ignore: []string{"disks[0].speed"},

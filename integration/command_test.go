@@ -146,7 +146,7 @@ func TestRunExplainsResourceOptions(t *testing.T) {
 		{program: "note: a, labels: {a: b}", options: "ignoreChanges: [note], replaceOnChanges: [note]"},
 		{program: "note: b, labels: {a: b}", options: "ignoreChanges: [note]", want: []string{"note ignored none"}},
 		{program: "note: a, labels: {a: b}", options: "retainOnDelete: true", want: []string{"option-changed/retainOnDelete none"}},
-		{program: "note: a, labels: {a: b}", arguments: []string{"--replace", "**::thing"}, want: []string{"option-changed/replace replace inferred"}},
+		{program: "note: a, labels: {a: b}", arguments: []string{"--replace", "**::thing"}, want: []string{"option-changed/replace replace"}},
 		{
 			program: "note: b, labels: {a: c}", options: "replaceOnChanges: ['labels.*']",
 			want: []string{"note input-changed update", "labels.a replace-on-changes/input-changed replace"},

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -129,7 +127,7 @@ const needsTheWrap = "a Transform that changes on each pass"
 
 func TestTheFirstFixCuresEveryPermanentDiff(t *testing.T) {
 	t.Parallel()
-	permanent := slices.DeleteFunc(slices.Concat(shownCases, hiddenCases, defaultCases, adviceCases), func(c labCase) bool { return !c.isPermanent(t) })
+	permanent := slices.DeleteFunc(slices.Concat(shownCases, hiddenCases, defaultCases, adviceCases, truthCases), func(c labCase) bool { return !c.isPermanent(t) })
 	if len(permanent) < 30 {
 		t.Fatalf("only %d cases are permanent", len(permanent))
 	}
@@ -162,12 +160,9 @@ func TestTheFirstFixCuresAnUpgrade(t *testing.T) {
 		for _, byCommand := range []bool{false, true} {
 			t.Run(fmt.Sprint(name, map[bool]string{true: "/command"}[byCommand]), func(t *testing.T) {
 				t.Parallel()
-				stack := labStack{must(sandbox.NewStack(t.TempDir(), nil)), t}
-				for version, later := range map[string]bool{"0.9.0": false, labVersion: true} {
-					l := launch{Case: name, Kind: sdkKind, Later: later, Bare: byCommand}
-					script(filepath.Join(stack.Dir, "home", "plugins", "resource-lab-v"+version, "pulumi-resource-lab"),
-						"exec env '"+l.variable()+"' "+must(os.Executable())+` "$@"`)
-				}
+				stack := newVersionedStack(t, map[string]launch{
+					"0.9.0": {Case: name, Kind: sdkKind, Bare: byCommand}, labVersion: {Case: name, Kind: sdkKind, Later: true, Bare: byCommand},
+				})
 				f := newFollower(stack, caseNamed(name).program, "version: 0.9.0", byCommand)
 				f.run("up")
 				f.options = "version: " + labVersion

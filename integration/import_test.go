@@ -61,6 +61,16 @@ var importCases = []labCase{
 		program: "zone: a, region: b", fixed: "zone: a", want: []string{"region import-conflict error", "zone import-conflict error"},
 	},
 	{
+		name:  "neither side of ExactlyOneOf is read",
+		thing: thing{fields: fields{"zone": with(text(), oneOfZoneOrRegion), "region": with(text(), oneOfZoneOrRegion)}},
+		fixed: "zone: a", want: []string{"region import-missing error", "zone import-missing error"}, says: []string{"none of them"},
+	},
+	{
+		name:  "neither side is read on the Plugin Framework",
+		thing: thing{attributes: attributes{"zone": validated(stringvalidator.ExactlyOneOf(path.MatchRoot("region"))), "region": optionalString}},
+		fixed: "zone: a", want: []string{"zone import-missing error"},
+	},
+	{
 		name: "a conflict on the Plugin Framework",
 		thing: thing{
 			attributes: attributes{"zone_id": validated(stringvalidator.ConflictsWith(path.MatchRoot("region_id"))), "region_id": optionalString},

@@ -60,11 +60,18 @@ func (th frameworkThing) store(ctx context.Context, operation string, from tftyp
 		problems.AddError(operation+" failed", err.Error())
 	}
 	state.Raw = must(tftypes.Transform(from, func(_ *tftypes.AttributePath, v tftypes.Value) (tftypes.Value, error) {
-		if !v.IsKnown() {
+		if !v.IsKnown() && v.Type().Is(tftypes.Bool) {
+			return tftypes.NewValue(v.Type(), false), nil
+		} else if !v.IsKnown() {
 			return tftypes.NewValue(v.Type(), "thing"), nil
 		}
 		return v, nil
 	}))
+	if th.cloud != nil && operation == "create" {
+		th.cloud.object = state.Raw
+	} else if th.cloud != nil && operation == "read" {
+		state.Raw = th.cloud.object
+	}
 	for name, value := range merged(overwrites...) {
 		problems.Append(state.SetAttribute(ctx, path.Root(name), value)...)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	pfschema "github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	pftfbridge "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/pf/tfbridge"
@@ -65,10 +66,20 @@ type thing struct {
 	info       tfbridge.ResourceInfo
 	// stores overwrites attributes after every create, update and read, and reads after a read alone.
 	stores, reads values
+	// cloud, if set, keeps what was last created, and every read returns that.
+	cloud *cloud
+	// idFrom is the attribute that an SDKv2 thing takes its ID from.
+	idFrom string
 	// lists makes a Plugin Framework thing a list resource too.
 	lists bool
 	// called hears of each create, read, update and delete, and may fail it.
 	called func(operation string) error
+}
+
+// cloud holds one thing, as each SDK has it.
+type cloud struct {
+	fields values
+	object tftypes.Value
 }
 
 func (th thing) kind() kind {
@@ -97,8 +108,18 @@ func (th thing) sdkProvider() *schema.Provider {
 	}
 	operation := func(name string, overwrites ...values) func(context.Context, *schema.ResourceData, any) diag.Diagnostics {
 		return func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
-			d.SetId("thing")
+			if d.SetId("thing"); th.idFrom != "" {
+				d.SetId(d.Get(th.idFrom).(string))
+			}
 			err := th.call(name)
+			if th.cloud != nil && name == "create" {
+				th.cloud.fields = values{}
+				for key := range th.fields {
+					th.cloud.fields[key] = d.Get(key)
+				}
+			} else if th.cloud != nil && name == "read" {
+				overwrites = []values{th.cloud.fields}
+			}
 			for _, overwrite := range overwrites {
 				for key, value := range overwrite {
 					err = errors.Join(err, d.Set(key, value))

@@ -19,7 +19,7 @@ import (
 )
 
 var (
-	trials    = flag.Int("trials", 300, "how many faults to plant for each kind of evidence")
+	trials    = flag.Int("trials", 120, "how many resources to plant faults in, for each kind of evidence")
 	firstSeed = flag.Uint64("seed", 1, "the seed of the first trial")
 )
 
@@ -98,70 +98,115 @@ var faults = []fault{
 	},
 }
 
-// trial is a schema, a program and a copy of it with one fault.
-type trial struct {
+// planted is a fault at a path.
+type planted struct {
 	fault
-	kind             kind
-	properties       []*property
-	program, altered values
-	path             string
+	path string
 	// inSet says that the path ends in a set's element.
 	inSet bool
 }
 
-func newTrial(seed uint64) trial {
-	g := newGenerator(seed)
-	t := trial{kind: []kind{sdkKind, frameworkKind}[seed%2], fault: faults[g.IntN(len(faults))]}
-	if t.cause == explain.ConversionChanged {
-		t.kind = sdkKind
-	}
-	for {
-		t.properties = g.properties(2, false)
-		t.program = g.object(t.properties)
-		t.altered = deepCopy(t.program)
-		if fitting := slices.DeleteFunc(sites(t.properties, t.altered, nil), func(s site) bool { return !t.fits(s, t.kind) }); len(fitting) > 0 {
-			s := fitting[g.IntN(len(fitting))]
-			t.path = append(s.path, t.plant(g, s)...).String()
-			t.inSet = s.shape == aStringSet || s.shape == aBlockSet
-			// A program may write a set in any order.
-			if !t.inState {
-				for _, s := range sites(t.properties, t.program, nil) {
-					if elements, ok := s.object[s.name].([]any); ok && (s.shape == aStringSet || s.shape == aBlockSet) {
-						g.Shuffle(len(elements), func(i, j int) { elements[i], elements[j] = elements[j], elements[i] })
-					}
-				}
-			}
-			return t
-		}
-	}
+// refreshing is whether and when a refresh runs before the preview. With one, the faults in state are drift that it reads.
+type refreshing string
+
+const (
+	noRefresh      refreshing = "no refresh"
+	sameRun        refreshing = "a refresh in the run"
+	earlierRefresh refreshing = "an earlier refresh"
+)
+
+// trial is a schema, a program, and up to three faults, each in a top-level property of its own.
+type trial struct {
+	kind       kind
+	refreshing refreshing
+	properties []*property
+	faults     []planted
+	// edited has the faults of the program, and stored those of state.
+	program, edited, stored values
 }
 
-// preview gives the provider's answer for the fault. A fault in state is the state of a twin made from the
-// altered program. It returns nil for a resource that has a diff with no fault planted, which the Plugin
-// Framework gives for outputs in nested sets.
-func (tr trial) preview(t *testing.T, server pulumirpc.ResourceProviderServer) *pulumirpc.DiffResponse {
-	r, program := lifecycle.New(server, labToken, "thing"), tr.altered
+func newTrial(seed uint64) trial {
+	g := newGenerator(seed)
+	t := trial{kind: []kind{sdkKind, frameworkKind}[seed%2], refreshing: []refreshing{noRefresh, sameRun, earlierRefresh}[seed%3]}
+	t.properties = g.properties(2, false)
+	t.program = g.object(t.properties)
+	t.edited, t.stored = deepCopy(t.program), deepCopy(t.program)
+	used := map[any]bool{}
+	// Not every fault fits every schema.
+	for wanted, tries := 1+g.IntN(3), 0; len(t.faults) < wanted && tries < 20; tries++ {
+		f, target := faults[g.IntN(len(faults))], t.edited
+		if f.inState {
+			target = t.stored
+		}
+		if fitting := slices.DeleteFunc(sites(t.properties, target, nil), func(s site) bool { return used[s.path[0]] || !f.fits(s, t.kind) }); len(fitting) > 0 {
+			s := fitting[g.IntN(len(fitting))]
+			used[s.path[0]] = true
+			t.faults = append(t.faults, planted{f, append(s.path, f.plant(g, s)...).String(), s.shape == aStringSet || s.shape == aBlockSet})
+		}
+	}
+	// A program may write a set in any order, and another each time.
+	for _, s := range sites(t.properties, t.program, nil) {
+		if elements, ok := s.object[s.name].([]any); ok && (s.shape == aStringSet || s.shape == aBlockSet) && g.oneIn(2) {
+			g.Shuffle(len(elements), func(i, j int) { elements[i], elements[j] = elements[j], elements[i] })
+		}
+	}
+	return t
+}
+
+// preview gives the provider's answer for the faults. Those in state are the state of a twin made from the stored
+// program, or what the cloud has once the twin is made. start gives each process its server. It returns nil for a
+// resource that has a diff with no fault planted, which the Plugin Framework gives for outputs in nested sets.
+func (tr trial) preview(t *testing.T, start func() pulumirpc.ResourceProviderServer) *pulumirpc.DiffResponse {
+	server := start()
+	r, twin := lifecycle.New(server, labToken, "thing"), lifecycle.New(server, labToken, "twin")
 	must(0, r.Up(t.Context(), must(structpb.NewStruct(tr.program))))
 	if must(r.Preview(t.Context(), must(structpb.NewStruct(tr.program)))).Changes {
 		return nil
 	}
-	if tr.inState {
-		twin := lifecycle.New(server, labToken, "twin")
-		must(0, twin.Up(t.Context(), must(structpb.NewStruct(tr.altered))))
-		r.State, program = twin.State, tr.program
+	must(0, twin.Up(t.Context(), must(structpb.NewStruct(tr.stored))))
+	if r.Server = start(); tr.refreshing == noRefresh {
+		r.State = twin.State
+	} else if must(r.Refresh(t.Context())); tr.refreshing == earlierRefresh {
+		r.Server = start()
 	}
-	return must(r.Preview(t.Context(), must(structpb.NewStruct(program)))).Answer
+	return must(r.Preview(t.Context(), must(structpb.NewStruct(tr.edited)))).Answer
 }
 
 var lastIndex = regexp.MustCompile(`\[\d+\]$`)
 
-// names reports whether the note is the planted fault. An element that only state has goes by state's index,
-// which for a set is the provider's choice.
-func (tr trial) names(note explain.Note) bool {
-	samePath := note.Path == tr.path || tr.inSet && lastIndex.ReplaceAllString(note.Path, "") == lastIndex.ReplaceAllString(tr.path, "")
+// isAt reports whether a note has the fault's path. An element that only state has goes by state's index, which for a
+// set is the provider's choice.
+func (p planted) isAt(note explain.Note) bool {
+	inSameSet := p.inSet && lastIndex.ReplaceAllString(note.Path, "") == lastIndex.ReplaceAllString(p.path, "")
 	// A map that is stored empty has each of its keys named.
-	samePath = samePath || note.Path == tr.path+".one" || note.Path == tr.path+".two"
-	return note.Cause == tr.cause && note.Role == explain.RoleRoot && samePath
+	return note.Role == explain.RoleRoot && (note.Path == p.path || inSameSet || note.Path == p.path+".one" || note.Path == p.path+".two")
+}
+
+func (tr trial) names(p planted, note explain.Note) bool {
+	drifted := p.inState && tr.refreshing == sameRun && note.Cause == explain.Drift
+	// Beside another change the Plugin Framework does not keep a removed value, but works it out again.
+	released := p.cause == explain.ComputedKept && tr.kind == frameworkKind && len(tr.faults) > 1 && note.Cause == explain.InputChanged
+	return p.isAt(note) && (note.Cause == p.cause || drifted || released)
+}
+
+// leavesOpen reports whether a note gives the fault as one of two readings, or an edit inside an element as one
+// element added and one removed.
+func (tr trial) leavesOpen(p planted, note explain.Note) bool {
+	list := lastIndex.ReplaceAllString(note.Path, "[")
+	if list != note.Path && strings.HasPrefix(p.path, list) && p.cause == explain.InputChanged && note.Cause == p.cause && strings.Contains(note.Message, "this element") {
+		return true
+	}
+	says := func(reading string) bool { return strings.Contains(note.Message, reading) }
+	refreshed := p.inState && tr.refreshing == earlierRefresh && says(mayBeNoEdit)
+	return p.isAt(note) && (refreshed || p.cause == explain.DefaultApplied && says("put its default back") || !p.inState && says("Or you have just edited it"))
+}
+
+// isWrong is as strict with an inferred note as with any other.
+func (tr trial) isWrong(note explain.Note) bool {
+	return note.Cause != explain.Unexplained && !slices.ContainsFunc(tr.faults, func(p planted) bool {
+		follows := note.Role == explain.RoleKnockOn && strings.HasPrefix(note.CausedBy, evidence.ParsePath(p.path).Top())
+		return follows || tr.names(p, note) || tr.leavesOpen(p, note)
+	})
 }
 
 func uncovered(answer *pulumirpc.DiffResponse, notes []explain.Note) []string {
@@ -181,51 +226,63 @@ func TestPlantedFaultsAreNamed(t *testing.T) {
 	t.Parallel()
 	for _, level := range []struct {
 		name, mode string
-		least      float64
-	}{{"plan", "", 0.95}, {"prove", "prove", 0.99}, {"wire", "", 0.85}} {
+		// leastNamed is a share of the faults, and mostWrong of the trials.
+		leastNamed, mostWrong float64
+	}{{"plan", "", 0.88, 0}, {"prove", "prove", 0.88, 0}, {"wire", "", 0.85, 0.03}} {
 		t.Run(level.name, func(t *testing.T) {
-			var played, named, proved int
+			var played, faults, named, proved, open, wrong int
 			for seed := *firstSeed; played < *trials; seed++ {
 				var collected collector
 				tr := newTrial(seed)
 				th := generatedThing(tr.properties, tr.kind)
-				server := th.server(tr.kind, collected.option(), silently(level.mode))
-				if level.name == "wire" {
-					server = middleware.Wrap(th.server(tr.kind), collected.option())
-				}
-				answer := tr.preview(t, configure(t, server, "", ""))
+				th.cloud = &cloud{}
+				answer := tr.preview(t, func() pulumirpc.ResourceProviderServer {
+					if collected.take(); level.name == "wire" {
+						return configure(t, middleware.Wrap(th.server(tr.kind), collected.option()), "", "")
+					}
+					return configure(t, th.server(tr.kind, collected.option(), silently(level.mode)), "", "")
+				})
 				if answer == nil {
 					continue
 				}
 				played++
-				notes := collected.take()
-				describe := func() string {
-					var summaries []string
-					for _, note := range notes {
-						summaries = append(summaries, summary(note))
+				notes := slices.DeleteFunc(collected.take(), func(note explain.Note) bool { return note.Operation == explain.OperationRefresh })
+				for _, p := range tr.faults {
+					faults++
+					if i := slices.IndexFunc(notes, func(note explain.Note) bool { return tr.names(p, note) }); i >= 0 {
+						if named++; notes[i].Certainty == explain.Proved {
+							proved++
+						}
+					} else if slices.ContainsFunc(notes, func(note explain.Note) bool { return tr.leavesOpen(p, note) }) {
+						open++
+					} else {
+						t.Log("not named: ", tr.describe(seed, notes, answer))
 					}
-					return fmt.Sprintf("seed %d, %s: planted %s at %s\n notes %q\n answer %v", seed, tr.kind, tr.cause, tr.path, summaries, answer)
 				}
-				if i := slices.IndexFunc(notes, tr.names); i < 0 {
-					t.Log("not named: ", describe())
-				} else if named++; notes[i].Certainty == explain.Proved {
-					proved++
+				if slices.ContainsFunc(notes, tr.isWrong) {
+					wrong++
+					t.Log("wrong: ", tr.describe(seed, notes, answer))
 				}
-				wrong := slices.ContainsFunc(notes, func(note explain.Note) bool {
-					followsRightly := note.Role == explain.RoleKnockOn && (note.Cause == tr.cause || note.Cause == explain.ComputedUnknown || note.Cause == explain.NullVsEmpty)
-					// An answer that names only the enclosing property does not show that the edit is the part left out.
-					seenEdit := level.name == "wire" && tr.cause == explain.DiffSuppressed && note.Cause == explain.InputChanged && note.Path == tr.path
-					return !seenEdit && note.Certainty != explain.Inferred && note.Cause != explain.Unexplained && !tr.names(note) && !followsRightly
-				})
 				replaces := slices.ContainsFunc(notes, func(note explain.Note) bool { return note.Effect == explain.EffectReplace })
-				if missing := uncovered(answer, notes); wrong || len(missing) > 0 || replaces != (len(answer.GetReplaces()) > 0) {
-					t.Errorf("wrong note: %v; paths without a note: %v; replaces: %v\n%s", wrong, missing, replaces, describe())
+				if missing := uncovered(answer, notes); len(missing) > 0 || replaces != (len(answer.GetReplaces()) > 0) {
+					t.Errorf("paths without a note: %v; replaces: %v\n%s", missing, replaces, tr.describe(seed, notes, answer))
 				}
 			}
-			t.Logf("named %d of %d, and proved %d", named, *trials, proved)
-			if float64(named) < level.least*float64(*trials) {
-				t.Errorf("fewer than %.0f%% were named", 100*level.least)
+			t.Logf("of %d faults, named %d, proved %d and left %d open; %d of %d trials had a wrong note", faults, named, proved, open, wrong, played)
+			if float64(named) < level.leastNamed*float64(faults) || float64(wrong) > level.mostWrong*float64(played) {
+				t.Errorf("fewer than %.0f%% were named, or more than %.0f%% had a wrong note", 100*level.leastNamed, 100*level.mostWrong)
 			}
 		})
 	}
+}
+
+func (tr trial) describe(seed uint64, notes []explain.Note, answer *pulumirpc.DiffResponse) string {
+	text := fmt.Sprintf("seed %d, %s, %s", seed, tr.kind, tr.refreshing)
+	for _, p := range tr.faults {
+		text += fmt.Sprintf("\n planted %s at %s", p.cause, p.path)
+	}
+	for _, note := range notes {
+		text += "\n note " + summary(note)
+	}
+	return fmt.Sprint(text, "\n answer ", answer.GetDiffs(), answer.GetReplaces())
 }

@@ -16,5 +16,6 @@ func ExampleWrap() {
 	// Output:
 	// why this updates
 	//   size  [input-changed]
-	//     Your program's value differs from what the last up or refresh recorded.
+	//     Your program's value differs from what the last up or refresh recorded. If you made no edit, a
+	//     refresh recorded drift or a permanent diff.
 }

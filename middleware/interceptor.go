@@ -73,7 +73,8 @@ func (i *interceptor) call(ctx context.Context, rpc string, request proto.Messag
 		recorder = i.newRecorder(span)
 		// Pulumi also starts a provider only to read its schema, and that one need not speak.
 		if urn != "" {
-			i.greet.Do(func() { i.sinks.greet(urn) })
+			i.greet.Do(i.sinks.greet)
+			i.sinks.claim(urn, rpc)
 		}
 	})
 	served, release := evidence.NewContext(traced, recorder)

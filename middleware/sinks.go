@@ -91,15 +91,19 @@ func (s *sinks) flush() {
 	waiting.Wait()
 }
 
-// greet says what is wrong with the set-up, and tells the command that this provider explains itself.
-func (s *sinks) greet(urn string) {
+// greet says what is wrong with the set-up.
+func (s *sinks) greet() {
 	for topic, message := range map[string]string{"mode": s.mode.Complaint(), "notice": s.settings.Notice} {
 		if message != "" {
 			s.engine.sayOnce(topic, message)
 		}
 	}
-	if s.handoff != nil {
-		s.write(s.handoff, s.stamp(), []explain.Note{{URN: urn}})
+}
+
+// claim tells the command that a resource is explained here. Another version of the provider may lack the wrap.
+func (s *sinks) claim(urn, rpc string) {
+	if s.handoff != nil && rpc != "Create" && rpc != "Update" {
+		s.write(s.handoff, s.stamp(), []explain.Note{{URN: urn, RPC: rpc}})
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/recording"
 	"github.com/diffexplain/diffexplain/internal/setup"
@@ -20,6 +21,7 @@ const eventsVariable = "PULUMI_OPTION_EVENT_LOG"
 // invocation is the command that run was given.
 type invocation struct {
 	arguments []string
+	start     time.Time
 	// project is the folder in which Pulumi looks for its project.
 	project string
 	// ownLog and ownEvents are the logs that the user asked for. They are read where they are, and left there.
@@ -51,7 +53,7 @@ func flagValue(arguments []string, names ...string) (value string) {
 }
 
 func newInvocation(arguments []string) *invocation {
-	v := &invocation{arguments: arguments}
+	v := &invocation{arguments: arguments, start: time.Now()}
 	v.project, _ = filepath.Abs(flagValue(arguments[1:], "-C", "--cwd")) // Without it a provider's mapping is missed, no more.
 	own := func(name string) ownFile {
 		if name != "" && !filepath.IsAbs(name) {
@@ -65,6 +67,10 @@ func newInvocation(arguments []string) *invocation {
 	return v
 }
 
+func (v *invocation) isPulumi() bool {
+	return strings.TrimSuffix(filepath.Base(v.arguments[0]), ".exe") == "pulumi"
+}
+
 // command prepares the command, to log in r. Without a recording it is the user's command as it stands.
 func (v *invocation) command(r *recording.Recording, standing bool) *exec.Cmd {
 	child := exec.Command(v.arguments[0], v.arguments[1:]...)
@@ -76,7 +82,7 @@ func (v *invocation) command(r *recording.Recording, standing bool) *exec.Cmd {
 	if standing {
 		child.Env = append(child.Env, setup.ModeVariable+"="+os.Getenv(setup.ModeVariable)+",all")
 	}
-	if isPulumi := strings.TrimSuffix(filepath.Base(v.arguments[0]), ".exe") == "pulumi"; isPulumi && v.ownEvents.name == "" {
+	if v.isPulumi() && v.ownEvents.name == "" {
 		askForEvents(child, r.Events.Path)
 	}
 	if v.ownLog.name == "" {

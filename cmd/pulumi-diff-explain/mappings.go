@@ -51,10 +51,10 @@ func fetchMappings(ctx context.Context, command *cobra.Command, project string, 
 	for _, name := range slices.Sorted(maps.Keys(providers)) {
 		provider := providers[name]
 		// The engine itself serves the package "pulumi".
-		if provider.Wrapped || !provider.HasNotes || name == "" || name == "pulumi" {
+		if !provider.HasNotes || name == "" || name == "pulumi" {
 			continue
 		}
-		done := showWaiting(command.ErrOrStderr(), plaintext.Line(name))
+		done := showWaiting(command.ErrOrStderr(), "the provider "+plaintext.Line(name)+" to give its Terraform schema")
 		err := mapped.fetch(ctx, project, provider)
 		if done(); ctx.Err() != nil {
 			break
@@ -78,10 +78,10 @@ func (s *schemas) fetch(ctx context.Context, project string, provider *analysis.
 	return s.read(bytes.NewReader(data))
 }
 
-// waitingInterval is how long a provider may take in silence.
+// waitingInterval is how long a step after Pulumi may take in silence.
 const waitingInterval = 4 * time.Second
 
-func showWaiting(stderr io.Writer, name string) (done func()) {
+func showWaiting(stderr io.Writer, what string) (done func()) {
 	stop, stopped := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(stopped)
@@ -90,7 +90,7 @@ func showWaiting(stderr io.Writer, name string) (done func()) {
 			case <-stop:
 				return
 			case <-time.After(waitingInterval):
-				fmt.Fprintf(stderr, "Pulumi has finished. Waiting for the provider %s to give its Terraform schema (%s); Ctrl-C skips that.\n", name, waited)
+				fmt.Fprintf(stderr, "Pulumi has finished. Waiting for %s (%s); Ctrl-C skips that.\n", what, waited)
 			}
 		}
 	}()

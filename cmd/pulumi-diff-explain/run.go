@@ -116,7 +116,8 @@ func follow(ctx context.Context, a *analysis.Analysis, r *recording.Recording) e
 // readRest reads what could not be read while Pulumi ran.
 func readRest(ctx context.Context, command *cobra.Command, a *analysis.Analysis, v *invocation, r *recording.Recording) error {
 	err := v.ownLog.readNew(true, func(input io.Reader) error { return a.ReadLog(ctx, input) })
-	if mapped := fetchMappings(ctx, command, v.project, a.Providers); len(mapped) > 0 {
+	hasHistory := consultHistory(ctx, command, a, v)
+	if mapped := fetchMappings(ctx, command, v.project, a.Providers); len(mapped) > 0 || hasHistory {
 		err = cmp.Or(err, a.Reexplain(command.Context(), mapped.find))
 	}
 	var eventsErr error

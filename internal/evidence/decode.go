@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"encoding/base64"
 	"math"
 	"math/big"
 	"reflect"
@@ -42,6 +43,9 @@ const (
 	defaultsKey = "__defaults"
 	internalKey = "__internal"
 )
+
+// byteStringSig marks a string that is not UTF-8. The SDK of the oldest bridge that we support does not have it.
+const byteStringSig = "803fd3297a5875dc03ca845dda5d2a98"
 
 // valueBytes is what one Value retains, apart from its strings.
 var valueBytes = int(reflect.TypeFor[Value]().Size())
@@ -130,7 +134,7 @@ func (d *Decoder) value(wire *structpb.Value) Value {
 	}
 }
 
-// signed decodes Pulumi's special objects: secrets, outputs, references, assets and archives.
+// signed decodes Pulumi's special objects: secrets, outputs, references, byte strings, assets and archives.
 func (d *Decoder) signed(signature string, fields map[string]*structpb.Value) Value {
 	if signature == resource.SecretSig || fields["secret"].GetBoolValue() {
 		d.Secrets = append(d.Secrets, d.path.Append())
@@ -144,7 +148,16 @@ func (d *Decoder) signed(signature string, fields map[string]*structpb.Value) Va
 		}
 		return d.value(fields["value"])
 	case resource.ResourceReferenceSig:
-		return d.value(fields["id"])
+		// A provider that takes no references is sent the ID or, for a component, the URN.
+		if id := fields["id"]; id == nil {
+			return d.value(fields["urn"])
+		} else if id.GetStringValue() != "" {
+			return d.value(id)
+		}
+		return NewUnknown()
+	case byteStringSig:
+		text, _ := base64.StdEncoding.DecodeString(fields["value"].GetStringValue()) // The engine wrote it.
+		return NewString(string(text))
 	default:
 		return Value{kind: Asset, text: fields["hash"].GetStringValue()}
 	}

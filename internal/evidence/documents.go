@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"slices"
 	"strings"
 	"sync/atomic"
 )
@@ -190,10 +191,25 @@ func (d *Documents) Rearranged(a, b *Value) bool {
 		return false
 	}
 	if x, y, both := d.pair(a.text, b.text); both {
-		// A set whose elements are of its own kind makes every list in a document unordered.
-		unordered := &Schema{Traits: Traits{Type: SetType}}
-		unordered.Element = unordered
-		return Equal(&x.Value, &y.Value, unordered)
+		return holds(x, y) && holds(y, x)
 	}
 	return d.Respelling(a, b) != "" || len(a.text) <= MaxDocumentBytes && sumOf(strings.FieldsSeq(a.text)) == sumOf(strings.FieldsSeq(b.text))
+}
+
+// Holds reports whether one document has all the values of another, under the same keys.
+func (d *Documents) Holds(whole, part *Value) bool {
+	if whole.Kind() != String || part.Kind() != String {
+		return false
+	}
+	x, y, both := d.pair(whole.text, part.text)
+	return both && holds(x, y)
+}
+
+// holds overlooks order, zeros, case, and whether a lone value is in a list, as APIs do.
+func holds(whole, part *document) bool {
+	var x, y element
+	x.tokens, y.tokens = x.gather(nil, &whole.Value, nil, 0), y.gather(nil, &part.Value, nil, 0)
+	slices.Sort(x.tokens)
+	slices.Sort(y.tokens)
+	return x.shared(y) == len(y.tokens)
 }

@@ -21,7 +21,22 @@ func valueOf(v any) *Value {
 func TestRespelling(t *testing.T) {
 	for _, c := range [][3]string{
 		{`{"a":1,"b":[1,2]}`, "{\n \"b\": [1, 2.0],\n \"a\": 1\n}", JSON},
-		{`{"a":[1,2]}`, `{"a":[2,1]}`, ""},
+		{`{"a":[1,2]}`, `{"a":[2,1]}`, Order},
+		{`{"a":[1,2]}`, `{"a":[2,3]}`, ""},
+		{"Two  Words", "two words", Case},
+		{"a,b", "a, b", Whitespace},
+		{"example.com", "Example.com.", Trailing},
+		{"logs/", "logs", Trailing},
+		{"/", ".", ""},
+		{"2040-01-01", "2040-01-01 00:00:00+00", Time},
+		{"2040-01-01T02:00:00+02:00", "2040-01-01T00:00:00.000Z", Time},
+		{"2040-01-01T02:00:00Z", "2040-01-01 02:00:00 PST", ""},
+		{"2040-01-01", "2040-01-02", ""},
+		{"90m", "1h30m0s", Duration},
+		{"P1DT1H", "25h", Duration},
+		{"3600", "1h", Duration},
+		{"1h", "1m", ""},
+		{"P1M", "1m", ""},
 		{`{"a":null}`, `{}`, ""},
 		{`{"a":"x y"}`, `{"a":"x  y"}`, ""},
 		{`{"a":9007199254740993}`, `{"a":9007199254740992}`, ""},
@@ -66,6 +81,30 @@ func TestPathsAreSpelledAsPulumiSpellsThem(t *testing.T) {
 		want := resource.PropertyPath{"top", 2, key, "end"}.String()
 		if got := path.String(); got != want || !slices.Equal(ParsePath(got), path) {
 			t.Errorf("%q is spelled %s, want %s, and reads back as %v", key, got, want, ParsePath(got))
+		}
+	}
+}
+
+func TestByteStringsAndReferencesAreComparedByWhatTheyHold(t *testing.T) {
+	bytes := func(base64 string) any { return map[string]any{resource.SigKey: byteStringSig, "value": base64} }
+	component := func(urn string) any {
+		return map[string]any{resource.SigKey: resource.ResourceReferenceSig, "urn": urn}
+	}
+	custom := map[string]any{resource.SigKey: resource.ResourceReferenceSig, "urn": "a", "id": "b"}
+	decode := func(v any) *Value {
+		bag, _ := structpb.NewStruct(map[string]any{"value": v})
+		return new(Decoder).Decode(bag)
+	}
+	for _, c := range []struct {
+		a, b  any
+		equal bool
+	}{
+		{bytes("/w=="), bytes("/g=="), false}, {bytes("/w=="), bytes("/w=="), true}, {bytes("YQ=="), "a", true},
+		{component("a"), component("b"), false}, {component("a"), component("a"), true}, {component("a"), nil, false},
+		{custom, "b", true}, {custom, component("a"), false},
+	} {
+		if Equal(decode(c.a), decode(c.b), nil) != c.equal {
+			t.Errorf("%v and %v: equal is not %v", c.a, c.b, c.equal)
 		}
 	}
 }

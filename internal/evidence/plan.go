@@ -35,6 +35,10 @@ type Recorder struct {
 	StartStage func(name string) (end func(failed bool))
 	// Rediff runs one more Diff. It fails once the time for experiments is spent.
 	Rediff func(*pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, *Recorder, error)
+	// History returns what the stack's history says of the resource, or nil if it does not tell.
+	History func() *History
+	// IsServedBy reports whether the resource may belong to the provider instance with the given URN.
+	IsServedBy func(provider string) bool
 	// Degraded reports that a decorator found the bridge's internals changed.
 	Degraded func()
 }

@@ -69,6 +69,8 @@ type Traits struct {
 	Wrappers int
 	// WrappedInSet is set when one of those is a set.
 	WrappedInSet bool
+	// MayBeSet is set on a list of a mapping that has no sets. The dynamic provider's calls every set a list.
+	MayBeSet bool
 
 	Required, Optional, Computed, ForceNew bool
 	Sensitive, WriteOnly                   bool
@@ -113,6 +115,9 @@ func (s *Schema) Is() *Traits {
 // Settable reports whether a program may set the property, as far as is known.
 func (t *Traits) Settable() bool { return !t.Computed || t.Optional || t.Required }
 
+// IsOrdered reports whether the order of the elements is known to matter.
+func (t *Traits) IsOrdered() bool { return t.Type == ListType && !t.MayBeSet }
+
 // Live reports whether the schema is the provider's own, and so complete.
 func (t *Traits) Live() bool { return t.Origin != Mapping }
 
@@ -155,7 +160,7 @@ func (s *Schema) TerraformPath(path Path) string {
 			parts = append(parts, child.TerraformName)
 		case step.IsKey():
 			parts = append(parts, step.Key)
-		case kind == SetType || step.Index < 0:
+		case kind == SetType || s.Is().MayBeSet || step.Index < 0:
 			parts = append(parts, "*")
 		default:
 			parts = append(parts, strconv.Itoa(step.Index))
@@ -214,6 +219,13 @@ func (s *Schema) InPulumiShape(v Value) Value {
 		}
 		v = v.children[0]
 	}
+	if v.kind == List && s.Is().Type == ObjectType && s.Wrappers == 0 {
+		// The bridge makes a tuple an object.
+		for i := range v.children {
+			v.children[i].key = "t" + strconv.Itoa(i)
+		}
+		v.kind = Object
+	}
 	if v.kind == Object && s.Is().Type == ObjectType {
 		known := v.children[:0]
 		for _, child := range v.children {
@@ -263,4 +275,16 @@ func (s *Schema) OutermostSet(path Path) (Path, bool) {
 		s = s.Child(step)
 	}
 	return path, false
+}
+
+// OutermostUnindexed returns the path of the first collection on path whose elements may have no fixed index.
+func (s *Schema) OutermostUnindexed(path Path) Path {
+	path, _ = s.OutermostSet(path)
+	for i, step := range path {
+		if s.Is().MayBeSet {
+			return path[:i]
+		}
+		s = s.Child(step)
+	}
+	return path
 }

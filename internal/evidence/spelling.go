@@ -16,18 +16,29 @@ const (
 	Case       = "case"
 	Order      = "order"
 	Numeral    = "number"
+	Trailing   = "trailing"
+	Time       = "time"
+	Duration   = "duration"
 )
 
-// Respelling names the way in which two different strings say the same, or returns "" if they do not.
+// IsCosmetic reports whether a respelling hardly ever changes what a value means. Order often does, and so does a
+// numeral's form: 1.1 and 1.10 are two versions.
+func IsCosmetic(respelling string) bool {
+	return respelling != "" && respelling != Order && respelling != Numeral
+}
+
+// Respelling names the way in which two different strings may say the same, or returns "" if they do not.
 func (d *Documents) Respelling(a, b *Value) string {
 	if a.Kind() != String || b.Kind() != String || a.text == b.text {
 		return ""
 	}
 	if x, y, both := d.pair(a.text, b.text); both {
-		switch {
-		case x.values != y.values || !Equal(&x.Value, &y.Value, nil):
+		switch equal := Equal(&x.Value, &y.Value, nil); {
+		case x.values != y.values || !equal && !Equal(&x.Value, &y.Value, unordered):
 			// Case and spaces matter inside a document's strings.
 			return ""
+		case !equal:
+			return Order
 		case x.format == JSON && y.format == JSON:
 			return JSON
 		case strings.TrimSpace(a.text) != strings.TrimSpace(b.text):
@@ -39,14 +50,32 @@ func (d *Documents) Respelling(a, b *Value) string {
 		return Whitespace
 	case strings.EqualFold(a.text, b.text):
 		return Case
+	case max(len(a.text), len(b.text)) > MaxDocumentBytes:
+		return ""
+	case sameWords(strings.ToLower(a.text), strings.ToLower(b.text)):
+		return Case
 	case sameNumeral(a.text, b.text):
 		return Numeral
-	case sameItems(a.text, b.text):
-		return Order
+	case strings.EqualFold(withoutEnding(a.text), withoutEnding(b.text)) && withoutEnding(a.text) != "":
+		return Trailing
+	case sameTime(a.text, b.text):
+		return Time
+	case sameDuration(a.text, b.text):
+		return Duration
 	default:
-		return ""
+		return respelledItems(a.text, b.text)
 	}
 }
+
+// unordered is a set whose elements are of its own kind, which makes every list in a document unordered.
+var unordered = func() *Schema {
+	set := &Schema{Traits: Traits{Type: SetType}}
+	set.Element = set
+	return set
+}()
+
+// withoutEnding takes off the dot of a full domain name, or the slash of a folder.
+func withoutEnding(text string) string { return strings.TrimSuffix(strings.TrimSuffix(text, "."), "/") }
 
 // sameWords reports whether two texts differ only in their runs of white space.
 func sameWords(a, b string) bool {
@@ -77,9 +106,16 @@ func parseNumeral(text string) *big.Float {
 	return n
 }
 
-// sameItems reports whether two comma-separated lists differ only in order.
-func sameItems(a, b string) bool {
-	return len(a) == len(b) && len(a) <= MaxDocumentBytes && sumOf(strings.SplitSeq(a, ",")) == sumOf(strings.SplitSeq(b, ","))
+// respelledItems compares two comma-separated lists.
+func respelledItems(a, b string) string {
+	switch {
+	case sumOf(strings.SplitSeq(a, ",")) != sumOf(strings.SplitSeq(b, ",")):
+		return ""
+	case sameWords(strings.ReplaceAll(a, ",", " , "), strings.ReplaceAll(b, ",", " , ")):
+		return Whitespace
+	default:
+		return Order
+	}
 }
 
 // sumOf is a fingerprint of items that does not depend on their order, or on the spaces around them.
@@ -94,4 +130,20 @@ func sumOf(items iter.Seq[string]) (sum uint64) {
 func Derives(made, source *Value) bool {
 	return made.Kind() == String && source.Kind() == String && source.text != "" &&
 		strings.Contains(strings.ToLower(made.text), strings.ToLower(source.text))
+}
+
+// Extends reports whether long is short with whole words added at its start or its end.
+func Extends(long, short *Value) (atStart, atEnd bool) {
+	if long.Kind() != String || short.Kind() != String || short.text == "" || len(long.text) <= len(short.text) {
+		return false, false
+	}
+	isJoint := func(c byte) bool { return strings.IndexByte("/:.@-_|, ", c) >= 0 }
+	atStart = strings.HasSuffix(long.text, short.text) && isJoint(long.text[len(long.text)-len(short.text)-1])
+	return atStart, strings.HasPrefix(long.text, short.text) && isJoint(long.text[len(short.text)])
+}
+
+// Qualifies reports whether long is short with a path in front, as an ARN or a URL is its resource's name.
+func Qualifies(long, short *Value) bool {
+	atStart, _ := Extends(long, short)
+	return atStart && strings.IndexByte("/:", long.text[len(long.text)-len(short.text)-1]) >= 0
 }

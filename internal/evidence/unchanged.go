@@ -55,7 +55,7 @@ func settled(input, old, state *structpb.Value, schema *Schema, isCurrent func(*
 	switch kind := input.GetKind().(type) {
 	case *structpb.Value_StructValue:
 		fields, olds, stored := kind.StructValue.GetFields(), old.GetStructValue(), state.GetStructValue()
-		if olds == nil || stored == nil || depth > MaxDepth || len(olds.GetFields()) != len(fields) || (olds.GetFields()[defaultsKey] == nil) != (fields[defaultsKey] == nil) {
+		if olds == nil || stored == nil || depth > MaxDepth || len(olds.GetFields()) != len(fields) || !listsAsManyDefaults(kind.StructValue, olds) {
 			return false
 		}
 		for key, field := range fields {
@@ -84,6 +84,11 @@ func settled(input, old, state *structpb.Value, schema *Schema, isCurrent func(*
 	default:
 		return sameScalar(input, old) && sameScalar(input, state)
 	}
+}
+
+func listsAsManyDefaults(a, b *structpb.Struct) bool {
+	x, y := a.GetFields()[defaultsKey], b.GetFields()[defaultsKey]
+	return (x == nil) == (y == nil) && len(x.GetListValue().GetValues()) == len(y.GetListValue().GetValues())
 }
 
 func isListOf(length int, v *structpb.Value) bool {

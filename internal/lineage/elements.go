@@ -61,9 +61,7 @@ func (w *walk) pairStages(n *Node) pairings {
 			paired[v] = anchor.Align(evidence.NewProfile(v.Elements(), n.Schema))
 		}
 	}
-	if w.reach == everyValue && w.HasOld() && !n.Refreshed {
-		paired.partStrangers(n)
-	}
+	w.settleGuesses(n, paired)
 	return paired
 }
 
@@ -74,17 +72,6 @@ func (w *walk) keepsOrder(n *Node, v *evidence.Value) bool {
 	}
 	plannedList := v == n.Planned && n.Traits().Type == evidence.ListType
 	return v == n.Program || v == n.Config || plannedList
-}
-
-// partStrangers unpairs an element that is new to the program from a stored one that it has nothing in common with.
-func (paired pairings) partStrangers(n *Node) {
-	for _, state := range []*evidence.Value{n.Unrefreshed, n.Stored, n.Prior} {
-		for i, guessed := range paired[state].Guessed {
-			if guessed && paired[n.Old].To[i] < 0 {
-				paired[state].To[i] = -1
-			}
-		}
-	}
 }
 
 // leftovers is the elements of one stage that none of the lead's was paired with.
@@ -116,14 +103,21 @@ func (w *walk) descendLeftovers(n *Node, paired pairings) {
 	rows := make([]*Node, len(removed.indexes))
 	for i, index := range removed.indexes {
 		rows[i] = n.child(evidence.Index(index))
+		rows[i].Leftover = true
 	}
 	if len(rows) > 0 {
 		anchor := evidence.NewProfile(removed.elements, n.Schema)
 		for s, stage := range n.all() {
 			left := leftoversOf(*stage, paired[*stage])
-			for i, j := range anchor.Align(evidence.NewProfile(left.elements, n.Schema)).To {
-				if j < 0 {
+			pairing := anchor.Align(evidence.NewProfile(left.elements, n.Schema))
+			for i, j := range pairing.To {
+				// With as many on each side, state may only have respelled them beyond recognition.
+				if j < 0 || pairing.Fit[i] == evidence.Guess && len(left.elements) != len(rows) {
 					continue
+				}
+				// Users know an element by its place in their program. Where Pulumi draws state's, that one stays.
+				if Stage(s) == Old && w.reach == everyValue && !w.Answer.namesBelow(n.Path()) {
+					rows[i].Step, rows[i].Former = evidence.Index(left.indexes[j]), true
 				}
 				if *rows[i].all()[s] = left.elements[j]; Stage(s) == Planned {
 					added.elements[j] = nil
@@ -134,7 +128,7 @@ func (w *walk) descendLeftovers(n *Node, paired pairings) {
 	for j, element := range added.elements {
 		if element != nil {
 			row := n.child(evidence.Index(added.indexes[j]))
-			row.Planned = element
+			row.Planned, row.Leftover = element, true
 			rows = append(rows, row)
 		}
 	}

@@ -32,7 +32,8 @@ func (n *Node) Changes() bool {
 		return !evidence.Equal(n.Prior, n.Planned, n.Schema)
 	case n.Aspect == Order:
 		return r.Answer.All.Overlaps(n.Path())
-	case n.Agrees() && !n.Edited():
+	case n.Agrees() && (!n.Edited() || r.Schema != nil && !r.Answer.All.Has(n.Path())):
+		// A bridged provider never looks at the old inputs.
 		return false
 	case n.Computed && n.Checked.IsNull():
 		return r.Answer.All.HasAtOrBelow(n.Path())
@@ -54,27 +55,6 @@ func (n *Node) HeldBack() bool {
 	return !n.Agrees() && n.Checked.Kind() != evidence.Unknown && !n.Unplanned
 }
 
-// MayBeRefresh reports whether what looks like an edit could be a refresh that overwrote the old inputs.
-// A refresh copies state over the inputs that exist, and adds none.
-func (n *Node) MayBeRefresh() bool {
-	switch {
-	case !n.Refreshed || n.Checked.IsNull() || n.Traits().StateFunc:
-		return false
-	case n.unrecorded:
-		return true
-	case n.Old == nil:
-		// A refresh that reads null for an attribute leaves that null in the inputs.
-		return n.Stored == nil
-	case n.Old.Kind() == evidence.Object || n.Old.Kind() == evidence.List:
-		return n.Old.IsEmpty() == n.Stored.IsEmpty()
-	default:
-		return evidence.Same(n.Old, n.Stored, n.Schema)
-	}
-}
-
-// JustRead reports whether a refresh in this run changed the path in state.
-func (n *Node) JustRead() bool { return !evidence.Same(n.Unrefreshed, n.Stored, n.Schema) }
-
 // Defaulted reports whether Check supplied the value as a default. The Plugin Framework bridge keeps no list of
 // them, so there it takes a value that the program lacks and the bridge has a default for.
 func (n *Node) Defaulted() bool {
@@ -83,6 +63,11 @@ func (n *Node) Defaulted() bool {
 	}
 	return n.Program.IsNull() && !n.Checked.IsNull() && !n.Parent.Checked.ListsDefaults() &&
 		slices.ContainsFunc(n.Traits().Defaults, func(source evidence.Default) bool { return !source.Terraform })
+}
+
+// HadDefault reports whether the old inputs left the path to a default: its own, or that of a path above it.
+func (n *Node) HadDefault() bool {
+	return n != nil && n.Old.IsNull() && (len(n.Traits().Defaults) > 0 || n.Parent.HadDefault())
 }
 
 // Rewritten reports whether Check returned something other than the program's value, defaults and conversions aside.

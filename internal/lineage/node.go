@@ -34,12 +34,13 @@ type Node struct {
 	Displaced bool
 	// Unplanned is set below a collection that the plan left unknown because part of its input is.
 	Unplanned bool
-	// Refreshed is set where a refresh in another process seems to have overwritten the old inputs.
-	Refreshed bool
 	// Duplicate is set for a set's element that equals an earlier one.
 	Duplicate bool
 	// OrderEdited is set on an [Order] node whose old inputs have another order than the new.
 	OrderEdited bool
+	// Leftover is set for an element that the leading stage lacks. Its index is state's, or with Former the one that it
+	// had in the old inputs.
+	Leftover, Former bool
 	// unrecorded is set inside an element that state has and the old inputs lack.
 	unrecorded bool
 
@@ -61,7 +62,7 @@ func (n *Node) Base() *evidence.Value { return n.at(n.walk.base) }
 // Promise returns the value of the stage that is [Resource.Promised].
 func (n *Node) Promise() *evidence.Value { return n.at(n.Of().Promised()) }
 
-// Path has the indexes of the leading stage, or of the base for an element that only the base has.
+// Path has the indexes of the leading stage, except for a [Node.Leftover].
 func (n *Node) Path() evidence.Path { return n.pathBy(func(n *Node) evidence.Step { return n.Step }) }
 
 // StatePath has the indexes of the stored state, and -1 for an element that is not there.
@@ -96,7 +97,6 @@ func (n *Node) child(step evidence.Step) *Node {
 	child := &Node{
 		Parent: n, Schema: n.Schema.Child(step), Step: step, stateStep: step, walk: n.walk,
 		Displaced: n.Displaced, Unplanned: n.Unplanned || n.Planned.Kind() == evidence.Unknown, unrecorded: n.unrecorded,
-		Refreshed: n.Refreshed,
 	}
 	insideUnsetOutput := n.Computed && n.Checked.IsNull()
 	child.Computed = child.Traits().Computed || insideUnsetOutput

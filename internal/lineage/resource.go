@@ -43,6 +43,17 @@ func (s *Stages) all() [stageCount]**evidence.Value {
 
 func (s *Stages) at(stage Stage) *evidence.Value { return *s.all()[stage] }
 
+// Recorder is the operation that wrote the old inputs.
+type Recorder uint8
+
+// The recorders.
+const (
+	// UpOrRefresh is all that a provider can know. A refresh copies state over the inputs, and leaves no sign.
+	UpOrRefresh Recorder = iota
+	Up
+	Import
+)
+
 // Resource is what one call shows of a resource.
 type Resource struct {
 	Root   Stages
@@ -56,8 +67,9 @@ type Resource struct {
 
 	// HasProgram is set when Check's request was kept. Otherwise the program is the new inputs less their defaults.
 	HasProgram bool
-	// SawRead is set when this process saw the refresh or import that wrote the old inputs.
-	SawRead bool
+	// Recorder is what wrote the old inputs, but for the top-level properties in Unsure.
+	Recorder Recorder
+	Unsure   map[string]bool
 
 	hasPlan bool
 }

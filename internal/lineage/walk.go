@@ -48,9 +48,6 @@ func (w *walk) descend(n *Node) {
 	if wasList := matchShapes(n); wasList && w.reach == everyValue && w.Answer.Changes {
 		w.visit(n.as(Shape))
 	}
-	if w.reach == everyValue && !w.SawRead && !n.Refreshed {
-		n.Refreshed = n.showsRefresh()
-	}
 	switch {
 	case w.splitsObject(n):
 		for _, key := range w.keys(n) {
@@ -97,7 +94,8 @@ func (w *walk) splitsObject(n *Node) bool {
 	if w.reach == everyValue && (n.Parent == nil || w.splitsUnset(n)) {
 		return true
 	}
-	return w.splits(n, evidence.Object)
+	gainsKeys := n.Traits().Type == evidence.MapType && n.Lead().IsNull() && n.Base().Kind() == evidence.Object && n.Base().Len() > 0
+	return w.lead == Unrefreshed && gainsKeys || w.splits(n, evidence.Object)
 }
 
 func (w *walk) splitsList(n *Node) bool {
@@ -144,17 +142,6 @@ func (w *walk) splitsUnset(n *Node) bool {
 	}
 	removed := removableMap && n.Planned.IsNull()
 	return (n.Planned.Kind() == evidence.Object || removed) && !evidence.Equal(n.Prior, n.Planned, n.Schema)
-}
-
-// showsRefresh looks for the signs that an SDKv2 refresh leaves in the old inputs. It removes an object's
-// __defaults once that is empty, and it writes nulls, which Check does not. An object that keeps a default, and
-// any on the Plugin Framework, shows neither.
-func (n *Node) showsRefresh() bool {
-	lostDefaults := func(old, checked *evidence.Value) bool {
-		return old.Kind() == evidence.Object && !old.ListsDefaults() && checked.ListsDefaults()
-	}
-	gainedNull := n.Parent != nil && n.Old != nil && n.Old.IsNull() && n.Parent.Checked.ListsDefaults()
-	return gainedNull || lostDefaults(n.Old, n.Checked) || lostDefaults(n.Old.Index(0), n.Checked.Index(0))
 }
 
 // matchShapes undoes the bridge's tolerance for a lone value in place of a list, and the reverse. It reports

@@ -74,7 +74,7 @@ func StartJaeger(dir string) (*Jaeger, error) {
 func (j *Jaeger) ServePage() error {
 	program, err := exec.LookPath("jaeger-query")
 	if err != nil {
-		if program, err = CondaProgram("jaeger-query", "bin/jaeger-query"); err != nil {
+		if program, err = CondaProgram("bin/jaeger-query", "jaeger-query"); err != nil {
 			return err
 		}
 	}
@@ -90,26 +90,6 @@ func (j *Jaeger) ServePage() error {
 	}
 	j.Query = free[0]
 	return nil
-}
-
-// CondaProgram installs a conda-forge package into the cache on first use, and returns its file that matches pattern.
-func CondaProgram(name, pattern string) (string, error) {
-	folder, err := cache("conda")
-	if err != nil {
-		return "", err
-	}
-	prefix := filepath.Join(folder, name)
-	if found, _ := filepath.Glob(filepath.Join(prefix, pattern)); len(found) == 0 {
-		fmt.Fprintf(os.Stderr, "Installing %s from conda-forge.\n", name)
-		if output, err := exec.Command("micromamba", "create", "-y", "-q", "-p", prefix, "-c", "conda-forge", name).CombinedOutput(); err != nil {
-			return "", fmt.Errorf("installing %s needs micromamba: %w\n%s", name, err, output)
-		}
-	}
-	found, _ := filepath.Glob(filepath.Join(prefix, pattern))
-	if len(found) == 0 {
-		return "", fmt.Errorf("the package %s has no %s", name, pattern)
-	}
-	return found[0], nil
 }
 
 // start runs a server and waits until each URL answers.

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"time"
 )
 
@@ -87,4 +88,26 @@ func Build(module, program string, arguments ...string) error {
 		return fmt.Errorf("building %s: %w\n%s", module, err, output)
 	}
 	return nil
+}
+
+// CondaProgram installs conda-forge packages, such as "moto=5.1.22", into the cache on first use, and returns their
+// file that matches pattern.
+func CondaProgram(pattern string, packages ...string) (string, error) {
+	folder, err := cache("conda")
+	if err != nil {
+		return "", err
+	}
+	prefix := filepath.Join(folder, strings.ReplaceAll(packages[0], "=", "-"))
+	if found, _ := filepath.Glob(filepath.Join(prefix, pattern)); len(found) == 0 {
+		fmt.Fprintf(os.Stderr, "Installing %s from conda-forge.\n", packages[0])
+		arguments := append([]string{"create", "-y", "-q", "-p", prefix, "-c", "conda-forge"}, packages...)
+		if output, err := exec.Command("micromamba", arguments...).CombinedOutput(); err != nil {
+			return "", fmt.Errorf("installing %s needs micromamba: %w\n%s", packages[0], err, output)
+		}
+	}
+	found, _ := filepath.Glob(filepath.Join(prefix, pattern))
+	if len(found) == 0 {
+		return "", fmt.Errorf("the package %s has no %s", packages[0], pattern)
+	}
+	return found[0], nil
 }

@@ -41,13 +41,17 @@ func Of(request proto.Message) string {
 	case interface{ GetUrn() string }:
 		return request.GetUrn()
 	case *pulumirpc.ConstructRequest:
-		var parentType tokens.Type
-		if parent := resource.URN(request.GetParent()); parent.IsValid() && parent.QualifiedType() != resource.RootStackType {
-			parentType = parent.QualifiedType()
-		}
-		return string(resource.NewURN(tokens.QName(request.GetStack()), tokens.PackageName(request.GetProject()),
-			parentType, tokens.Type(request.GetType()), request.GetName()))
+		return New(request.GetStack(), request.GetProject(), request.GetParent(), request.GetType(), request.GetName())
 	default:
 		return ""
 	}
+}
+
+// New returns the URN that the engine gives a resource. parent may be empty.
+func New(stack, project, parent, token, name string) string {
+	var parentType tokens.Type
+	if parsed := resource.URN(parent); parsed.IsValid() && parsed.QualifiedType() != resource.RootStackType {
+		parentType = parsed.QualifiedType()
+	}
+	return string(resource.NewURN(tokens.QName(stack), tokens.PackageName(project), parentType, tokens.Type(token), name))
 }

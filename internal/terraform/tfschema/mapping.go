@@ -6,16 +6,17 @@ import (
 	"fmt"
 
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge/info"
+	shim "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfshim"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
 )
 
 // FromMapping reads a provider's reply to GetMapping, as `pulumi package get-mapping terraform` prints it.
-func FromMapping(data []byte) (source func(token string) *evidence.Schema, err error) {
+func FromMapping(data []byte) (schemas func(token string) *evidence.Schema, err error) {
 	// The bridge's own reader panics on a null where it expects a schema.
 	defer func() {
 		if recover() != nil {
-			source, err = nil, errors.New("part of its schema is missing")
+			schemas, err = nil, errors.New("part of its schema is missing")
 		}
 	}()
 	var mapping info.MarshallableProvider
@@ -25,5 +26,18 @@ func FromMapping(data []byte) (source func(token string) *evidence.Schema, err e
 	if mapping.Provider == nil {
 		return nil, errors.New("it has no Terraform schema")
 	}
-	return Source(mapping.Unmarshal(), func(string) evidence.Origin { return evidence.Mapping }), nil
+	b := builder{origin: evidence.Mapping, hidesSets: !showsSets(mapping.Provider)}
+	return source(mapping.Unmarshal(), func(string) builder { return b }), nil
+}
+
+// showsSets is false for the dynamic provider's mapping, in which nothing is a set or ForceNew.
+func showsSets(provider *info.MarshallableProviderShim) bool {
+	for _, resource := range provider.Resources {
+		for _, attribute := range resource {
+			if attribute.ForceNew || attribute.Type == shim.TypeSet {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -18,6 +18,10 @@ import (
 // Source returns a function that finds a resource's schema by its Pulumi type token. Nothing is read until
 // it is asked for. originOf tells which kind of provider serves a Terraform resource type.
 func Source(provider *info.Provider, originOf func(terraformType string) evidence.Origin) func(string) *evidence.Schema {
+	return source(provider, func(terraformType string) builder { return builder{origin: originOf(terraformType)} })
+}
+
+func source(provider *info.Provider, builderFor func(terraformType string) builder) func(string) *evidence.Schema {
 	schemas := sync.OnceValue(func() map[string]func() *evidence.Schema {
 		byToken := make(map[string]func() *evidence.Schema, len(provider.Resources))
 		for name, resource := range provider.Resources {
@@ -29,7 +33,7 @@ func Source(provider *info.Provider, originOf func(terraformType string) evidenc
 				if !ok {
 					return nil
 				}
-				return builder{origin: originOf(name)}.object(found.Schema, resource.Fields)
+				return builderFor(name).object(found.Schema, resource.Fields)
 			})
 		}
 		return byToken
@@ -52,6 +56,8 @@ type builder struct {
 	origin evidence.Origin
 	// suppressed is set below a DiffSuppressFunc, which also sees the changes of everything under it.
 	suppressed bool
+	// hidesSets is set for a mapping whose lists may be sets.
+	hidesSets bool
 }
 
 func (b builder) object(attributes func() shim.SchemaMap, overrides map[string]*info.Schema) *evidence.Schema {
@@ -107,6 +113,7 @@ func (b builder) shape(attribute shim.Schema, override *info.Schema) *evidence.S
 	if s.Type != evidence.ListType && s.Type != evidence.SetType && s.Type != evidence.MapType {
 		return s
 	}
+	s.MayBeSet = b.hidesSets && s.Type == evidence.ListType
 	switch element := attribute.Elem().(type) {
 	case shim.Resource:
 		if s.Type == evidence.MapType && b.origin != evidence.SDKv2 {

@@ -5,9 +5,11 @@ package analysis
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"slices"
+	"strings"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
@@ -42,6 +44,10 @@ type Analysis struct {
 	marks     map[string]*secrets.Marks
 	plugins   map[string]Plugin
 	starting  map[string]Plugin // the last to get a Handshake
+	// wrapped holds the resources whose provider explains them itself.
+	wrapped   map[string]bool
+	instances instances
+	past      past
 	checked   checkedInputs
 	calls     openCalls
 	tape      *tape
@@ -56,6 +62,8 @@ type Seen struct {
 	Events, Registrations int
 	// Failed is set when the program or the engine reported an error.
 	Failed bool
+	// Deployed is set when the program ran for more than a preview.
+	Deployed bool
 	// Unfinished is set when the log ends while a call or the program is under way.
 	Unfinished bool
 	// CutInDoubt is set when a path is shorter than it might have been with events.
@@ -75,7 +83,10 @@ type resource struct {
 	read             *grpclog.Entry
 	dependencies     map[string]dependency
 	replaceOnChanges *evidence.PathSet
-	step             *step
+	// answer is the last Diff's, and replacedWith the resources whose replacement replaces this one.
+	answer       json.RawMessage
+	replacedWith []string
+	step         *step
 }
 
 // New returns an analysis that has read nothing.
@@ -83,7 +94,8 @@ func New(options Options) *Analysis {
 	a := &Analysis{
 		options: options, Providers: map[string]*Provider{}, Seen: Seen{Deleted: map[string]bool{}},
 		resources: map[string]*resource{}, marks: map[string]*secrets.Marks{},
-		plugins: map[string]Plugin{}, starting: map[string]Plugin{},
+		plugins: map[string]Plugin{}, starting: map[string]Plugin{}, wrapped: map[string]bool{},
+		past: past{asked: map[string]bool{}}, instances: instances{of: map[string]string{}},
 	}
 	if options.Keep {
 		a.tape = newTape()
@@ -117,8 +129,9 @@ func (a *Analysis) keep(line report.Line) {
 	r.refreshed = r.refreshed || line.Operation == explain.OperationRefresh
 	r.hasKeys = r.hasKeys || isNested(line.Path)
 	a.tape.hold(line.URN)
+	a.instances.watch = a.instances.watch || line.RPC == "DiffConfig"
 	// A mapping adds nothing to a call that was cut short, and a provider that has just died is best left alone.
-	if cutShort := line.Cause == explain.Unexplained && line.Effect == explain.EffectError && line.Detail != "failed"; !cutShort {
+	if cutShort := line.Cause == explain.Unexplained && line.Effect == explain.EffectError && line.Detail != "failed"; !cutShort && !a.isWrapped(line.URN) {
 		a.provider(urns.Package(line.URN)).HasNotes = true
 	}
 }
@@ -177,11 +190,22 @@ func (a *Analysis) readReportLine(line report.Line) error {
 	a.Seen.Reported++
 	provider := a.provider(urns.Package(line.URN))
 	provider.Version = line.ProviderVersion
-	// A line without a cause is how a wrapped provider announces itself to the run command.
-	if provider.Wrapped = provider.Wrapped || line.Cause == ""; line.Cause != "" {
+	switch {
+	case line.Cause != "":
 		a.keep(line)
+	case line.RPC != "":
+		// A line without a cause is how a wrapped provider claims a resource.
+		a.wrapped[line.URN] = true
+	default:
+		// The first release's wrap says so once, for the whole package.
+		provider.wrapped = true
 	}
 	return nil
+}
+
+func (a *Analysis) isWrapped(urn string) bool {
+	wrapped, known := a.wrapped[urn]
+	return wrapped || !known && a.provider(urns.Package(urn)).wrapped
 }
 
 // Finish returns every note, roots first. Call it once, after everything is read.
@@ -190,8 +214,11 @@ func (a *Analysis) Finish(ctx context.Context) []report.Line {
 	if a.Seen.Entries+a.Seen.Events > 0 {
 		a.explainFailures(ctx)
 		a.settleIgnoredDrift()
+		a.settleDrift()
 		a.applyReplaceOnChanges()
 		a.explainSteps()
+		a.settleIgnoredEdits()
+		a.linkSettings()
 		a.revise()
 		a.linkDependencies()
 		a.dropRepeats()
@@ -202,9 +229,13 @@ func (a *Analysis) Finish(ctx context.Context) []report.Line {
 
 // dropRepeats leaves one note for what the preview and the update of one run both found.
 func (a *Analysis) dropRepeats() {
-	seen := make(map[[6]string]bool, len(a.lines))
+	seen := make(map[[7]string]bool, len(a.lines))
 	a.lines = slices.DeleteFunc(a.lines, func(line report.Line) bool {
-		key := [...]string{cmp.Or(line.URN, line.Provider+line.Message), string(line.Operation), line.Path, string(line.Cause), line.Detail, string(line.Effect)}
+		key := [7]string{cmp.Or(line.URN, line.Provider+line.Message), string(line.Operation), line.Path, string(line.Cause), line.Detail, string(line.Effect)}
+		// An element that goes may have had the index of one that comes.
+		if strings.HasSuffix(line.Path, "]") {
+			key[6] = line.Message
+		}
 		repeated := seen[key]
 		seen[key] = true
 		return repeated

@@ -153,7 +153,7 @@ func inputClause(line *report.Line) string {
 func rootClause(line *report.Line) string {
 	switch cause := providersCause(line); {
 	case line.CausedByURN != "":
-		return "its provider is replaced"
+		return urns.Name(line.CausedByURN) + " changes"
 	case line.Path == "":
 		return "of " + string(cause)
 	case cause == explain.InputChanged || cause == explain.InputUnknown:

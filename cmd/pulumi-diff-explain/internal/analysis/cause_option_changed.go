@@ -43,6 +43,10 @@ func (a *Analysis) gravest() map[string]*report.Line {
 
 // explainSteps accounts for each step that the provider's answer does not.
 func (a *Analysis) explainSteps() {
+	// A provider knows only that some resource is replaced for moving to it. The steps say which.
+	a.lines = slices.DeleteFunc(a.lines, func(line report.Line) bool {
+		return a.Seen.Events > 0 && line.RPC == "DiffConfig" && line.Cause == explain.OptionChanged && line.Effect == explain.EffectReplace
+	})
 	gravest := a.gravest()
 	for _, urn := range slices.Sorted(maps.Keys(a.resources)) {
 		s, cause := a.resources[urn].step, gravest[urn]
@@ -82,7 +86,13 @@ func (a *Analysis) whyEngineReplaces(s *step, gravest map[string]*report.Line) r
 	line := a.engineNote(s.URN, explain.OptionChanged, explain.EffectReplace, "")
 	provider := providerURN(s.New.Provider)
 	switch setting := gravest[provider]; {
-	case s.Old.Provider != s.New.Provider && setting != nil && setting.Effect == explain.EffectReplace:
+	case s.Old.External:
+		line.Detail = "external"
+		line.Message = "Your program used to look this resource up, and now declares it. Pulumi creates a new one, and leaves the one that it read as it is."
+		line.Fix = "To manage the existing one instead, give its ID in the resource's import option."
+	case slices.Contains(s.Keys, "deletedWith") || slices.Contains(s.Keys, "replaceWith"):
+		a.replacedWithAnother(&line, s.Keys[0])
+	case providerURN(s.Old.Provider) == provider && s.Old.Provider != s.New.Provider && setting != nil && setting.Effect == explain.EffectReplace:
 		line.Cause, line.Role, line.CausedBy, line.CausedByURN = explain.ProviderConfigChanged, explain.RoleKnockOn, setting.Path, provider
 		line.Message = "Replaced because its provider " + urns.Name(provider) + " is replaced."
 		if setting.Path != "" {
@@ -94,12 +104,26 @@ func (a *Analysis) whyEngineReplaces(s *step, gravest map[string]*report.Line) r
 		if plaintext.Line(s.URN) == s.URN {
 			line.Fixes = &[]explain.Fix{{Action: explain.ActionRun, Command: "pulumi state untaint '" + strings.ReplaceAll(s.URN, "'", `'\''`) + "'"}}
 		}
-	case providerURN(s.Old.Provider) != provider:
-		line.Detail, line.Certainty = "provider", explain.Inferred
-		line.Message = "The resource moves to the provider " + urns.Name(provider) + ", whose configuration differs from its old provider's."
+	case slices.Contains(s.Keys, "provider") && providerURN(s.Old.Provider) != provider:
+		line.Detail = "provider"
+		line.Message = "The resource's provider changed from " + urns.Name(providerURN(s.Old.Provider)) + " to " + urns.Name(provider) +
+			", and the two differ in a setting that forces replacement."
+	case slices.Contains(s.Keys, "id"):
+		line.Detail, line.Message = "replace", "You asked for this replacement, with --replace or --target-replace."
 	default:
 		line.Detail, line.Certainty = "replace", explain.Inferred
-		line.Message = "Pulumi itself chose this replacement, not the provider: through --replace, or the option replaceWith or replacementTrigger."
+		line.Message = "Pulumi itself chose this replacement, not the provider: the option replacementTrigger changed, or an earlier run " +
+			"deleted the resource and did not get to create it again."
 	}
 	return line
+}
+
+func (a *Analysis) replacedWithAnother(line *report.Line, option string) {
+	other := "a resource"
+	for _, urn := range a.resource(line.URN).replacedWith {
+		if known := a.resources[urn]; known != nil && known.step != nil && known.step.replaces() {
+			other, line.Role, line.CausedByURN = urns.Name(urn), explain.RoleKnockOn, urn
+		}
+	}
+	line.Detail, line.Message = option, "Replaced because its option "+option+" names "+other+", which is replaced."
 }

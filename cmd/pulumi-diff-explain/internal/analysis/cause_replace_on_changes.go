@@ -7,11 +7,18 @@ import (
 
 // applyReplaceOnChanges makes a replacement of each update that the option covers.
 func (a *Analysis) applyReplaceOnChanges() {
+	forcing := map[string]func(evidence.Path) bool{}
 	for i := range a.lines {
 		line := &a.lines[i]
 		updates := line.RPC == "Diff" && line.Operation == explain.OperationUpdate && line.Effect == explain.EffectUpdate
-		entries := a.resource(line.URN).replaceOnChanges
-		if !updates || line.Path == "" || !entries.HasAtOrBelow(nil) || !entries.Touches(evidence.ParsePath(line.Path)) {
+		r := a.resource(line.URN)
+		if !updates || line.Path == "" || !r.replaceOnChanges.HasAtOrBelow(nil) {
+			continue
+		}
+		if forcing[line.URN] == nil {
+			forcing[line.URN] = r.forcedByOption()
+		}
+		if !forcing[line.URN](evidence.ParsePath(line.Path)) {
 			continue
 		}
 		line.Message += " The provider would update it in place, but the replaceOnChanges option makes that a replacement."
@@ -22,4 +29,25 @@ func (a *Analysis) applyReplaceOnChanges() {
 			line.Message += " " + line.Fix
 		}
 	}
+}
+
+// forcedByOption returns the test for a path that replaceOnChanges makes a replacement. The engine holds the entries
+// against the paths of the provider's answer, so tags.env does nothing where the answer says only tags. For an answer
+// without paths it takes the top-level properties whose inputs changed.
+func (r *resource) forcedByOption() func(evidence.Path) bool {
+	answer := r.readAnswer()
+	isCovered := func(path evidence.Path) bool {
+		_, covered := r.replaceOnChanges.Covering(path)
+		return covered
+	}
+	if answer == nil {
+		return func(path evidence.Path) bool { return isCovered(path[:min(1, len(path))]) }
+	}
+	forcing := &evidence.PathSet{}
+	for _, path := range answer.Paths {
+		if isCovered(path) {
+			forcing.Add(path)
+		}
+	}
+	return forcing.Overlaps
 }

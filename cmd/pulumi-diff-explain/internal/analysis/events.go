@@ -14,14 +14,16 @@ import (
 
 // step is the engine's decision about a resource, from Pulumi's event log.
 type step struct {
-	Op, URN  string
+	Op, URN string
+	// Keys is what forces a replacement: properties, or the engine's own words for its reasons.
+	Keys     []string
 	Old, New *stepState
 }
 
 type stepState struct {
-	Custom, Protect, RetainOnDelete, Taint bool
-	Provider                               string
-	InitErrors                             []json.RawMessage
+	Custom, Protect, RetainOnDelete, Taint, External bool
+	Provider                                         string
+	InitErrors                                       []json.RawMessage
 }
 
 // readState reads one side of a step, which is nil if the step has none. It also returns the state's property bags.
@@ -33,7 +35,7 @@ func readState(data json.RawMessage) (state *stepState, bags []json.RawMessage, 
 	state = &stepState{}
 	return state, []json.RawMessage{fields["inputs"], fields["outputs"]}, fields.Decode(map[string]any{
 		"custom": &state.Custom, "protect": &state.Protect, "retainOnDelete": &state.RetainOnDelete, "taint": &state.Taint,
-		"provider": &state.Provider, "initErrors": &state.InitErrors,
+		"external": &state.External, "provider": &state.Provider, "initErrors": &state.InitErrors,
 	})
 }
 
@@ -78,7 +80,7 @@ func (a *Analysis) readStep(data json.RawMessage, before bool) bool {
 		return valid
 	}
 	s := &step{Op: fields.Text("op"), URN: fields.Text("urn"), Old: old, New: state}
-	if !stepName.MatchString(s.Op) {
+	if !stepName.MatchString(s.Op) || !fields.Decode(map[string]any{"keys": &s.Keys}) {
 		return false
 	}
 	known := a.resources[s.URN]

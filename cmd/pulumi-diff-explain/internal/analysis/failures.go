@@ -74,6 +74,7 @@ func (a *Analysis) readProgramRun(entry *grpclog.Entry) error {
 	if !isObject {
 		return errors.New("the response of this Run call is not one that Pulumi writes")
 	}
+	a.Seen.Deployed = a.Seen.Deployed || string(entry.Fields()["dryRun"]) != "true"
 	a.Seen.Failed = a.Seen.Failed || len(entry.Errors) > 0 || response.Text("error") != "" || string(response["bail"]) == "true"
 	return nil
 }

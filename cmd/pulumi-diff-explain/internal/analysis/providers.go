@@ -6,10 +6,12 @@ import (
 
 	"github.com/blang/semver"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/protobuf/encoding/protojson"
 
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/lineage"
 	"github.com/diffexplain/diffexplain/internal/report"
 	"github.com/diffexplain/diffexplain/internal/urns"
 )
@@ -29,11 +31,11 @@ type Provider struct {
 	Version string
 	// Parameters makes the plugin into this provider, if it is a parameterized one.
 	Parameters *pulumirpc.ParameterizeRequest
-	// Wrapped is set when the provider explained itself.
-	Wrapped bool
 	// HasNotes is set when it has a note or an import, about which a mapping could say more.
 	HasNotes bool
 
+	// wrapped is set when the provider explains all its resources itself.
+	wrapped   bool
 	explainer *explain.Explainer
 }
 
@@ -77,12 +79,15 @@ func (a *Analysis) readCall(ctx context.Context, entry *grpclog.Entry) error {
 		a.checked.keep(urn, entry)
 	}
 	defer func() {
-		if known := a.resources[urn]; rpc == "Read" && known != nil && known.hasKeys {
+		switch known := a.resources[urn]; {
+		case known != nil && rpc == "Read" && known.hasKeys:
 			known.read = entry
+		case known != nil && rpc == "Diff":
+			known.answer = entry.Response
 		}
 	}()
 	// Decoding is most of the work, and a wrapped provider has done it already.
-	if urn != "" && provider.Wrapped && len(entry.Errors) == 0 && !mayReject(entry) {
+	if urn != "" && a.isWrapped(urn) && len(entry.Errors) == 0 && !mayReject(entry) {
 		return nil
 	}
 	return a.explainCall(ctx, entry)
@@ -125,16 +130,20 @@ func (a *Analysis) explainCall(ctx context.Context, entry *grpclog.Entry) error 
 	}
 	urn := urns.Of(call.Request)
 	provider := a.provider(urns.Package(urn))
-	ctx, release := evidence.NewContext(ctx, &evidence.Recorder{Schema: a.options.Schema})
+	ctx, release := evidence.NewContext(ctx, &evidence.Recorder{
+		Schema:     a.options.Schema,
+		History:    func() *evidence.History { return a.historyOf(urn) },
+		IsServedBy: func(instance string) bool { return a.instances.mayServe(instance, urn) },
+	})
 	defer release()
 	result := provider.explainer.Observe(ctx, *call)
 	if result.Operation == explain.OperationImport {
-		provider.HasNotes = true
+		provider.HasNotes = provider.HasNotes || !a.isWrapped(urn)
 		a.tape.hold(urn)
 	}
 	for _, note := range result.Notes {
 		note.Provider = cmp.Or(note.Provider, entry.Metadata.Name)
-		if line := report.NewLine(note, provider.Version); !provider.Wrapped && urn != "" {
+		if line := report.NewLine(note, provider.Version); !a.isWrapped(urn) && urn != "" {
 			a.add(line)
 		} else if note.Effect == explain.EffectError {
 			a.calls.failed = append(a.calls.failed, line)
@@ -144,4 +153,14 @@ func (a *Analysis) explainCall(ctx context.Context, entry *grpclog.Entry) error 
 		a.rejected(urn, *call, result.Operation)
 	}
 	return nil
+}
+
+// readAnswer returns what the resource's last Diff answered, or nil if there was none or it left that to the engine.
+func (r *resource) readAnswer() *lineage.Answer {
+	var response pulumirpc.DiffResponse
+	if (protojson.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(r.answer, &response) != nil || response.GetChanges() == pulumirpc.DiffResponse_DIFF_UNKNOWN {
+		return nil
+	}
+	answer := lineage.ReadAnswer(&response)
+	return &answer
 }

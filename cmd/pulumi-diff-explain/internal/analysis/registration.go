@@ -10,8 +10,8 @@ import (
 
 // registration is the part of a RegisterResource request that a provider never sees.
 type registration struct {
-	ignoreChanges, replaceOnChanges, secretOutputs []string
-	dependencies                                   map[string]dependency
+	ignoreChanges, replaceOnChanges, secretOutputs, replaceWith []string
+	dependencies                                                map[string]dependency
 }
 
 type dependency struct{ URNs []string }
@@ -50,6 +50,7 @@ func (c *checkedInputs) take(urn string) *grpclog.Entry {
 func (a *Analysis) readRegistration(entry *grpclog.Entry) error {
 	a.Seen.Registrations++
 	if !entry.Answered() {
+		a.instances.register(entry)
 		return nil
 	}
 	urn, err := a.explainRegistration(entry)
@@ -67,13 +68,16 @@ func (a *Analysis) explainRegistration(entry *grpclog.Entry) (urn string, err er
 	ignores := check != nil && fields["ignoreChanges"] != nil
 	// In a log of several runs, a secret may be seen before the run that has the note.
 	secret := hasSecret(fields["object"]) || hasSecret(response["object"]) || fields["additionalSecretOutputs"] != nil
+	if fields["deletedWith"] != nil || fields["replaceWith"] != nil {
+		a.resource(urn)
+	}
 	if a.resources[urn] == nil && !ignores && !secret {
 		return urn, nil
 	}
 	var request registration
 	if !fields.Decode(map[string]any{
 		"ignoreChanges": &request.ignoreChanges, "replaceOnChanges": &request.replaceOnChanges,
-		"additionalSecretOutputs": &request.secretOutputs, "propertyDependencies": &request.dependencies,
+		"additionalSecretOutputs": &request.secretOutputs, "propertyDependencies": &request.dependencies, "replaceWith": &request.replaceWith,
 	}) {
 		return urn, errRegistration
 	}
@@ -92,6 +96,7 @@ func (a *Analysis) explainRegistration(entry *grpclog.Entry) (urn string, err er
 	}
 	if known := a.resources[urn]; known != nil {
 		known.dependencies, known.replaceOnChanges = request.dependencies, evidence.ParsePatterns(request.replaceOnChanges)
+		known.replacedWith = append(request.replaceWith, fields.Text("deletedWith"))
 		if known.hasKeys {
 			a.marksOf(urn).Show(program())
 		}

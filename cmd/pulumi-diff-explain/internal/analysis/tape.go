@@ -94,13 +94,15 @@ func (t *tape) release(urn string) {
 	}
 }
 
-// Reexplain explains the kept entries again, with the schemas that the first reading lacked.
+// Reexplain explains the kept entries again, with the schemas and the history that the first reading lacked.
 func (a *Analysis) Reexplain(ctx context.Context, schema func(token string) *evidence.Schema) error {
 	a.options.Schema, a.checked = schema, checkedInputs{}
 	var entries []taped
 	again := map[string]bool{}
 	for urn, own := range a.tape.byURN {
-		if provider := a.provider(urns.Package(urn)); !own.broken && !provider.Wrapped && schema(urns.Type(urn)) != nil {
+		// Every provider's own calls are needed for what they say of its resources.
+		knowsMore := schema(urns.Type(urn)) != nil || a.past.asked[urn] || strings.HasPrefix(urns.Type(urn), urns.ProviderPrefix)
+		if !own.broken && !a.isWrapped(urn) && knowsMore {
 			again[urn], entries = true, append(entries, own.entries...)
 		}
 	}

@@ -131,6 +131,13 @@ func (e *Entry) Call(bags *Bags) (*explain.Call, error) {
 		call.Err = statusOf(strings.Join(e.Errors, "\n"))
 	case e.Started():
 		call.Err = evidence.ErrUnanswered
+	case rpc == "CheckConfig":
+		// Of these two only the order matters, and Configure has credentials.
+		call.Request = &pulumirpc.CheckRequest{Urn: e.URN()}
+		return call, nil
+	case rpc == "Configure":
+		call.Request = &pulumirpc.ConfigureRequest{Urn: proto.String(e.URN())}
+		return call, nil
 	case !e.Answered() || call.Request == nil && call.Response == nil:
 		return nil, nil
 	}

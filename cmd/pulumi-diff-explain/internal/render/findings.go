@@ -79,7 +79,11 @@ func group(lines []report.Line) (findings []*finding) {
 	for i := range lines {
 		notes[i] = lines[i].Note
 	}
+	var groups [][]explain.Note
 	for _, like := range explain.Group(notes) {
+		groups = append(groups, byPaths(like)...)
+	}
+	for _, like := range groups {
 		f := &finding{Note: like[0]}
 		for _, note := range like {
 			if f.paths.add(note.Path, note.Path); note.TFPath != note.Path {
@@ -91,6 +95,26 @@ func group(lines []report.Line) (findings []*finding) {
 		findings = append(findings, f)
 	}
 	return findings
+}
+
+// byPaths parts like notes so that in each part every resource has every path.
+func byPaths(like []explain.Note) (parts [][]explain.Note) {
+	paths := map[string][]string{}
+	for _, note := range like {
+		paths[note.URN] = append(paths[note.URN], note.Path)
+	}
+	partOfPaths, partOf := map[string]int{}, map[string]int{}
+	for _, note := range like {
+		if _, placed := partOf[note.URN]; !placed {
+			key := strings.Join(paths[note.URN], "\x00")
+			if _, known := partOfPaths[key]; !known {
+				partOfPaths[key], parts = len(parts), append(parts, nil)
+			}
+			partOf[note.URN] = partOfPaths[key]
+		}
+		parts[partOf[note.URN]] = append(parts[partOf[note.URN]], note)
+	}
+	return parts
 }
 
 func (f *finding) code() string { return strings.TrimSuffix(string(f.Cause)+"/"+f.Detail, "/") }

@@ -1,0 +1,30 @@
+package main
+
+import (
+	"context"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/spf13/cobra"
+
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/analysis"
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/history"
+)
+
+// consultHistory gives the analysis the stack's history if a note needs it, and reports whether it did. A script may
+// have used any stack and backend, so only Pulumi itself is asked again. Without the history the notes say what is open.
+func consultHistory(ctx context.Context, command *cobra.Command, a *analysis.Analysis, v *invocation) bool {
+	urn := resource.URN(a.NeedsHistory())
+	if !urn.IsValid() || !v.isPulumi() {
+		return false
+	}
+	defer showWaiting(command.ErrOrStderr(), "the stack's history")()
+	cli := history.CLI{
+		Program: v.arguments[0], Dir: v.project, Stack: flagValue(v.arguments[1:], "-s", "--stack"),
+		Project: urn.Project().String(), StackName: urn.Stack().String(),
+	}
+	past, err := history.Read(ctx, cli, history.Run{Start: v.start, Deployed: a.Seen.Deployed})
+	if err == nil {
+		a.UseHistory(past)
+	}
+	return err == nil
+}

@@ -1,0 +1,94 @@
+package explain
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/diffexplain/diffexplain/internal/evidence"
+)
+
+// settingChanges is how one DiffConfig found a provider's settings changed. It is not altered once it is stored.
+type settingChanges struct {
+	keys []string
+	// values knows which setting each changed value, old or new, belongs to.
+	values valueIndex[string]
+}
+
+func (c *settingChanges) add(key string, values ...*evidence.Value) {
+	if !slices.Contains(c.keys, key) {
+		c.keys = append(c.keys, key)
+	}
+	for _, v := range values {
+		c.values.add(v, key)
+	}
+}
+
+// instances holds a provider's instances by URN. A plugin's process serves one, and a log has them all.
+type instances struct {
+	mutex sync.Mutex
+	byURN map[string]*instance
+}
+
+type instance struct {
+	// configured is set from Configure to the next CheckConfig.
+	configured bool
+	// compared holds the fingerprints of the settings that DiffConfig has been given as the old ones.
+	compared map[uint64]bool
+	changes  []settingChanges
+}
+
+func (all *instances) get(urn string) *instance {
+	if all.byURN == nil {
+		all.byURN = map[string]*instance{}
+	}
+	if all.byURN[urn] == nil {
+		all.byURN[urn] = &instance{compared: map[uint64]bool{}}
+	}
+	return all.byURN[urn]
+}
+
+// configured takes an empty URN, which an older engine's Configure has, for every instance.
+func (all *instances) configured(urn string, configured bool) {
+	all.mutex.Lock()
+	defer all.mutex.Unlock()
+	if urn != "" {
+		all.get(urn).configured = configured
+		return
+	}
+	for _, each := range all.byURN {
+		each.configured = configured
+	}
+}
+
+// compared notes a DiffConfig, and reports whether it is on a resource's behalf and whether it has been made before.
+func (all *instances) compared(urn string, old uint64) (forResource, repeated bool) {
+	all.mutex.Lock()
+	defer all.mutex.Unlock()
+	own := all.get(urn)
+	repeated, own.compared[old] = own.compared[old], true
+	return own.configured, repeated
+}
+
+func (all *instances) changed(urn string, changes settingChanges) {
+	all.mutex.Lock()
+	defer all.mutex.Unlock()
+	if own := all.get(urn); len(changes.keys) > 0 {
+		own.changes = append(own.changes, changes)
+	}
+}
+
+// settingChanges returns the changes of each instance that the resource may belong to.
+func (s *subject) settingChanges() (changes []settingChanges) {
+	if s.instances == nil {
+		return nil
+	}
+	s.instances.mutex.Lock()
+	defer s.instances.mutex.Unlock()
+	for _, urn := range slices.Sorted(maps.Keys(s.instances.byURN)) {
+		if own := s.instances.byURN[urn].changes; len(own) > 0 && (s.recorder.IsServedBy == nil || s.recorder.IsServedBy(urn)) {
+			changes = append(changes, own...)
+		}
+	}
+	return changes
+}

@@ -1,0 +1,116 @@
+package integration
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/diffexplain/diffexplain/internal/sandbox"
+)
+
+const (
+	driftsAndFillsIn = "drift beside what the provider fills in"
+	refreshedSince   = "A refresh since the last up"
+)
+
+// historyCases are played only under the command.
+var historyCases = []labCase{{name: driftsAndFillsIn, thing: thing{
+	fields: fields{"tier": text(), "size": optional(schema.TypeInt), "class": with(text(), computed)}, stores: values{"class": "cold"}, reads: values{"tier": "iron"},
+}}}
+
+func TestTheHistoryTellsAnEditFromARefresh(t *testing.T) {
+	t.Parallel()
+	const program = "tier: gold, size: 1"
+	told := []string{"tier state-differs update inferred", "size input-changed update"}
+	open := []string{"tier input-changed update", "size input-changed update"}
+	for name, c := range map[string]struct {
+		program, env string
+		before       []string
+		operation    string
+		wrapped      bool
+		want, says   []string
+		never        string
+	}{
+		"no refresh":                {want: told[1:], says: []string{"the last up recorded.  recurs:no"}, never: mayBeNoEdit},
+		"no refresh, with the wrap": {wrapped: true, want: told[1:], says: []string{"recurs:no"}, never: mayBeNoEdit},
+		"a refresh":                 {before: []string{"refresh"}, want: told, says: []string{refreshedSince, "recurs:no"}, never: mayBeNoEdit},
+		"a refresh, with the wrap":  {before: []string{"refresh"}, wrapped: true, want: told, says: []string{refreshedSince}, never: mayBeNoEdit},
+		"compressed checkpoints":    {before: []string{"refresh"}, env: "PULUMI_DIY_BACKEND_GZIP=true", want: told},
+		"the run's own up is not the last one": {
+			before: []string{"refresh"}, operation: "up", want: told, says: []string{refreshedSince},
+		},
+		"an up after the refresh": {before: []string{"refresh", "up"}, want: told[1:], says: []string{"recurs:no"}},
+		"an up that did not reach it": {
+			before: []string{"refresh", "up --target **::demo-dev"}, want: open, says: []string{mayBeNoEdit}, never: refreshedSince,
+		},
+		"an encrypted value": {
+			program: "tier: {'fn::secret': gold}, size: 1", before: []string{"refresh"}, want: open, says: []string{mayBeNoEdit, "recurs:no"}, never: "gold",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			stack := newLabStack(t, launch{Case: driftsAndFillsIn, Kind: sdkKind, Bare: !c.wrapped}, cmp.Or(c.env, "LAB_UNUSED="))
+			stack.declare(cmp.Or(c.program, program), "")
+			for _, operation := range append([]string{"up"}, c.before...) {
+				stack.run(strings.Fields(operation)...)
+			}
+			stack.declare(strings.Replace(cmp.Or(c.program, program), "size: 1", "size: 2", 1), "")
+			notes, result := stack.explain(cmp.Or(c.operation, "preview"))
+			if expectNotes(t, notes, c.want, c.says...); c.never != "" && strings.Contains(result.notes, c.never) {
+				t.Errorf("a note says %q:\n%s", c.never, result.notes)
+			}
+		})
+	}
+}
+
+func TestTheHistoryIsThatOfPulumisOwnStackAndFolder(t *testing.T) {
+	t.Parallel()
+	stack := newLabStack(t, launch{Case: driftsAndFillsIn, Kind: sdkKind, Bare: true})
+	stack.declare("tier: gold", "")
+	stack.run("up")
+	stack.run("refresh")
+	// The last up is then on the second page.
+	folder := filepath.Join(stack.Dir, "backend", ".pulumi", "history", "demo", "dev")
+	last := slices.Max(must(filepath.Glob(folder + "/*.history.json")))
+	for _, copied := range numbered(60, func(name string) string { return strings.Replace(last, ".history.", name+".history.", 1) }) {
+		must(0, os.WriteFile(copied, must(os.ReadFile(last)), 0o600))
+	}
+	must(stack.Command("pulumi", "stack", "init", "other").Output())
+	command := stack.Command(explainCommand(), append([]string{"run", "--format", "json", "--output", stack.Dir + "/notes", "--", "pulumi"},
+		sandbox.Unattended([]string{"preview", "-C", stack.Dir, "--stack", "dev"})...)...)
+	command.Dir = t.TempDir()
+	must(command.Output())
+	expectNotes(t, notesIn(string(must(os.ReadFile(stack.Dir+"/notes")))), []string{"tier state-differs update inferred"}, refreshedSince)
+}
+
+func TestAnImportIsNoEdit(t *testing.T) {
+	t.Parallel()
+	stack := newLabStack(t, launch{Case: driftsAndFillsIn, Kind: sdkKind, Bare: true})
+	stack.run("import", labToken, "thing", "thing", "--generate-code=false", "--protect=false")
+	stack.declare("tier: iron", "")
+	notes, _ := stack.explain("preview")
+	expectNotes(t, notes, nil)
+
+	stack.declare("tier: iron, class: cold", "")
+	stack.run("up")
+	stack.declare("tier: iron", "")
+	notes, _ = stack.explain("preview")
+	expectNotes(t, notes, []string{"class computed-kept none"})
+}
+
+func TestWhatTheLastUpStoredComesBack(t *testing.T) {
+	t.Parallel()
+	stack := newLabStack(t, launch{Case: "another word", Kind: sdkKind, Bare: true})
+	stack.declare("value: tcp", "")
+	stack.run("up")
+	for _, before := range []string{"preview", "refresh"} {
+		stack.run(before)
+		notes, _ := stack.explain("preview")
+		expectNotes(t, notes, []string{"value state-differs update inferred"}, "The last up stored it that way.", "recurs:likely")
+	}
+}

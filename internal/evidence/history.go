@@ -1,0 +1,33 @@
+package evidence
+
+import (
+	"maps"
+
+	"google.golang.org/protobuf/types/known/structpb"
+)
+
+// MayBeNoEdit is said of what looks like an edit when no history tells. The command takes it out of a wrapped
+// provider's note when its own history does.
+const MayBeNoEdit = "If you made no edit, a refresh recorded drift or a permanent diff."
+
+// History says what wrote a resource's recorded inputs. The zero value says that an up did.
+type History struct {
+	// Imported is set when an import did, and no up has run since.
+	Imported bool
+	// Inputs and State are what the last up recorded, if a refresh has run since.
+	Inputs, State *structpb.Struct
+	// Encrypted names the properties that hold a secret there, and so cannot be read.
+	Encrypted map[string]bool
+}
+
+// Readable returns one of the history's bags, with a later one's properties in the place of the encrypted.
+func (h *History) Readable(bag, later *structpb.Struct) *structpb.Struct {
+	fields := map[string]*structpb.Value{}
+	maps.Copy(fields, bag.GetFields())
+	for name := range h.Encrypted {
+		if fields[name] = later.GetFields()[name]; fields[name] == nil {
+			delete(fields, name)
+		}
+	}
+	return &structpb.Struct{Fields: fields}
+}

@@ -1,0 +1,65 @@
+package lineage
+
+import (
+	"github.com/diffexplain/diffexplain/internal/evidence"
+)
+
+// RecordedBy returns the operation that wrote the path's old input.
+func (n *Node) RecordedBy() Recorder {
+	if r := n.Of(); n.Parent == nil || !r.Unsure[n.Top().Step.Key] {
+		return r.Recorder
+	}
+	return UpOrRefresh
+}
+
+// MayBeRefresh reports whether what looks like an edit could be a refresh that overwrote the old inputs. That copies
+// state over the inputs that exist, a list's by position. It drops those that state lacks, and adds none.
+func (n *Node) MayBeRefresh() bool {
+	state := n.Unrefreshed
+	switch {
+	case n.RecordedBy() != UpOrRefresh || n.Traits().StateFunc:
+		return false
+	case n.Aspect == Order:
+		return evidence.Survives(n.Old, state, n.Schema) || n.Traits().MayBeSet
+	case n.Checked.IsNull():
+		// A stranger may have taken the place of the program's element, but then the list is no longer for it.
+		return n.Leftover && n.Parent.Old.Len() <= n.Parent.Checked.Len()
+	case n.unrecorded:
+		return true
+	case n.Old.IsNull():
+		return state.IsNull()
+	case n.Old.Kind() == evidence.Object || n.Old.Kind() == evidence.List:
+		return n.Old.IsEmpty() == state.IsEmpty()
+	default:
+		return evidence.Same(n.Old, state, n.Schema)
+	}
+}
+
+// NulledByRefresh reports whether the old inputs have an explicit null, or an empty string, where the program has a
+// value. An SDKv2 refresh writes one for what it did not find. Check never writes the first, and few programs the second.
+func (n *Node) NulledByRefresh() bool {
+	isBlank := n.Old.IsNull() || n.Old.Kind() == evidence.String && n.Old.IsEmpty()
+	return n.Old != nil && isBlank && n.Parent.Checked.ListsDefaults() && n.MayBeRefresh()
+}
+
+// JustRead reports whether a refresh since the last up is known to have changed the path in state.
+func (n *Node) JustRead() bool { return !evidence.Same(n.Unrefreshed, n.Stored, n.Schema) }
+
+// AsApplied reports whether state is known to hold what the last up left there.
+func (n *Node) AsApplied() bool { return n.RecordedBy() == Up && !n.JustRead() }
+
+// LooksImported reports whether the old inputs have every value of state that a program may set, and several of them
+// are the provider's to fill in and not in the program. An import leaves them so, and hardly any program does.
+func (r *Resource) LooksImported() bool {
+	filledIn := 0
+	for _, field := range r.Schema.Properties().All {
+		switch old := r.Root.Old.Field(field.Name); {
+		case !field.Computed || !field.Settable() || r.Root.Stored.Field(field.Name).IsZero() || len(field.Defaults) > 0:
+		case old.IsNull():
+			return false
+		case r.Root.Checked.Field(field.Name).IsNull():
+			filledIn++
+		}
+	}
+	return filledIn > 1
+}
