@@ -4,143 +4,232 @@ package integration
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"flag"
+	"fmt"
+	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 
-	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"gopkg.in/yaml.v3"
 
+	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/sandbox"
 )
 
-// liveStep edits a program and previews it. The expected notes are model-labelled.
-type liveStep struct {
-	name, from, to string
-	want           []string
+var truthsOnly = flag.Bool("truths", false, "check the truths against Pulumi's steps and show no note, so that a new case is not written from the notes")
+
+// suite is a file in testdata/live: a program, which is deployed first, and what then happens to it.
+type suite struct {
+	Resources values
+	Steps     []liveStep
 }
 
-// TestRealProviders runs Terraform providers from conda-forge through the bridge's dynamic provider.
-// With -update it rewrites the recordings that the command's own tests replay.
+// liveStep is one operation. Its edits are taken back afterwards, and a resource without a case must get no note.
+type liveStep struct {
+	Name string
+	// Before is an operation that runs first, and Run the one that is explained: a preview, unless it is given.
+	Before, Run string
+	// Cure carries out the first fix of each note that says it comes back, for good.
+	Cure  bool
+	Cases []liveCase
+}
+
+type score struct {
+	mutex sync.Mutex
+	count map[verdict]int
+}
+
+func (s *score) add(v verdict) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.count = merged(s.count, map[verdict]int{v: s.count[v] + 1})
+}
+
+func (s *score) String() string {
+	return fmt.Sprintf("%d right, %d missed, %d wrong", s.count[right], s.count[missed], s.count[wrong])
+}
+
+// TestRealProviders explains Terraform providers from conda-forge, against moto and PostgreSQL on loopback.
 func TestRealProviders(t *testing.T) {
-	for _, p := range []struct {
-		name, program string
-		steps         []liveStep
-		// unrecorded keeps private keys out of the repository.
-		unrecorded bool
-	}{
-		{
-			name: "random", program: `
-  pet: {type: 'random:Pet', properties: {length: 2, keepers: {image: a}}}
-  code: {type: 'random:String', properties: {length: 8, keepers: {pet: '${pet.id}'}}}
-  order: {type: 'random:Shuffle', properties: {inputs: [a, b, c], seed: one}, options: {ignoreChanges: [seed]}}`,
-			steps: []liveStep{
-				{name: "clean"},
-				{"replacement", "image: a", "image: b", []string{"keepers.image input-changed replace"}},
-				{"ignored-edit", "seed: one", "seed: two", []string{"seed ignored none"}},
-			},
-		},
-		{
-			name: "time", program: `
-  launch: {type: 'time:Static', properties: {triggers: {release: a}, rfc3339: '2020-01-02T03:04:05Z'}}
-  expiry: {type: 'time:Offset', properties: {baseRfc3339: '2020-01-02T03:04:05Z', offsetDays: 7}, options: {ignoreChanges: [offsetDays]}}`,
-			steps: []liveStep{
-				{name: "clean"},
-				{"replacement", "release: a", "release: b", []string{"triggers.release input-changed replace"}},
-				{"ignored-edit", "offsetDays: 7", "offsetDays: 8", []string{"offsetDays ignored none"}},
-				{"removed-input", "{baseRfc3339: '2020-01-02T03:04:05Z', ", "{", []string{"baseRfc3339 computed-kept none"}},
-			},
-		},
-		{
-			name: "tls", unrecorded: true, program: `
-  key: {type: 'tls:PrivateKey', properties: {algorithm: ECDSA, ecdsaCurve: P256}}
-  cert: {type: 'tls:SelfSignedCert', properties: {privateKeyPem: '${key.privateKeyPem}', validityPeriodHours: 48, earlyRenewalHours: 1,
-    allowedUses: [server_auth], subjects: [{commonName: a}]}, options: {ignoreChanges: [earlyRenewalHours]}}`,
-			steps: []liveStep{
-				{name: "clean"},
-				{"replacement", "commonName: a", "commonName: b", []string{"subjects[0].commonName input-changed replace"}},
-				{"ignored-edit", "earlyRenewalHours: 1", "earlyRenewalHours: 2", []string{"earlyRenewalHours ignored none"}},
-				{"default", ", ecdsaCurve: P256", "", []string{"ecdsaCurve input-changed replace"}},
-			},
-		},
-	} {
-		t.Run(p.name, func(t *testing.T) {
-			stack, dynamic, parameters := newDynamicStack(t, p.name)
-			project := string(must(os.ReadFile(filepath.Join(stack.Dir, "Pulumi.yaml"))))
-			declare := func(program string) {
-				must(0, os.WriteFile(filepath.Join(stack.Dir, "Pulumi.yaml"), []byte(project+"resources:"+program+"\n"), 0o600))
+	t.Parallel()
+	var total score
+	t.Cleanup(func() {
+		if t.Log("in all: ", &total); !*truthsOnly && total.count[right] < 9*(total.count[missed]+total.count[wrong]) {
+			t.Error("fewer than 90% are right")
+		}
+	})
+	for _, file := range must(filepath.Glob("testdata/live/*.yaml")) {
+		t.Run(strings.TrimSuffix(filepath.Base(file), ".yaml"), func(t *testing.T) {
+			t.Parallel()
+			var s suite
+			decoder := yaml.NewDecoder(bytes.NewReader(must(os.ReadFile(file))))
+			decoder.KnownFields(true)
+			must(0, decoder.Decode(&s))
+			p := newPlay(t, s)
+			p.scores = append(p.scores, &total)
+			for _, step := range append([]liveStep{{Name: "creation", Run: "up"}}, s.Steps...) {
+				p.take(step)
 			}
-			declare(p.program)
-			stack.run("up")
-			recordings := sandbox.Checkout("cmd", "pulumi-diff-explain", "testdata", "real")
-			for _, step := range p.steps {
-				declare(strings.Replace(p.program, step.from, step.to, 1))
-				log := filepath.Join(t.TempDir(), "log")
-				stack.Env = []string{"PULUMI_DEBUG_GRPC=" + log}
-				notes, result := stack.explain("preview")
-				if t.Log(step.name, "\n", stack.explainAs("text", "preview").notes); result.status != 0 {
-					t.Fatal(result.output)
-				}
-				var roots = notes[:0]
-				for _, note := range notes {
-					if note.Role == "root" {
-						roots = append(roots, note)
-					}
-				}
-				expectNotes(t, roots, step.want)
-				if *update && !p.unrecorded {
-					must(0, os.WriteFile(filepath.Join(recordings, p.name+"."+step.name+".jsonl"), firstRun(must(os.ReadFile(log))), 0o644))
-				}
-			}
-			if *update && !p.unrecorded {
-				must(0, os.WriteFile(filepath.Join(recordings, p.name+".mapping.json"), mappingOf(t, dynamic, parameters), 0o644))
-			}
+			t.Log(p.scores[0])
 		})
 	}
 }
 
-func newDynamicStack(t *testing.T, name string) (stack labStack, dynamic string, parameters *pulumirpc.ParameterizeRequest) {
-	const plugin = "pulumi-resource-terraform-provider"
-	stack = labStack{must(sandbox.NewStack(t.TempDir(), nil)), t}
-	dynamic = must(sandbox.Tool("dynamic", plugin))
-	program := filepath.Join(stack.Dir, "terraform-provider-"+name)
-	must(0, os.Symlink(must(sandbox.CondaProgram("terraform-provider-"+name, "plugins/*/*/*/*/*/terraform-provider-*")), program))
-	for _, arguments := range [][]string{
-		{"plugin", "install", "resource", "terraform-provider", "0.0.0-dev", "--file", dynamic},
-		{"package", "add", "terraform-provider@0.0.0-dev", program},
-	} {
-		if output, err := stack.Command("pulumi", arguments...).CombinedOutput(); err != nil {
-			t.Fatalf("%v\n%s", err, output)
-		}
-	}
-	return stack, dynamic, &pulumirpc.ParameterizeRequest{Parameters: &pulumirpc.ParameterizeRequest_Args{
-		Args: &pulumirpc.ParameterizeRequest_ParametersArgs{Args: []string{program}},
-	}}
+// play is a suite under way.
+type play struct {
+	t       *testing.T
+	stack   *liveStack
+	program resource.PropertyValue
+	scores  []*score
 }
 
-// firstRun keeps the calls about resources, up to the end of the program, less the fields that name local files.
-func firstRun(log []byte) (kept []byte) {
-	for line := range bytes.Lines(log) {
-		var entry values
-		must(0, json.Unmarshal(line, &entry))
-		request, _ := entry["request"].(values)
-		if entry["method"] == "/pulumirpc.LanguageRuntime/Run" && entry["progress"] == "response_completed" {
-			break
+func newPlay(t *testing.T, s suite) *play {
+	var types []string
+	for _, declared := range s.Resources {
+		types = append(types, declared.(values)["type"].(string))
+	}
+	return &play{t, newLiveStack(t, types...), resource.NewPropertyValue(s.Resources), []*score{{}}}
+}
+
+// set returns the program with one value of a resource's declaration changed, or with null removed.
+func set(program resource.PropertyValue, value resource.PropertyValue, path ...any) resource.PropertyValue {
+	last := len(path) - 1
+	parent, _ := resource.PropertyPath(path[:last]).Get(program)
+	switch index, inList := path[last].(int); {
+	case inList && value.IsNull():
+		value, path = resource.NewProperty(slices.Delete(parent.ArrayValue(), index, index+1)), path[:last]
+	case inList && index == len(parent.ArrayValue()):
+		value, path = resource.NewProperty(append(parent.ArrayValue(), value)), path[:last]
+	case value.IsNull():
+		resource.PropertyPath(path).Delete(program)
+		return program
+	}
+	program, _ = resource.PropertyPath(path).Add(program, value)
+	return program
+}
+
+func propertyOf(name, path string) []any {
+	return append([]any{name, "properties"}, must(resource.ParsePropertyPath(path))...)
+}
+
+// prepare makes a step's edits and outside changes, and returns its command.
+func (p *play) prepare(step liveStep) []string {
+	program, resolve := resource.NewPropertyValue(p.program.Mappable()), p.stack.resolver()
+	var imports []values
+	for _, c := range step.Cases {
+		for _, path := range slices.Sorted(maps.Keys(c.Set)) {
+			program = set(program, resource.NewPropertyValue(c.Set[path]), propertyOf(c.Resource, path)...)
 		}
-		if request["urn"] != nil || entry["method"] == pulumirpc.ResourceMonitor_RegisterResource_FullMethodName {
-			for _, field := range []string{"sourcePosition", "stackTrace", "resourceStatusAddress", "resourceStatusToken"} {
-				delete(request, field)
+		for _, change := range c.Outside {
+			change.Body, change.Request = resolve(change.Body), resolve(change.Request)
+			if err := p.stack.send(change); err != nil {
+				p.t.Fatalf("%s, %s: %v", step.Name, c.Resource, err)
 			}
-			kept = append(append(kept, must(json.Marshal(entry))...), '\n')
+		}
+		if c.Import != nil {
+			provider, _, _ := strings.Cut(c.Import[0], ":")
+			imports = append(imports, values{"name": c.Resource, "type": c.Import[0], "id": resolve(c.Import[1]), "provider": provider})
 		}
 	}
-	return kept
+	if p.stack.write(program); imports == nil {
+		return strings.Fields(cmp.Or(step.Run, "preview"))
+	}
+	file, providers := filepath.Join(p.stack.Dir, "import.json"), values{}
+	for _, name := range []string{"aws", "postgresql"} {
+		providers[name] = "urn:pulumi:dev::demo::pulumi:providers:" + name + "::" + name
+	}
+	must(0, os.WriteFile(file, must(json.Marshal(values{"nameTable": providers, "resources": imports})), 0o600))
+	return []string{"import", "--file", file, "--generate-code=false", "--preview-only"}
 }
 
-func mappingOf(t *testing.T, program string, parameters *pulumirpc.ParameterizeRequest) []byte {
-	client := connectTo(t, startByHand(t, exec.Command(program)))
-	must(client.Parameterize(t.Context(), parameters))
-	return must(client.GetMapping(t.Context(), &pulumirpc.GetMappingRequest{Key: "terraform"})).GetData()
+func (p *play) take(step liveStep) {
+	command := p.prepare(step)
+	if step.Before != "" {
+		p.stack.run(strings.Fields(step.Before)...)
+	}
+	run := p.stack.explainSteps(command...)
+	if run.status != 0 {
+		p.t.Fatalf("%s failed:\n%s", step.Name, run.output)
+	}
+	cases := map[string]liveCase{}
+	for _, c := range step.Cases {
+		cases[c.Resource] = c
+	}
+	for _, name := range slices.Sorted(maps.Keys(run.steps)) {
+		c, stated := cases[name]
+		// Pulumi's steps are a second witness. In a refresh or an import they do not say what a path does.
+		if tells := (command[0] == "preview" || command[0] == "up") && !slices.Contains(command, "--refresh"); tells && c.Waits == "" && c.effect() != run.effectOn(name) {
+			p.t.Errorf("%s, %s: the truth has the effect %s, and Pulumi's steps are %v", step.Name, name, c.effect(), run.steps[name])
+		}
+		if delete(cases, name); !*truthsOnly && (stated || len(run.notesOn[name]) > 0) {
+			p.judge(step.Name+", "+name, c, run.notesOn[name])
+		}
+	}
+	if len(cases) > 0 || len(run.notesOn[""]) > 0 {
+		p.t.Errorf("%s: no step for %v, or notes on no resource:\n%s", step.Name, slices.Collect(maps.Keys(cases)), explain.Warning(run.notesOn[""]))
+	}
+	if step.Cure {
+		p.cure(step, run)
+	}
+}
+
+func (p *play) judge(title string, c liveCase, notes []explain.Note) {
+	v, why := c.judge(notes)
+	if err := sandbox.CheckAdvice(notes); err != nil {
+		p.t.Errorf("%s: %v", title, err)
+	}
+	if c.Waits != "" {
+		v = "waits for " + verdict(c.Waits)
+	}
+	for _, s := range p.scores {
+		s.add(v)
+	}
+	account := fmt.Sprintf("%s: %s %s\ntruth: %s\n%s", title, v, why, cmp.Or(c.Truth, "It is healthy."), explain.Warning(notes))
+	if v == wrong {
+		p.t.Error(account)
+	} else {
+		p.t.Log(account)
+	}
+}
+
+// cure follows the first fixes as a program would, and expects that nothing then changes.
+func (p *play) cure(step liveStep, run liveRun) {
+	outputs := p.stack.outputs()
+	for name, notes := range run.notesOn {
+		for _, note := range notes {
+			if fixes := sandbox.Fixes(note); len(fixes) > 0 && comesBack(note) {
+				p.carryOut(name, fixes[0], outputs)
+			}
+		}
+	}
+	p.stack.write(p.program)
+	if result := p.stack.run("up"); len(result.Changes) != 1 || result.Changes[apitype.OpSame] == 0 {
+		p.t.Errorf("%s: after the first fixes:\n%s", step.Name, result.Output)
+	}
+}
+
+func (p *play) carryOut(name string, fix explain.Fix, outputs resource.PropertyValue) {
+	for _, path := range fix.Paths {
+		value, _ := append(resource.PropertyPath{name}, must(resource.ParsePropertyPath(path))...).Get(outputs)
+		switch fix.Action {
+		case explain.ActionMatchState:
+			p.program = set(p.program, value, propertyOf(name, path)...)
+		case explain.ActionRemove:
+			p.program = set(p.program, resource.NewNullProperty(), propertyOf(name, path)...)
+		case explain.ActionIgnoreChanges:
+			ignored, _ := resource.PropertyPath{name, "options", "ignoreChanges"}.Get(p.program)
+			entries, _ := ignored.V.([]resource.PropertyValue)
+			p.program = set(p.program, resource.NewProperty(append(entries, resource.NewProperty(path))), name, "options", "ignoreChanges")
+		default:
+			p.t.Errorf("%s: a program cannot carry out %+v", name, fix)
+		}
+	}
 }

@@ -22,6 +22,7 @@ jobs:
         with:
           path: ~/.cache/diffexplain
           key: tools-${{ hashFiles('tools/*/go.mod') }}
+      - uses: mamba-org/setup-micromamba@v2
       # The tests mount a small temporary folder in a namespace of their own.
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
