@@ -21,6 +21,7 @@ type attribution struct {
 func attribute(s *subject, r *lineage.Resource, findings []*finding) []*finding {
 	a := attribution{s, r, findings}
 	a.dropSideEffects()
+	admitOwnWord(a.findings)
 	a.markReplacements()
 	a.linkKnockOns()
 	a.coverAnswer()

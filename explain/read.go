@@ -89,6 +89,7 @@ func (s *subject) refreshed(before, after, recorded, inputs *evidence.Value) (fi
 			}
 		})
 	}
+	admitOwnWord(findings)
 	if linkCopies(findings); inputs == nil || !s.standing {
 		return findings
 	}

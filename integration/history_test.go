@@ -114,3 +114,19 @@ func TestWhatTheLastUpStoredComesBack(t *testing.T) {
 		expectNotes(t, notes, []string{"value state-differs update inferred"}, "The last up stored it that way.", "recurs:likely")
 	}
 }
+
+func TestIgnoredDriftIsNoIgnoredEdit(t *testing.T) {
+	t.Parallel()
+	stack := newLabStack(t, launch{Case: driftsAndFillsIn, Kind: sdkKind, Bare: true})
+	stack.declare("tier: gold", "ignoreChanges: [tier]")
+	stack.run("up")
+	notes, _ := stack.explain("preview", "--refresh")
+	expectNotes(t, notes, []string{"tier drift update"})
+	stack.run("refresh")
+	notes, _ = stack.explain("preview")
+	expectNotes(t, notes, nil)
+
+	stack.declare("tier: lead", "ignoreChanges: [tier]")
+	notes, _ = stack.explain("preview")
+	expectNotes(t, notes, []string{"tier ignored none"})
+}

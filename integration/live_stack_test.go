@@ -110,7 +110,7 @@ type liveRun struct {
 	explained
 	// notesOn holds the notes, and steps Pulumi's own steps, by the resource's name.
 	notesOn map[string][]explain.Note
-	steps   map[string][]apitype.OpType
+	steps   map[string][]apitype.StepEventMetadata
 }
 
 func (s *liveStack) explainSteps(arguments ...string) liveRun {
@@ -118,7 +118,7 @@ func (s *liveStack) explainSteps(arguments ...string) liveRun {
 	watched := *s.Stack
 	watched.Env = slices.Concat(s.Env, []string{"PULUMI_DEBUG_COMMANDS=true"})
 	notes, result := labStack{&watched, s.labStack.t}.explain(append(arguments, "--event-log", events)...)
-	run := liveRun{result, map[string][]explain.Note{}, map[string][]apitype.OpType{}}
+	run := liveRun{result, map[string][]explain.Note{}, map[string][]apitype.StepEventMetadata{}}
 	for _, note := range notes {
 		run.notesOn[urns.Name(note.URN)] = append(run.notesOn[urns.Name(note.URN)], note)
 	}
@@ -126,7 +126,7 @@ func (s *liveStack) explainSteps(arguments ...string) liveRun {
 		var event apitype.EngineEvent
 		if must(0, json.Unmarshal(line, &event)); event.ResourcePreEvent != nil {
 			step := event.ResourcePreEvent.Metadata
-			run.steps[urns.Name(step.URN)] = append(run.steps[urns.Name(step.URN)], step.Op)
+			run.steps[urns.Name(step.URN)] = append(run.steps[urns.Name(step.URN)], step)
 		}
 	}
 	return run
@@ -134,12 +134,26 @@ func (s *liveStack) explainSteps(arguments ...string) liveRun {
 
 // effectOn is what Pulumi does to a resource outside a refresh.
 func (r liveRun) effectOn(name string) explain.Effect {
+	has := func(op apitype.OpType) bool {
+		return slices.ContainsFunc(r.steps[name], func(step apitype.StepEventMetadata) bool { return step.Op == op })
+	}
 	switch {
-	case slices.Contains(r.steps[name], apitype.OpReplace):
+	case has(apitype.OpReplace):
 		return explain.EffectReplace
-	case slices.Contains(r.steps[name], apitype.OpUpdate):
+	case has(apitype.OpUpdate):
 		return explain.EffectUpdate
 	default:
 		return explain.EffectNone
 	}
+}
+
+// account is what Pulumi itself says of a resource, from which to correct a truth.
+func (r liveRun) account(name string) (text string) {
+	for _, step := range r.steps[name] {
+		text += fmt.Sprint(" ", step.Op)
+		for _, key := range step.Diffs {
+			text += fmt.Sprintf(" %s (state has %v)", key, step.Old.Outputs[key])
+		}
+	}
+	return text
 }

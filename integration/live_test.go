@@ -167,7 +167,7 @@ func (p *play) take(step liveStep) {
 		c, stated := cases[name]
 		// Pulumi's steps are a second witness. In a refresh or an import they do not say what a path does.
 		if tells := (command[0] == "preview" || command[0] == "up") && !slices.Contains(command, "--refresh"); tells && c.Waits == "" && c.effect() != run.effectOn(name) {
-			p.t.Errorf("%s, %s: the truth has the effect %s, and Pulumi's steps are %v", step.Name, name, c.effect(), run.steps[name])
+			p.t.Errorf("%s, %s: the truth has the effect %s, and Pulumi says%s", step.Name, name, c.effect(), run.account(name))
 		}
 		if delete(cases, name); !*truthsOnly && (stated || len(run.notesOn[name]) > 0) {
 			p.judge(step.Name+", "+name, c, run.notesOn[name])

@@ -27,6 +27,9 @@ type liveCase struct {
 	Roots []string
 	// Says holds what the notes must say to be of use, and Never what would be false.
 	Says, Never []string
+	// Open has, by path, the true reading of what no evidence can tell from a root. A note that gives it as one of two
+	// is not wrong, and not right either.
+	Open map[string]string
 	// Waits names what the product lacks to explain this. Such a case is not scored.
 	Waits string
 }
@@ -50,10 +53,22 @@ type root struct {
 func (c liveCase) roots() (roots []root) {
 	for _, line := range c.Roots {
 		fields := append(strings.Fields(line), "")
-		path := strings.ReplaceAll(regexp.QuoteMeta(strings.TrimPrefix(fields[0], "-")), `\[\*\]`, `\[\d+\]`)
-		roots = append(roots, root{regexp.MustCompile("^" + path + "$"), strings.Split(fields[1], "|"), explain.Effect(fields[2]), fields[3]})
+		roots = append(roots, root{pathPattern(strings.TrimPrefix(fields[0], "-")), strings.Split(fields[1], "|"), explain.Effect(fields[2]), fields[3]})
 	}
 	return roots
+}
+
+func pathPattern(path string) *regexp.Regexp {
+	return regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(path), `\[\*\]`, `\[\d+\]`) + "$")
+}
+
+func (c liveCase) leavesOpen(note explain.Note) bool {
+	for path, reading := range c.Open {
+		if pathPattern(path).MatchString(note.Path) && strings.Contains(note.Message, reading) {
+			return true
+		}
+	}
+	return false
 }
 
 func comesBack(note explain.Note) bool {
@@ -77,7 +92,7 @@ func (c liveCase) judge(notes []explain.Note) (verdict, string) {
 			slices.ContainsFunc(roots, func(r root) bool { return r.path.MatchString(note.CausedBy) })
 		switch {
 		case followsTruth || slices.ContainsFunc(roots, func(r root) bool { return r.admits(note) }):
-		case note.Cause == explain.Unexplained && len(roots) > 0:
+		case note.Cause == explain.Unexplained && len(roots) > 0, c.leavesOpen(note):
 			vague = append(vague, summary(note))
 		default:
 			return wrong, "not true: " + summary(note) + ", recurs " + string(note.Recurs)

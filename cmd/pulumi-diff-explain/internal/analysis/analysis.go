@@ -48,7 +48,7 @@ type Analysis struct {
 	wrapped   map[string]bool
 	instances instances
 	past      past
-	checked   checkedInputs
+	waiting   waiting
 	calls     openCalls
 	tape      *tape
 	bags      grpclog.Bags
@@ -227,10 +227,18 @@ func (a *Analysis) Finish(ctx context.Context) []report.Line {
 	return a.lines
 }
 
-// dropRepeats leaves one note for what the preview and the update of one run both found.
+// dropRepeats leaves one note for what the refresh's Diff, the preview and the update of one run all found.
 func (a *Analysis) dropRepeats() {
-	seen := make(map[[7]string]bool, len(a.lines))
+	seen, inUpdate := make(map[[7]string]bool, len(a.lines)), map[[3]string]bool{}
+	for _, line := range a.lines {
+		if line.Operation == explain.OperationUpdate {
+			inUpdate[[3]string{line.URN, line.Path, string(line.Cause)}] = true
+		}
+	}
 	a.lines = slices.DeleteFunc(a.lines, func(line report.Line) bool {
+		if line.RPC == "Diff" && line.Operation == explain.OperationRefresh && inUpdate[[3]string{line.URN, line.Path, string(line.Cause)}] {
+			return true
+		}
 		key := [7]string{cmp.Or(line.URN, line.Provider+line.Message), string(line.Operation), line.Path, string(line.Cause), line.Detail, string(line.Effect)}
 		// An element that goes may have had the index of one that comes.
 		if strings.HasSuffix(line.Path, "]") {

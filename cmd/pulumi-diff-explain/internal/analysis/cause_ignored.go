@@ -3,7 +3,9 @@ package analysis
 import (
 	"cmp"
 	"slices"
+	"sync"
 
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/lineage"
@@ -11,8 +13,9 @@ import (
 )
 
 // explainIgnored finds the edits that the engine took back before Check: where the program and Check's request part.
-func (a *Analysis) explainIgnored(urn string, program, checked *evidence.Value, entries *evidence.PathSet) {
+func (a *Analysis) explainIgnored(urn string, program, checked *evidence.Value, read *grpclog.Entry, entries *evidence.PathSet) {
 	schema := a.schemaOf(urn)
+	unrefreshed := sync.OnceValue(func() *evidence.Value { return a.unrefreshedInputs(urn, read) })
 	lineage.Differences(program, checked, schema, func(n *lineage.Node) {
 		path, wanted := n.Path(), n.Lead()
 		if wanted.Kind() == evidence.Unknown || wanted.Kind() == evidence.Asset || !entries.Touches(path) {
@@ -21,11 +24,25 @@ func (a *Analysis) explainIgnored(urn string, program, checked *evidence.Value, 
 		line := a.engineNote(urn, explain.Ignored, explain.EffectNone,
 			"Your program's value differs from the recorded one, and ignoreChanges tells Pulumi to keep the recorded one.")
 		line.Path, line.TFPath, line.Recurs = path.String(), schema.TerraformPath(path), explain.RecursUnknown
-		line.Fix = "To apply the edit, take the property out of ignoreChanges for one `pulumi up`."
+		line.Fix = "To apply your program's value, take the property out of ignoreChanges for one `pulumi up`."
 		// What the program leaves unset is more likely a default or an imported value than an edit.
 		line.Standing = wanted.IsNull() && n.Parent.Traits().Type != evidence.MapType
+		if !line.Standing && unrefreshed() != nil && evidence.Equal(unrefreshed().At(path), wanted, n.Schema) {
+			line.Message, line.Standing = "A refresh recorded another value than your program's, and ignoreChanges tells Pulumi to keep that.", true
+		}
 		a.add(line)
 	})
+}
+
+// unrefreshedInputs returns the inputs as they were before a refresh overwrote them, or nil if none is known to have.
+func (a *Analysis) unrefreshedInputs(urn string, read *grpclog.Entry) *evidence.Value {
+	var decoder evidence.Decoder
+	if history := a.historyOf(urn); history != nil && history.Inputs != nil {
+		return decoder.Decode(history.Inputs)
+	} else if read != nil {
+		return decoder.Decode(a.bags.Decode(read.Fields()["inputs"]))
+	}
+	return nil
 }
 
 // settleIgnoredDrift folds what a refresh's Diff said of ignoreChanges into the notes of its Read, which could not know.

@@ -76,7 +76,7 @@ func (a *Analysis) readCall(ctx context.Context, entry *grpclog.Entry) error {
 	}
 	if urn != "" {
 		a.tape.record(urn, entry)
-		a.checked.keep(urn, entry)
+		a.waiting.keep(urn, entry)
 	}
 	defer func() {
 		switch known := a.resources[urn]; {

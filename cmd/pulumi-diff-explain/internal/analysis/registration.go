@@ -18,33 +18,45 @@ type dependency struct{ URNs []string }
 
 var errRegistration = errors.New("this RegisterResource call is not one that Pulumi writes")
 
-// checkedBytes bounds the Check requests that wait for their resource's registration to be logged. Only a log
-// without registrations reaches it.
-const checkedBytes = 64 << 20
+// waitingBytes bounds the calls that wait for their resource's registration to be logged. Only a refresh, or a log
+// without registrations, reaches it.
+const waitingBytes = 64 << 20
 
-// checkedInputs holds each resource's last Check of an update, which has the inputs after ignoreChanges.
-type checkedInputs struct {
-	byURN map[string]*grpclog.Entry
+// waiting holds the calls from which a registration learns what ignoreChanges did.
+type waiting struct {
+	byURN map[string]earlierCalls
 	bytes int
 }
 
-func (c *checkedInputs) keep(urn string, entry *grpclog.Entry) {
-	if rpc, _ := entry.ProviderRPC(); rpc != "Check" || len(entry.Fields()["olds"]) <= len("{}") {
-		return
-	}
-	if c.take(urn); c.byURN == nil || c.bytes > checkedBytes {
-		*c = checkedInputs{byURN: map[string]*grpclog.Entry{}}
-	}
-	c.byURN[urn], c.bytes = entry, c.bytes+entry.Bytes()
+// earlierCalls is a resource's last Check of an update, which has the inputs after ignoreChanges, and the Read of a
+// refresh, which has them as they were recorded before.
+type earlierCalls struct {
+	check, read *grpclog.Entry
+	bytes       int
 }
 
-func (c *checkedInputs) take(urn string) *grpclog.Entry {
-	entry := c.byURN[urn]
-	if entry != nil {
-		delete(c.byURN, urn)
-		c.bytes -= entry.Bytes()
+func (w *waiting) keep(urn string, entry *grpclog.Entry) {
+	rpc, _ := entry.ProviderRPC()
+	if isUpdate := rpc == "Check" && len(entry.Fields()["olds"]) > len("{}"); !isUpdate && rpc != "Read" {
+		return
 	}
-	return entry
+	calls := w.take(urn)
+	if w.byURN == nil || w.bytes > waitingBytes {
+		*w = waiting{byURN: map[string]earlierCalls{}}
+	}
+	if calls.bytes += entry.Bytes(); rpc == "Read" {
+		calls.read = entry
+	} else {
+		calls.check = entry
+	}
+	w.byURN[urn], w.bytes = calls, w.bytes+calls.bytes
+}
+
+func (w *waiting) take(urn string) earlierCalls {
+	calls := w.byURN[urn]
+	delete(w.byURN, urn)
+	w.bytes -= calls.bytes
+	return calls
 }
 
 func (a *Analysis) readRegistration(entry *grpclog.Entry) error {
@@ -64,8 +76,8 @@ func (a *Analysis) explainRegistration(entry *grpclog.Entry) (urn string, err er
 	if !isObject || !response.Decode(map[string]any{"urn": &urn}) {
 		return "", errRegistration
 	}
-	fields, check := entry.Fields(), a.checked.take(urn)
-	ignores := check != nil && fields["ignoreChanges"] != nil
+	fields, calls := entry.Fields(), a.waiting.take(urn)
+	ignores := calls.check != nil && fields["ignoreChanges"] != nil
 	// In a log of several runs, a secret may be seen before the run that has the note.
 	secret := hasSecret(fields["object"]) || hasSecret(response["object"]) || fields["additionalSecretOutputs"] != nil
 	if fields["deletedWith"] != nil || fields["replaceWith"] != nil {
@@ -84,8 +96,8 @@ func (a *Analysis) explainRegistration(entry *grpclog.Entry) (urn string, err er
 	var decoder evidence.Decoder
 	program := sync.OnceValue(func() *evidence.Value { return decoder.Decode(a.bags.Decode(fields["object"])) })
 	if ignores && program() != nil {
-		if kept := decoder.Decode(a.bags.Decode(check.Fields()["news"])); kept != nil && !decoder.TooLarge {
-			a.explainIgnored(urn, program(), kept, evidence.ParsePatterns(request.ignoreChanges))
+		if kept := decoder.Decode(a.bags.Decode(calls.check.Fields()["news"])); kept != nil && !decoder.TooLarge {
+			a.explainIgnored(urn, program(), kept, calls.read, evidence.ParsePatterns(request.ignoreChanges))
 		}
 	}
 	for _, name := range request.secretOutputs {

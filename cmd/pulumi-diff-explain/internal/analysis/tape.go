@@ -96,7 +96,7 @@ func (t *tape) release(urn string) {
 
 // Reexplain explains the kept entries again, with the schemas and the history that the first reading lacked.
 func (a *Analysis) Reexplain(ctx context.Context, schema func(token string) *evidence.Schema) error {
-	a.options.Schema, a.checked = schema, checkedInputs{}
+	a.options.Schema, a.waiting = schema, waiting{}
 	var entries []taped
 	again := map[string]bool{}
 	for urn, own := range a.tape.byURN {
@@ -125,6 +125,6 @@ func (a *Analysis) reread(ctx context.Context, entry *grpclog.Entry) error {
 		_, err := a.explainRegistration(entry)
 		return err
 	}
-	a.checked.keep(entry.URN(), entry)
+	a.waiting.keep(entry.URN(), entry)
 	return a.explainCall(ctx, entry)
 }
