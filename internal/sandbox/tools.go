@@ -37,7 +37,8 @@ func Tool(module, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	folder, err := cache(fmt.Sprintf("%s-%.6x", module, sha256.Sum256(pinned)))
+	// CI builds with other flags, and a benchmark must not get its slower Pulumi.
+	folder, err := cache(fmt.Sprintf("%s-%.6x", module, sha256.Sum256(append(pinned, os.Getenv("GOFLAGS")...))))
 	if err != nil {
 		return "", err
 	}
