@@ -81,21 +81,27 @@ func goneFromCloud() *finding {
 }
 
 // linkCopies makes drift in what the provider fills in a knock-on of the same value's drift in an input. An up that
-// puts the input back changes both.
+// puts the input back changes both. Anything but a string is equal by chance too often, unless the names agree too.
 func linkCopies(findings []*finding) {
 	isFilledIn := func(f *finding) bool { return f.at.Computed && f.at.Checked.IsNull() }
-	inputs := valueIndex[*finding]{}
+	drifted := func(f *finding) *evidence.Value {
+		if f.at.Stored.IsEmpty() {
+			return f.at.Unrefreshed
+		}
+		return f.at.Stored
+	}
+	inputs := map[uint64]*finding{}
 	for _, f := range findings {
 		if f.cause.has(fromOutside) && !f.standing && !isFilledIn(f) {
-			inputs.add(f.at.Stored, f)
-			inputs.add(f.at.Unrefreshed, f)
+			inputs[evidence.Fingerprint(drifted(f), nil)] = f
 		}
 	}
 	for _, f := range findings {
 		if !f.cause.has(fromOutside) || !isFilledIn(f) {
 			continue
 		}
-		if root, copied := inputs.find(f.at.Stored, f.at.Unrefreshed); copied {
+		root := inputs[evidence.Fingerprint(drifted(f), nil)]
+		if root != nil && (drifted(f).Kind() == evidence.String || namesake(f.path.Top(), map[string]*finding{root.path.Top(): root}) != nil) {
 			f.followFrom(root).inferredIf(true).message = "The provider fills this in, with a copy of the value that drifted."
 		}
 	}

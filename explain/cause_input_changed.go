@@ -11,22 +11,23 @@ const InputChanged Cause = "input-changed"
 var inputChanged = unit{
 	cause:  InputChanged,
 	traits: isEdit,
+	revise: replacesImport,
 	rules: []rule{
 		{on: valueChanges, at: atEdit, find: editedInput},
 		{on: orderChanges, at: atEdit, find: editedOrder},
 	},
 }
 
-// isEdited reports whether an edit accounts for a change. Where a refresh would have left the same old inputs, it
+// isEdited reports whether an edit accounts for a change. Where the old inputs may be the cloud's, it
 // takes them for an edit unless they show otherwise: hardly anyone edits only a value's spelling.
 func (s *subject) isEdited(n *lineage.Node) bool {
 	if !n.Edited() || n.ChangedByPlanAlone() || n.NulledByRefresh() {
 		return false
 	}
-	if !n.MayBeRefresh() || n.Checked.IsNull() {
+	if fromCloud := n.MayBeRefresh() || n.RecordedBy() == lineage.Import; !fromCloud || n.Checked.IsNull() {
 		return true
 	}
-	bothEmpty := n.Checked.IsEmpty() && n.Old != nil && n.Old.IsEmpty() && !n.IsBlock()
+	bothEmpty := n.Checked.IsEmpty() && n.Old != nil && n.Old.IsEmpty() && !n.IsBlock() && n.MayBeRefresh()
 	return !bothEmpty && !evidence.IsCosmetic(s.documents.Respelling(n.Wanted(), n.Prior))
 }
 
@@ -90,4 +91,11 @@ func editedOrder(_ *subject, n *lineage.Node) *finding {
 		return nil
 	}
 	return unlessRefreshed(n, found(InputChanged, "Your program lists these in another order than "+recorderOf(n)+"."))
+}
+
+// replacesImport warns of a difference that the user may never have meant, as the program was written after the resource.
+func replacesImport(_ *subject, f *finding) {
+	if f.cause == InputChanged && replaces(f) && f.at != nil && f.at.RecordedBy() == lineage.Import && !f.at.Stored.IsEmpty() {
+		f.remarking("To keep the imported resource, write this " + asInState + ".").recurring(RecursUnknown)
+	}
 }

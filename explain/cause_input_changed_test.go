@@ -4,6 +4,11 @@ import "github.com/diffexplain/diffexplain/explain"
 
 var _ = shown(explain.InputChanged,
 	fixture{
+		reason: "an imported resource can be kept", schema: schema{"a": "string forcenew"}, step: importOption, replaces: []string{"a"},
+		old: "a: x", state: "a: x", program: "a: z",
+		want: "a input-changed replace", bare: "a input-changed replace", says: "To keep the imported resource",
+	},
+	fixture{
 		reason: "an edit gets no fix, even when it replaces", schema: schema{"a": "string forcenew"}, replaces: []string{"a"},
 		old: "a: x", state: "a: x", program: "a: z",
 		want: "a input-changed replace", bare: "a input-changed replace",

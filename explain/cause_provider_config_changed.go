@@ -47,10 +47,16 @@ func plannedFromConfig(s *subject, n *lineage.Node) *finding {
 }
 
 // reachedByConfig explains a value that was copied from a provider setting that changed in this run. Any equal
-// string or number passes for a copy.
+// string or number passes for a copy, and so does a map with all that a setting had before it grew.
 func (s *subject) reachedByConfig(value, former *evidence.Value) *finding {
 	for _, changes := range s.settingChanges() {
-		if key, copied := changes.values.find(value, former); copied && key != versionSetting {
+		key, copied := changes.values.find(value, former)
+		for _, grown := range changes.keys {
+			if was := changes.former[grown]; !copied && was != nil && value.IsEmpty() && evidence.Survives(was, former, nil) {
+				key, copied = grown, true
+			}
+		}
+		if copied && key != versionSetting {
 			return found(ProviderConfigChanged, "Your program does not set this. The provider seems to copy it from its setting "+key+", which changed.").
 				inferredIf(true).recurring(RecursNo)
 		}
@@ -62,9 +68,9 @@ func (s *subject) reachedByConfig(value, former *evidence.Value) *finding {
 // provider's settings. It returns nil in any other run.
 func (s *subject) besideChangedSetting() *finding {
 	for _, changes := range s.settingChanges() {
-		if !slices.Contains(changes.keys, versionSetting) {
+		if !changes.moved && !slices.Contains(changes.keys, versionSetting) {
 			return found(ProviderConfigChanged, "Your program does not set this, and nothing in the resource explains it. The provider's "+
-				"setting "+strings.Join(changes.keys, " or ")+" changed in this run.").inferredIf(true)
+				"setting "+strings.Join(changes.keys, " or ")+" changed in this run. Or its own plan would change this anyway.").inferredIf(true)
 		}
 	}
 	return nil

@@ -23,11 +23,14 @@ func (e *Explainer) diffConfig(s *subject, request *pulumirpc.DiffRequest, respo
 	if forResource && repeated {
 		return nil
 	}
-	answer, changes := lineage.ReadAnswer(response), settingChanges{values: valueIndex[string]{}}
+	answer, changes := lineage.ReadAnswer(response), settingChanges{values: valueIndex[string]{}, former: map[string]*evidence.Value{}, moved: forResource}
 	// The engine compares the configuration itself when the provider does not say.
 	leftToEngine := response.GetChanges() != pulumirpc.DiffResponse_DIFF_NONE && len(response.GetDetailedDiff())+len(response.GetDiffs()) == 0
 	for _, key := range evidence.Keys(old, config) {
 		lineage.Differences(s.documents.Unfold(config.Field(key)), s.documents.Unfold(old.Field(key)), nil, func(n *lineage.Node) {
+			if n.Parent != nil && n.Step.IsKey() && n.Base().IsNull() && n.Parent.Base().Len() > 0 {
+				changes.former[key] = n.Parent.Base()
+			}
 			if changes.add(key, n.Lead(), n.Base()); leftToEngine {
 				answer.Add(evidence.Path{evidence.Key(key)}, false)
 			}

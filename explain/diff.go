@@ -109,8 +109,11 @@ func (d *diff) recall(request *pulumirpc.DiffRequest) {
 	if d.recorder.History == nil || d.operation != OperationUpdate || !d.HasOld() || !d.Answer.Changes && evidence.Equal(d.Root.Old, d.Root.Checked, d.schema) {
 		return
 	}
-	switch history := d.recorder.History(); {
-	case history == nil:
+	history := d.recorder.History()
+	if history == nil {
+		return
+	}
+	switch d.MayHaveLeft = history.MayHaveLeft; {
 	case history.Imported:
 		d.Recorder = lineage.Import
 	case history.Inputs == nil:

@@ -13,6 +13,10 @@ type settingChanges struct {
 	keys []string
 	// values knows which setting each changed value, old or new, belongs to.
 	values valueIndex[string]
+	// former holds, for each setting, an object as it was before an entry was added to it.
+	former map[string]*evidence.Value
+	// moved is set when the old settings are those of another instance, from which some resource comes.
+	moved bool
 }
 
 func (c *settingChanges) add(key string, values ...*evidence.Value) {

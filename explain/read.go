@@ -62,7 +62,7 @@ func (e *Explainer) read(s *subject, request *pulumirpc.ReadRequest, response *p
 	}
 	kept.result = evidence.Fingerprint(state, nil)
 	for _, f := range findings {
-		if s.wants(f) {
+		if s.wants(f) && (!f.standing || !f.mayBeDrift) {
 			kept.reported = append(kept.reported, f.path)
 		}
 		if f.cause.has(fromOutside) && !f.standing || f.mayBeDrift {

@@ -15,8 +15,10 @@ func (s *subject) blameState(n *lineage.Node, f *finding) *finding {
 		}
 	}
 	switch f.offering(ActionIgnoreChanges); {
+	case n.RecordedBy() == lineage.Import:
+		return f.also("The import read it that way.")
 	case looksEdited:
-		f.also("Or you have just edited it: a refresh overwrites the recorded inputs, so the two look alike.")
+		f.also(evidence.MayBeEdit)
 	case !n.Of().HasOld():
 		f.also("Or you have just edited it: the recorded inputs are not known.")
 	case n.JustRead():
@@ -36,13 +38,15 @@ func (s *subject) isPermanent(n *lineage.Node) bool {
 }
 
 // broughtByRefresh completes a finding on a value that was not in state when the last up ended. A mere respelling
-// comes back with every refresh. Of anything else that is not known.
+// most likely comes back with every refresh. Of anything else that is not known.
 func (s *subject) broughtByRefresh(f *finding) *finding {
 	refresh := "The refresh in this run"
 	if s.refreshedEarlier {
 		refresh = "A refresh since the last up"
 	}
-	if !f.cause.has(mayBeOutside) {
+	if mayMatter := f.detail == evidence.Case || f.detail == evidence.Trailing; mayMatter {
+		return f.also(refresh + " read it that way: the cloud always reports it so, or it was changed outside Pulumi.").inferredIf(true)
+	} else if !f.cause.has(mayBeOutside) {
 		return f.also(refresh + " read it that way.")
 	}
 	f.providerFix = ""

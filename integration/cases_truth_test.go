@@ -68,6 +68,19 @@ var editOrRefreshCases = []labCase{
 		name: "a suppressor does not forgive that", program: "value: '1.10'", step: refresh, want: []string{"value drift update"},
 		thing: thing{fields: fields{"value": with(text(), suppressing(strings.EqualFold))}, reads: values{"value": "1.1"}},
 	},
+	{
+		name: "nor is that hidden among the standing notes", program: "value: '1.10'", step: refresh, mode: "all",
+		thing: thing{fields: fields{"value": with(text(), suppressing(strings.EqualFold))}, reads: values{"value": "1.1"}},
+		want:  []string{"value state-normalized/number update", "value drift update"},
+	},
+	{
+		name: "two numbers drift alike by chance", program: "port: 1", step: refresh, want: []string{"port drift update", "size drift update"},
+		thing: thing{fields: fields{"port": optional(schema.TypeInt), "size": with(optional(schema.TypeInt), computed)}, reads: values{"port": 2, "size": 2}},
+	},
+	{
+		name: "a copy drifts with its input", program: "port: 1", step: refresh, want: []string{"port drift update", "portAll drift update inferred <port"},
+		thing: thing{fields: fields{"port": optional(schema.TypeInt), "port_all": with(optional(schema.TypeInt), computed)}, reads: values{"port": 2, "port_all": 2}},
+	},
 	{name: "a suppressor forgives it", thing: drifting(deaf, values{"value": "1.1"}), program: "value: '1.10'", step: refresh},
 }
 

@@ -85,7 +85,7 @@ func TestRunExplainsAProviderWithoutTheWrap(t *testing.T) {
 		"failed-conversion": {"policy conversion-failed error"},
 		"drift":             {"storageClass drift update", "storageClass drift update"},
 		"import-conflict":   {"cleanupPolicy.nameRegexDelete import-conflict none inferred"},
-		"equivalent-value":  {"bucket diff-suppressed none inferred", "option-changed/protect none"},
+		"equivalent-value":  {"option-changed/protect none"},
 		"replacement-chain": {"cidr input-changed replace", "parent dependency-changed replace <cidr", "subnet dependency-changed replace <cidr"},
 	}
 	says := map[string][]string{

@@ -61,9 +61,10 @@ func TestDemoScenarios(t *testing.T) {
 	}
 	var warnings strings.Builder
 	for _, s := range sandbox.Scenarios() {
-		stack := newExampleStack(t, exampleProvider(), "PULUMI_DIFF_EXPLAIN=1")
+		stack := newExampleStack(t, exampleProvider())
 		var notes []explain.Note
 		must(0, s.Play(stack.Stack, func(step sandbox.Step, arguments []string) error {
+			stack.Env = []string{step.Setting()}
 			result, err := stack.Run(arguments...)
 			if step.Story != "" {
 				notes = append(notes, result.Notes...)

@@ -15,13 +15,17 @@ import (
 
 const (
 	driftsAndFillsIn = "drift beside what the provider fills in"
+	gainsALabel      = "a label is added outside"
 	refreshedSince   = "A refresh since the last up"
 )
 
 // historyCases are played only under the command.
-var historyCases = []labCase{{name: driftsAndFillsIn, thing: thing{
-	fields: fields{"tier": text(), "size": optional(schema.TypeInt), "class": with(text(), computed)}, stores: values{"class": "cold"}, reads: values{"tier": "iron"},
-}}}
+var historyCases = []labCase{
+	{name: driftsAndFillsIn, thing: thing{
+		fields: fields{"tier": text(), "size": optional(schema.TypeInt), "class": with(text(), computed)}, stores: values{"class": "cold"}, reads: values{"tier": "iron"},
+	}},
+	{name: gainsALabel, thing: thing{fields: fields{"labels": stringMap()}, reads: values{"labels": values{"a": "b", "extra": "c"}}}},
+}
 
 func TestTheHistoryTellsAnEditFromARefresh(t *testing.T) {
 	t.Parallel()
@@ -129,4 +133,32 @@ func TestIgnoredDriftIsNoIgnoredEdit(t *testing.T) {
 	stack.declare("tier: lead", "ignoreChanges: [tier]")
 	notes, _ = stack.explain("preview")
 	expectNotes(t, notes, []string{"tier ignored none"})
+}
+
+func TestWhatTheLastUpIgnoredIsNoPermanentDiff(t *testing.T) {
+	t.Parallel()
+	stack := newLabStack(t, launch{Case: gainsALabel, Kind: sdkKind, Bare: true})
+	stack.declare("labels: {a: b}", "ignoreChanges: [labels]")
+	for _, operation := range []string{"up", "refresh", "up"} {
+		stack.run(operation)
+	}
+	stack.declare("labels: {a: b}", "")
+	notes, _ := stack.explain("preview")
+	expectNotes(t, notes, []string{"labels.extra state-extra update inferred"}, "recurs:unknown", "if it should go")
+}
+
+func TestARespellingIsAnEditOnlyAfterAnUp(t *testing.T) {
+	t.Parallel()
+	imported := newLabStack(t, launch{Case: driftsAndFillsIn, Kind: sdkKind, Bare: true})
+	imported.run("import", labToken, "thing", "thing", "--generate-code=false", "--protect=false")
+	imported.declare("tier: IRON", "")
+	notes, _ := imported.explain("preview")
+	expectNotes(t, notes, []string{"tier state-normalized/case update inferred"}, "The import read it that way.")
+
+	wrapped := newLabStack(t, launch{Case: driftsAndFillsIn, Kind: sdkKind})
+	wrapped.declare("tier: gold", "")
+	wrapped.run("up")
+	wrapped.declare("tier: GOLD", "")
+	notes, _ = wrapped.explain("preview")
+	expectNotes(t, notes, []string{"tier input-changed update"}, "recurs:no")
 }

@@ -62,7 +62,7 @@ func TestWithTracingOffNothingIsRecorded(t *testing.T) {
 }
 
 func TestTheExporterVariableChoosesWhereSpansGo(t *testing.T) {
-	for exporters, want := range map[string]string{"console": "printed", "otlp": "posted", " Console,otlp": "printed posted", "none": "", "zipkin": "refused"} {
+	for exporters, want := range map[string]string{"console": "printed", "otlp": "posted", "Console, otlp": "printed posted", "none": "", "zipkin": "refused"} {
 		var got []string
 		var posts atomic.Int32
 		collector := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { posts.Add(1) }))

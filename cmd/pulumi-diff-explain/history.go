@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"os"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/spf13/cobra"
@@ -19,7 +21,7 @@ func consultHistory(ctx context.Context, command *cobra.Command, a *analysis.Ana
 	}
 	defer showWaiting(command.ErrOrStderr(), "the stack's history")()
 	cli := history.CLI{
-		Program: v.arguments[0], Dir: v.project, Stack: flagValue(v.arguments[1:], "-s", "--stack"),
+		Program: v.arguments[0], Dir: v.project, Stack: cmp.Or(flagValue(v.arguments[1:], "-s", "--stack"), os.Getenv("PULUMI_OPTION_STACK")),
 		Project: urn.Project().String(), StackName: urn.Stack().String(),
 	}
 	past, err := history.Read(ctx, cli, history.Run{Start: v.start, Deployed: a.Seen.Deployed})

@@ -34,9 +34,16 @@ type ownFile struct {
 	before fs.FileInfo
 }
 
+// shortSwitches are the letters of those flags of Pulumi's operations that take no value.
+const shortSwitches = "dfjreQy"
+
 // flagValue finds the value of one of Pulumi's flags. The last one wins.
 func flagValue(arguments []string, names ...string) (value string) {
 	for i, argument := range arguments {
+		// Short switches may stand in front of a short flag, as in -ys.
+		if short, isShort := strings.CutPrefix(argument, "-"); isShort && !strings.HasPrefix(short, "-") {
+			argument = "-" + strings.TrimLeft(short, shortSwitches)
+		}
 		name, joined, hasValue := strings.Cut(argument, "=")
 		switch {
 		case argument == "--":
@@ -54,7 +61,7 @@ func flagValue(arguments []string, names ...string) (value string) {
 
 func newInvocation(arguments []string) *invocation {
 	v := &invocation{arguments: arguments, start: time.Now()}
-	v.project, _ = filepath.Abs(flagValue(arguments[1:], "-C", "--cwd")) // Without it a provider's mapping is missed, no more.
+	v.project, _ = filepath.Abs(cmp.Or(flagValue(arguments[1:], "-C", "--cwd"), os.Getenv("PULUMI_OPTION_CWD"))) // Without it a provider's mapping is missed, no more.
 	own := func(name string) ownFile {
 		if name != "" && !filepath.IsAbs(name) {
 			name = filepath.Join(v.project, name)

@@ -98,3 +98,13 @@ func TestRunNeverStartsADynamicProvider(t *testing.T) {
 		t.Errorf("%+v", got)
 	}
 }
+
+func TestPulumisFlagsAreFoundInEverySpelling(t *testing.T) {
+	for arguments, want := range map[string]string{
+		"-s a": "a", "--stack=a": "a", "-sa": "a", "-ys a": "a", "-yfs=a": "a", "-s a --stack b": "b", "-mso": "", "-y -- -s a": "",
+	} {
+		if got := flagValue(strings.Fields(arguments), "-s", "--stack"); got != want {
+			t.Errorf("%s: %q", arguments, got)
+		}
+	}
+}

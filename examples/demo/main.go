@@ -84,12 +84,12 @@ func play(s sandbox.Scenario, provider, dir string) error {
 	if err != nil {
 		return err
 	}
-	stack.Env = []string{"PULUMI_DIFF_EXPLAIN=1"}
-	if *jaegerPage != "" {
-		stack.Env = append(stack.Env, "OTEL_EXPORTER_OTLP_ENDPOINT="+*otlp)
-	}
 	fmt.Printf("\n━━ %s: %s\n", s.Name, s.Title)
 	return s.Play(stack, func(step sandbox.Step, arguments []string) error {
+		stack.Env = []string{step.Setting()}
+		if *jaegerPage != "" {
+			stack.Env = append(stack.Env, "OTEL_EXPORTER_OTLP_ENDPOINT="+*otlp)
+		}
 		result, err := stack.Run(arguments...)
 		switch {
 		case err != nil:
@@ -100,7 +100,7 @@ func play(s sandbox.Scenario, provider, dir string) error {
 			fmt.Printf("\n$ pulumi %s    (output not shown)\n", step.Command)
 			return nil
 		}
-		fmt.Printf("\n%s\n\n$ PULUMI_DIFF_EXPLAIN=1 pulumi %s\n%s", step.Story, step.Command, diagnostics(result.Output))
+		fmt.Printf("\n%s\n\n$ %s pulumi %s\n%s", step.Story, step.Setting(), step.Command, diagnostics(result.Output))
 		if len(result.Notes) > 0 && *jaegerPage != "" {
 			note := result.Notes[0]
 			fmt.Printf("In Jaeger: %s/trace/%s?uiFind=%s\n", strings.TrimSuffix(*jaegerPage, "/"), note.TraceID, note.Cause)

@@ -10,6 +10,9 @@ import (
 // provider's note when its own history does.
 const MayBeNoEdit = "If you made no edit, a refresh recorded drift or a permanent diff."
 
+// MayBeEdit is said of a respelling in the same case.
+const MayBeEdit = "Or you have just edited it: a refresh overwrites the recorded inputs, so the two look alike."
+
 // History says what wrote a resource's recorded inputs. The zero value says that an up did.
 type History struct {
 	// Imported is set when an import did, and no up has run since.
@@ -18,6 +21,8 @@ type History struct {
 	Inputs, State *structpb.Struct
 	// Encrypted names the properties that hold a secret there, and so cannot be read.
 	Encrypted map[string]bool
+	// MayHaveLeft reports whether the last up may have left a path as an earlier refresh read it. It is costly, and may be nil.
+	MayHaveLeft func(Path) bool
 }
 
 // Readable returns one of the history's bags, with a later one's properties in the place of the encrypted.

@@ -45,8 +45,12 @@ func (n *Node) NulledByRefresh() bool {
 // JustRead reports whether a refresh since the last up is known to have changed the path in state.
 func (n *Node) JustRead() bool { return !evidence.Same(n.Unrefreshed, n.Stored, n.Schema) }
 
-// AsApplied reports whether state is known to hold what the last up left there.
-func (n *Node) AsApplied() bool { return n.RecordedBy() == Up && !n.JustRead() }
+// AsApplied reports whether state is known to hold what the last up stored there. Had that up only passed over what a
+// refresh read, the old inputs would show it, unless the program does not set the path.
+func (n *Node) AsApplied() bool {
+	mayHaveLeft := n.Of().MayHaveLeft
+	return n.RecordedBy() == Up && !n.JustRead() && (!n.Checked.IsNull() || mayHaveLeft == nil || !mayHaveLeft(n.Path()))
+}
 
 // LooksImported reports whether the old inputs have every value of state that a program may set, and several of them
 // are the provider's to fill in and not in the program. An import leaves them so, and hardly any program does.

@@ -70,6 +70,8 @@ type Resource struct {
 	// Recorder is what wrote the old inputs, but for the top-level properties in Unsure.
 	Recorder Recorder
 	Unsure   map[string]bool
+	// MayHaveLeft is that of [evidence.History].
+	MayHaveLeft func(evidence.Path) bool
 
 	hasPlan bool
 }

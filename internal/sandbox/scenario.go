@@ -23,6 +23,16 @@ type Step struct {
 	// Cloud overwrites files in the cloud.
 	Cloud   map[string]string
 	Command string
+	// Standing is set when only a standing note tells the story.
+	Standing bool
+}
+
+// Setting returns the variable with which the wrap shows the step's notes.
+func (s Step) Setting() string {
+	if s.Standing {
+		return "PULUMI_DIFF_EXPLAIN=all"
+	}
+	return "PULUMI_DIFF_EXPLAIN=1"
 }
 
 // Scenarios returns the demo's stories, which the tests also play, in the demo's order.
@@ -57,7 +67,7 @@ func Scenarios() []Scenario {
 				Command: "import example:index/bucketAcl:BucketAcl readers readers --generate-code=false",
 				Cloud:   map[string]string{"acl-readers.json": `{"name": "readers", "bucket": "x", "role": "reader"}`},
 			},
-			{Story: "The import recorded `b/x` and protected the resource. The program has `x`, unprotected.", Command: "preview"},
+			{Story: "The import recorded `b/x` and protected the resource. The program has `x`, unprotected.", Command: "preview", Standing: true},
 		}},
 		{"replacement-chain", "A replacement that spreads", "chain.yaml", []Step{
 			up, {Story: "The network's range changes.", Edit: [2]string{"10.0.", "10.1."}, Command: "preview"},

@@ -122,7 +122,7 @@ steps:
       - {resource: task, set: {'containerDefinitions["fn::toJSON"][0].stop_timeout': 120}, truth: The provider drops the misspelt key., roots: [containerDefinitions diff-suppressed none], waits: keys inside documents}
       - {resource: dataGroup, set: {ingresses: null}, truth: The rules stay in the cloud., roots: [ingresses computed-kept none]}
       - {resource: network, set: {enableDnsHostnames: null}, truth: The setting stays on., roots: [enableDnsHostnames computed-kept none]}
-      - {resource: password, set: {lower: null}, truth: "Its default is true, so nothing is lost.", waits: asking the provider for a default}
+      - {resource: password, set: {lower: null}, truth: "Its default is true, so nothing is lost."}
       - {resource: webGroup, set: {"ingresses[0]": null}, truth: The program's first rule is deleted., roots: ["ingresses[0] input-changed update once"]}
       - {resource: queue, set: {visibilityTimeoutSeconds: null}, truth: It goes back to its default of 30., roots: [visibilityTimeoutSeconds input-changed update once]}
 

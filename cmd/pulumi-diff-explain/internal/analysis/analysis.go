@@ -83,8 +83,9 @@ type resource struct {
 	read             *grpclog.Entry
 	dependencies     map[string]dependency
 	replaceOnChanges *evidence.PathSet
-	// answer is the last Diff's, and replacedWith the resources whose replacement replaces this one.
-	answer       json.RawMessage
+	// answer is the last Diff's, and firstAnswer that of a refresh's own.
+	answer, firstAnswer json.RawMessage
+	// replacedWith holds the resources whose replacement replaces this one.
 	replacedWith []string
 	step         *step
 }

@@ -9,33 +9,38 @@ import (
 	"github.com/diffexplain/diffexplain/internal/report"
 )
 
-// settleDrift corrects what a Read's note says of `pulumi up` by the Diff that followed, which the Read could not know.
+// settleDrift corrects what a Read's note says of `pulumi up` by the Diffs that followed, which the Read could not know.
 func (a *Analysis) settleDrift() {
-	answers := map[string]*lineage.Answer{}
+	answers := map[string][2]*lineage.Answer{}
 	for i := range a.lines {
 		line := &a.lines[i]
 		if line.RPC != "Read" || line.Cause != explain.Drift || line.Fixes == nil {
 			continue
 		}
 		if _, read := answers[line.URN]; !read {
-			answers[line.URN] = a.resource(line.URN).readAnswer()
+			answers[line.URN] = [...]*lineage.Answer{readAnswer(a.resource(line.URN).firstAnswer), readAnswer(a.resource(line.URN).answer)}
 		}
-		answer, fixes := answers[line.URN], slices.Clone(*line.Fixes)
-		apply := slices.IndexFunc(fixes, func(fix explain.Fix) bool { return fix.Action == explain.ActionApply })
-		if path := evidence.ParsePath(line.Path); answer == nil || apply < 0 || len(path) == 0 {
+		path, first, last := evidence.ParsePath(line.Path), answers[line.URN][0], answers[line.URN][1]
+		apply := slices.IndexFunc(*line.Fixes, func(fix explain.Fix) bool { return fix.Action == explain.ActionApply })
+		if apply < 0 || !leaves(last, path) {
 			continue
-		} else if !answer.Changes || len(answer.Paths) > 0 && !answer.All.Overlaps(path[:1]) {
-			line.Message += " The provider plans no change for it, so `pulumi up` leaves it."
-			fixes = slices.Delete(fixes, apply, apply+1)
-			// Create leaves a set's elements as the program spelled them, and the first refresh has the cloud's words.
-			if _, inList := path.OutermostList(); inList && path[len(path)-1].IsKey() {
-				line.Cause, line.Standing, fixes = explain.StateNormalized, true, nil
-				line.Message = "The refresh read another value here, which the provider takes for the same as your program's."
-			}
+		}
+		line.Message += " The provider plans no change for it, so `pulumi up` leaves it."
+		fixes := slices.Delete(slices.Clone(*line.Fixes), apply, apply+1)
+		// Create leaves a set's elements as the program spelled them, and the first refresh has the cloud's words.
+		_, inList := path.OutermostList()
+		if inList && leaves(first, path) && a.schemaOf(line.URN).At(path).Is().Type == evidence.StringType {
+			line.Cause, line.Standing, fixes = explain.StateNormalized, true, nil
+			line.Message = "The refresh read another value here, which the provider takes for the same as the recorded input."
 		}
 		if line.Fix, line.Fixes = "", &fixes; len(fixes) == 0 {
 			line.Fixes = nil
 		}
 	}
 	a.lines = slices.DeleteFunc(a.lines, func(line report.Line) bool { return line.Standing && !a.options.Standing && line.RPC == "Read" })
+}
+
+// leaves reports whether an answer, which may be nil, is known to have no change in a path's top-level property.
+func leaves(answer *lineage.Answer, path evidence.Path) bool {
+	return answer != nil && len(path) > 0 && (!answer.Changes || len(answer.Paths) > 0 && !answer.All.Overlaps(path[:1]))
 }

@@ -57,6 +57,11 @@ func (a *Analysis) UseHistory(of func(urn string) *evidence.History) {
 		if _, known := overwritten[line.URN]; !known {
 			overwritten[line.URN] = a.wasOverwritten(line.URN)
 		}
+		if of(line.URN).Encrypted[evidence.ParsePath(line.Path).Top()] {
+			continue
+		}
+		// What was taken for a respelling may have quite another cause.
+		overwritten[line.URN] = overwritten[line.URN] || strings.Contains(line.Message, evidence.MayBeEdit)
 		if before, after, open := strings.Cut(line.Message, " "+evidence.MayBeNoEdit); open && !overwritten[line.URN] {
 			line.Message, line.Recurs = before+after, explain.RecursNo
 		}
@@ -75,9 +80,9 @@ func (a *Analysis) wasOverwritten(urn string) bool {
 	if history.Inputs == nil || own == nil {
 		return history.Imported || history.Inputs != nil
 	}
-	return len(history.Encrypted) > 0 || !slices.ContainsFunc(own.entries, func(entry taped) bool {
+	return !slices.ContainsFunc(own.entries, func(entry taped) bool {
 		var decoder evidence.Decoder
-		old := entry.Fields()["oldInputs"]
-		return old != nil && evidence.Equal(decoder.Decode(a.bags.Decode(old)), decoder.Decode(history.Inputs), nil)
+		old := a.bags.Decode(entry.Fields()["oldInputs"])
+		return old != nil && evidence.Equal(decoder.Decode(old), decoder.Decode(history.Readable(history.Inputs, old)), nil)
 	})
 }

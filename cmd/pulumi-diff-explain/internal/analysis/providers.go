@@ -3,6 +3,7 @@ package analysis
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 
 	"github.com/blang/semver"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -83,7 +84,9 @@ func (a *Analysis) readCall(ctx context.Context, entry *grpclog.Entry) error {
 		case known != nil && rpc == "Read" && known.hasKeys:
 			known.read = entry
 		case known != nil && rpc == "Diff":
-			known.answer = entry.Response
+			if known.answer = entry.Response; known.firstAnswer == nil {
+				known.firstAnswer = entry.Response
+			}
 		}
 	}()
 	// Decoding is most of the work, and a wrapped provider has done it already.
@@ -155,10 +158,10 @@ func (a *Analysis) explainCall(ctx context.Context, entry *grpclog.Entry) error 
 	return nil
 }
 
-// readAnswer returns what the resource's last Diff answered, or nil if there was none or it left that to the engine.
-func (r *resource) readAnswer() *lineage.Answer {
+// readAnswer returns what a Diff answered, or nil if there was none or it left that to the engine.
+func readAnswer(logged json.RawMessage) *lineage.Answer {
 	var response pulumirpc.DiffResponse
-	if (protojson.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(r.answer, &response) != nil || response.GetChanges() == pulumirpc.DiffResponse_DIFF_UNKNOWN {
+	if (protojson.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(logged, &response) != nil || response.GetChanges() == pulumirpc.DiffResponse_DIFF_UNKNOWN {
 		return nil
 	}
 	answer := lineage.ReadAnswer(&response)

@@ -108,7 +108,7 @@ func (a *Analysis) explainRegistration(entry *grpclog.Entry) (urn string, err er
 	}
 	if known := a.resources[urn]; known != nil {
 		known.dependencies, known.replaceOnChanges = request.dependencies, evidence.ParsePatterns(request.replaceOnChanges)
-		known.replacedWith = append(request.replaceWith, fields.Text("deletedWith"))
+		known.replacedWith = append([]string{fields.Text("deletedWith")}, request.replaceWith...)
 		if known.hasKeys {
 			a.marksOf(urn).Show(program())
 		}

@@ -23,7 +23,8 @@ import (
 type checkpoint map[string]resource
 
 type resource struct {
-	URN             string
+	URN, Created    string
+	IgnoreChanges   []string
 	Delete          bool
 	Inputs, Outputs json.RawMessage
 }
@@ -40,9 +41,10 @@ func (d deployment) byURN() checkpoint {
 	return resources
 }
 
-func (r resource) history() *evidence.History {
+// fill gives a history the resource's inputs and state, and reports whether they could be read.
+func (r resource) fill(history *evidence.History) bool {
 	var bags grpclog.Bags
-	history := &evidence.History{Encrypted: map[string]bool{}}
+	history.Encrypted = map[string]bool{}
 	for _, data := range []*json.RawMessage{&r.Inputs, &r.Outputs} {
 		var properties map[string]json.RawMessage
 		if json.Unmarshal(*data, &properties) != nil || properties == nil {
@@ -54,10 +56,8 @@ func (r resource) history() *evidence.History {
 			}
 		}
 	}
-	if history.Inputs, history.State = bags.Decode(r.Inputs), bags.Decode(r.Outputs); history.Inputs == nil || history.State == nil {
-		return nil
-	}
-	return history
+	history.Inputs, history.State = bags.Decode(r.Inputs), bags.Decode(r.Outputs)
+	return history.Inputs != nil && history.State != nil
 }
 
 // readCheckpoint asks Pulumi Cloud, the one backend that numbers its operations, or reads a file:// backend's own copy.

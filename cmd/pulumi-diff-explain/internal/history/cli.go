@@ -12,6 +12,9 @@ import (
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/process"
 )
 
+// timeout bounds one command, which usually takes half a second.
+const timeout = 20 * time.Second
+
 // CLI is the Pulumi that was run, and where.
 type CLI struct {
 	Program string
@@ -26,11 +29,13 @@ func (c CLI) json(ctx context.Context, target any, arguments ...string) error {
 	if arguments[0] == "stack" && c.Stack != "" {
 		arguments = append(arguments, "--stack="+c.Stack)
 	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
 	command := exec.CommandContext(ctx, c.Program, append(arguments, "--non-interactive", "--cwd="+c.Dir)...)
 	// The user's options are for their own command, and their logs for its calls.
 	command.Env = slices.DeleteFunc(append(os.Environ(), "PULUMI_SKIP_UPDATE_CHECK=true"), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
-		return name == "PULUMI_DEBUG_GRPC" || strings.HasPrefix(name, "PULUMI_OPTION_") && name != "PULUMI_OPTION_STACK"
+		return name == "PULUMI_DEBUG_GRPC" || strings.HasPrefix(name, "PULUMI_OPTION_")
 	})
 	process.Detach(command)
 	process.EndWithUs(command)

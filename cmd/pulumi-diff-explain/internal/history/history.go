@@ -6,16 +6,13 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
 )
 
-const (
-	// timeout bounds all the commands together. Each usually takes half a second.
-	timeout  = 20 * time.Second
-	pageSize = 50
-)
+const pageSize = 50
 
 // Run is the run that is being explained.
 type Run struct {
@@ -60,47 +57,74 @@ var errDoesNotTell = errors.New("the history does not tell what the last up reco
 
 // Read returns what the history before a run says of each resource, which is nil where it does not tell.
 func Read(ctx context.Context, cli CLI, run Run) (func(urn string) *evidence.History, error) {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
 	entries, err := sinceLastWholeUp(ctx, cli, run)
 	if err != nil {
 		return nil, err
-	}
-	if len(entries) == 0 || slices.ContainsFunc(entries, func(e entry) bool { return e.Kind == stackImport }) {
-		return nil, errDoesNotTell
 	}
 	since := len(entries)
 	for since > 0 && !entries[since-1].overwrites() {
 		since--
 	}
-	if since == 0 {
-		return func(string) *evidence.History { return &evidence.History{} }, nil
-	}
-	isUpdate := func(e entry) bool { return e.Kind == update }
 	// An up that reached only some resources leaves it open which of them the refresh wrote last.
-	if slices.ContainsFunc(entries[:since], isUpdate) {
+	if len(entries) == 0 || slices.ContainsFunc(entries, is(stackImport)) || slices.ContainsFunc(entries[:since], is(update)) {
 		return nil, errDoesNotTell
 	}
-	var last checkpoint
-	if i := slices.IndexFunc(entries, isUpdate); i >= 0 {
-		if last, err = readCheckpoint(ctx, cli, entries[i]); err != nil {
-			return nil, err
-		}
+	newest := func(kind string) func() (checkpoint, error) {
+		return sync.OnceValues(func() (checkpoint, error) {
+			if i := slices.IndexFunc(entries, is(kind)); i >= 0 {
+				return readCheckpoint(ctx, cli, entries[i])
+			}
+			return nil, nil
+		})
 	}
-	refreshed := slices.ContainsFunc(entries, entry.refreshes)
-	imported := slices.ContainsFunc(entries, func(e entry) bool { return e.Kind == resourceImport })
-	return func(urn string) *evidence.History {
-		switch resource, known := last[urn]; {
-		case known && refreshed:
-			return resource.history()
-		case known:
-			return &evidence.History{}
-		case imported:
-			return &evidence.History{Imported: true}
-		default:
-			return nil
+	p := past{
+		lastUp: newest(update), lastImport: newest(resourceImport), known: map[string]*evidence.History{},
+		overwritten: since > 0, refreshed: slices.ContainsFunc(entries, entry.refreshes),
+	}
+	return p.of, nil
+}
+
+func is(kind string) func(entry) bool { return func(e entry) bool { return e.Kind == kind } }
+
+// past is the operations since the last whole up. Their checkpoints are read when they are first needed.
+type past struct {
+	lastUp, lastImport     func() (checkpoint, error)
+	overwritten, refreshed bool
+	known                  map[string]*evidence.History
+}
+
+func (p past) of(urn string) *evidence.History {
+	history, known := p.known[urn]
+	if !known {
+		history = p.lookUp(urn)
+		p.known[urn] = history
+	}
+	return history
+}
+
+func (p past) lookUp(urn string) *evidence.History {
+	ignored := sync.OnceValue(func() *evidence.PathSet {
+		if up, err := p.lastUp(); err == nil {
+			return evidence.ParsePatterns(up[urn].IgnoreChanges)
 		}
-	}, nil
+		return nil
+	})
+	history := &evidence.History{MayHaveLeft: func(path evidence.Path) bool { return ignored() == nil || ignored().Touches(path) }}
+	if !p.overwritten {
+		return history
+	}
+	up, upErr := p.lastUp()
+	imported, importErr := p.lastImport()
+	switch deployed, known := up[urn]; {
+	case upErr != nil || importErr != nil:
+		return nil
+	case imported[urn].URN != "" && (!known || imported[urn].Created != deployed.Created):
+		return &evidence.History{Imported: true}
+	case !known, p.refreshed && !deployed.fill(history):
+		return nil
+	default:
+		return history
+	}
 }
 
 // sinceLastWholeUp returns the entries before the run, newest first, back to and with that up.

@@ -11,7 +11,8 @@ import (
 )
 
 // cloudCLI answers as Pulumi does for the one backend that numbers its operations, which no test can reach. Each
-// operation is a kind and then a result or a flag, newest first. The stack had one resource, whose input is the version.
+// operation is a kind and then a result or a flag, newest first. Both resources have the version
+// as their input, and "new" was created by that very operation.
 func cloudCLI(t *testing.T, operations string) CLI {
 	var entries []entry
 	for operation := range strings.SplitSeq(operations, ", ") {
@@ -29,7 +30,7 @@ func cloudCLI(t *testing.T, operations string) CLI {
 	script := fmt.Sprintf(`#!/bin/sh
 case "$*" in
 "stack history --json "*--stack=dev*) echo '%s' ;;
-"stack export --version "*--stack=dev*) echo '{"deployment":{"resources":[{"urn":"old","inputs":{"version":'$4'}}]}}' ;;
+"stack export --version "*--stack=dev*) echo '{"deployment":{"resources":[{"urn":"old","inputs":{"version":'$4'}},{"urn":"new","created":"'$4'","inputs":{"version":'$4'}}]}}' ;;
 *) exit 1 ;;
 esac`, listed)
 	if err := os.WriteFile(program, []byte(script), 0o700); err != nil {
@@ -44,8 +45,8 @@ func TestWhatWroteTheRecordedInputs(t *testing.T) {
 		"update, refresh, update":           "up, up",
 		"update --refresh, update":          "up, up",
 		"update --target, update":           "up, up",
-		"refresh, update, update":           "refresh after 2, open",
-		"refresh, update --target, update":  "refresh after 2, open",
+		"refresh, update, update":           "refresh after 2, refresh after 2",
+		"refresh, update --target, update":  "refresh after 2, refresh after 2",
 		"resource-import, update":           "up, import",
 		"refresh, resource-import, update":  "refresh after 1, import",
 		"update --target, refresh, update":  "open, open",
