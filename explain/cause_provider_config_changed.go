@@ -16,6 +16,7 @@ var providerConfigChanged = unit{
 	traits: follows | derivedIfUnset,
 	rules: []rule{
 		{on: valueChanges, at: atDefault, find: checkedFromConfig},
+		{on: valueChanges, at: atPlannedDefault, find: heldFromConfig},
 		{on: valueChanges, at: atPlan, find: plannedFromConfig},
 	},
 }
@@ -38,9 +39,17 @@ func checkedFromConfig(s *subject, n *lineage.Node) *finding {
 	return s.reachedByConfig(n.Checked, n.Old)
 }
 
-// plannedFromConfig goes, without a plan, by what an output holds now.
+// heldFromConfig goes, without a plan, by what an output holds now. That must be a map: a lone value equals a setting
+// by chance too often.
+func heldFromConfig(s *subject, n *lineage.Node) *finding {
+	if n.Of().HasPlan() || n.Fate() != lineage.Recomputed || n.Prior.Kind() != evidence.Object {
+		return nil
+	}
+	return s.reachedByConfig(nil, n.Prior)
+}
+
 func plannedFromConfig(s *subject, n *lineage.Node) *finding {
-	if fate := n.Fate(); fate != lineage.Filled && (fate != lineage.Recomputed || n.Of().HasPlan()) {
+	if n.Fate() != lineage.Filled {
 		return nil
 	}
 	return s.reachedByConfig(n.Planned, n.Prior)

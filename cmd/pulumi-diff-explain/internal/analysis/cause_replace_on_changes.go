@@ -35,7 +35,7 @@ func (a *Analysis) applyReplaceOnChanges() {
 // against the paths of the provider's answer, so tags.env does nothing where the answer says only tags. For an answer
 // without paths it takes the top-level properties whose inputs changed.
 func (r *resource) forcedByOption() func(evidence.Path) bool {
-	answer := r.readAnswer()
+	answer := readAnswer(r.answer)
 	isCovered := func(path evidence.Path) bool {
 		_, covered := r.replaceOnChanges.Covering(path)
 		return covered
