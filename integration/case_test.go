@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"os"
-	"runtime/debug"
+	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -12,6 +13,7 @@ import (
 
 	gocmp "github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/protobuf/types/known/structpb"
 	"gopkg.in/yaml.v3"
@@ -68,9 +70,9 @@ func allCases() []labCase {
 
 // expected goes by the bridge that this test is built with. scripts/test builds it with the oldest too.
 func (c labCase) expected() (want, says []string) {
-	build, _ := debug.ReadBuildInfo()
-	isFloor := func(module *debug.Module) bool { return module.Path+"@"+module.Version == bridgeUsed }
-	if c.atFloor != nil && slices.ContainsFunc(build.Deps, isFloor) {
+	// A test's build information lists no modules, but the path of the bridge's source has its version.
+	entry := reflect.ValueOf(tfbridge.Main).Pointer()
+	if source, _ := runtime.FuncForPC(entry).FileLine(entry); c.atFloor != nil && strings.Contains(source, bridgeUsed) {
 		return c.atFloor[0], c.atFloor[1]
 	}
 	return c.want, c.says

@@ -202,7 +202,7 @@ func (th thing) server(k kind, options ...middleware.Option) pulumirpc.ResourceP
 func (th thing) main(k kind, wrapped bool) {
 	ctx, info := context.Background(), th.providerInfo(k)
 	spec := pulumiSchema(info)
-	factory := func(*provider.HostClient) (pulumirpc.ResourceProviderServer, error) { //nolint:govet // The oldest bridge's Pulumi has it only here.
+	factory := func(*provider.HostClient) (pulumirpc.ResourceProviderServer, error) { //nolint:govet,staticcheck // The oldest bridge's Pulumi has it only here.
 		return &unbridged{thing: th}, nil
 	}
 	var err error
@@ -222,7 +222,7 @@ func (th thing) main(k kind, wrapped bool) {
 	case wrapped:
 		err = middleware.Main("lab", factory)
 	default:
-		err = provider.Main("lab", factory) //nolint:govet // The same.
+		err = provider.Main("lab", factory) //nolint:govet,staticcheck // The same.
 	}
 	if err != nil {
 		cmdutil.ExitError(err.Error())

@@ -48,7 +48,7 @@ func TestRecordedProviders(t *testing.T) {
 				{name: "clean"},
 				{"replacement", "release: a", "release: b", []string{"triggers.release input-changed replace"}},
 				{"ignored-edit", "offsetDays: 7", "offsetDays: 8", []string{"offsetDays ignored none"}},
-				{"removed-input", "{baseRfc3339: '2020-01-02T03:04:05Z', ", "{", []string{"baseRfc3339 computed-kept none"}},
+				{"removed-input", "{baseRfc3339: '2020-01-02T03:04:05Z', ", "{", []string{"baseRfc3339 computed-kept none inferred"}},
 			},
 		},
 	} {
