@@ -62,11 +62,12 @@ func New(options Options) *Explainer {
 func (e *Explainer) Observe(ctx context.Context, call Call) Result {
 	s := &subject{
 		urn: urns.Of(call.Request), call: call, standing: e.options.Standing, recorder: evidence.FromContext(ctx), level: EvidenceWire,
-		documents: e.allowance.ForCall(), providerConfig: e.config.Load(), instances: &e.instances,
+		providerConfig: e.config.Load(), instances: &e.instances,
 	}
 	if s.recorder == nil {
 		s.recorder = &evidence.Recorder{}
 	}
+	s.documents = e.allowance.ForCall(s.recorder.Shelf)
 	var findings []*finding
 	switch request := call.Request.(type) {
 	case *pulumirpc.ConfigureRequest:

@@ -93,7 +93,12 @@ type worstInput struct {
 
 func notes(name string, count int, note func(size int, edition string) any) worstInput {
 	return worstInput{name, func(size int, edition string) []declaration {
-		return []declaration{{Count: count, Properties: values{"note": note(size, edition)}}}
+		program := []declaration{{Count: 1, Properties: values{"note": note(size, edition)}}}
+		// No two are the same, or the command would parse only one of them.
+		for i := 1; i < count; i++ {
+			program = append(program, declaration{Count: 1, Properties: values{"note": note(size, fmt.Sprint(edition, i))}})
+		}
+		return program
 	}}
 }
 

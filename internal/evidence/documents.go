@@ -38,16 +38,17 @@ func (a *Allowance) change(amount int) bool {
 	}
 }
 
-// ForCall returns the reader for one more call.
-func (a *Allowance) ForCall() Documents {
+// ForCall returns the reader for one more call. shelf may be nil.
+func (a *Allowance) ForCall(shelf *Shelf) Documents {
 	a.change(-allowancePerCall)
-	return Documents{allowance: a}
+	return Documents{allowance: a, shelf: shelf}
 }
 
 // Documents compares the strings of one call as JSON or YAML, and parses each once. The zero value has an
 // allowance of its own.
 type Documents struct {
 	allowance *Allowance
+	shelf     *Shelf
 	parsed    map[string]*document
 }
 
@@ -92,18 +93,14 @@ func (d *Documents) parse(text string) *document {
 	if !mayBeDocument(text) {
 		return nil
 	}
-	parsed, known := d.parsed[text]
-	if known {
+	if parsed, known := d.parsed[text]; known {
 		return parsed
 	}
 	if d.parsed == nil {
 		d.parsed = map[string]*document{}
 	}
-	if d.pay(price(text)) {
-		parsed = parseDocument(text, d.pay)
-	}
-	d.parsed[text] = parsed
-	return parsed
+	d.parsed[text] = d.shelf.parse(text, d.pay)
+	return d.parsed[text]
 }
 
 func (d *Documents) pair(a, b string) (x, y *document, both bool) {

@@ -37,6 +37,8 @@ type Recorder struct {
 	Rediff func(*pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, *Recorder, error)
 	// History returns what the stack's history says of the resource, or nil if it does not tell.
 	History func() *History
+	// Shelf keeps the documents that the call parses.
+	Shelf *Shelf
 	// IsServedBy reports whether the resource may belong to the provider instance with the given URN.
 	IsServedBy func(provider string) bool
 	// Degraded reports that a decorator found the bridge's internals changed.

@@ -51,6 +51,7 @@ type Analysis struct {
 	waiting   waiting
 	calls     openCalls
 	tape      *tape
+	shelf     *evidence.Shelf
 	bags      grpclog.Bags
 }
 
@@ -99,7 +100,7 @@ func New(options Options) *Analysis {
 		past: past{asked: map[string]bool{}}, instances: instances{of: map[string]string{}},
 	}
 	if options.Keep {
-		a.tape = newTape()
+		a.tape, a.shelf = newTape(), &evidence.Shelf{}
 	}
 	return a
 }

@@ -135,6 +135,7 @@ func (a *Analysis) explainCall(ctx context.Context, entry *grpclog.Entry) error 
 	provider := a.provider(urns.Package(urn))
 	ctx, release := evidence.NewContext(ctx, &evidence.Recorder{
 		Schema:     a.options.Schema,
+		Shelf:      a.shelf,
 		History:    func() *evidence.History { return a.historyOf(urn) },
 		IsServedBy: func(instance string) bool { return a.instances.mayServe(instance, urn) },
 	})
