@@ -35,20 +35,19 @@ type circumstances struct {
 }
 
 // advise enforces the rules of advice. It returns the offers that may be given, best first, with their risks.
-// Given its own result, it changes nothing.
+// It works in the slice that it is given. Given its own result, it changes nothing.
 func advise(offers []offer, c circumstances) []offer {
-	offers = slices.DeleteFunc(slices.Clone(offers), c.forbids)
+	offers = slices.DeleteFunc(offers, c.forbids)
 	for i := range offers {
 		offers[i].Risk = cmp.Or(offers[i].Risk, c.riskOf(offers[i]))
 	}
 	// What hides changes comes last, and before it what can destroy something.
-	rank := map[Risk]int{RiskDeletes: 1, RiskReplaces: 2, RiskHidesChanges: 3}
-	slices.SortStableFunc(offers, func(a, b offer) int { return rank[a.Risk] - rank[b.Risk] })
+	risks := []Risk{RiskDeletes, RiskReplaces, RiskHidesChanges}
+	slices.SortStableFunc(offers, func(a, b offer) int { return slices.Index(risks, a.Risk) - slices.Index(risks, b.Risk) })
 
 	// On a replacement that nobody asked for, a fix that replaces too is given only for want of any other.
-	mayReplace := func(o offer) bool { return o.Risk == RiskReplaces }
-	if avoiding := slices.DeleteFunc(slices.Clone(offers), mayReplace); c.replaced && len(avoiding) > 0 {
-		offers = avoiding
+	if c.replaced && slices.ContainsFunc(offers, func(o offer) bool { return o.Risk != RiskReplaces }) {
+		offers = slices.DeleteFunc(offers, func(o offer) bool { return o.Risk == RiskReplaces })
 	}
 	for len(offers) > 0 && c.mayNotLead(offers[0]) {
 		if hasSecond := len(offers) > 1 && offers[1].Action != ActionIgnoreChanges && !c.mayNotLead(offers[1]); hasSecond {

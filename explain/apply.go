@@ -38,13 +38,10 @@ type settlement struct {
 }
 
 // storedValue stands for a value at a path, whatever its indexes.
-type storedValue struct {
-	path  string
-	value uint64
-}
+type storedValue struct{ place, value uint64 }
 
 func storedAt(n *lineage.Node, v *evidence.Value) storedValue {
-	return storedValue{n.Path().WithoutIndexes().String(), evidence.Fingerprint(v, n.Schema)}
+	return storedValue{n.Place(), evidence.Fingerprint(v, n.Schema)}
 }
 
 // apply compares what a Create or Update stored with what it planned. Terraform does this, and the bridge does not.

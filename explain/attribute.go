@@ -125,8 +125,13 @@ func (a *attribution) roots() (roots []*finding, edits valueIndex[*finding]) {
 func (a *attribution) coverAnswer() {
 	covered, rootIn := &evidence.PathSet{}, map[string]*finding{}
 	var firstRoot *finding
+	deepest := 0
+	for _, path := range a.Answer.Paths {
+		deepest = max(deepest, len(path))
+	}
 	for _, f := range slices.Backward(changing(a.findings)) {
-		if covered.Add(f.path); f.root != nil {
+		// Steps below all of the answer's paths make no difference to what overlaps.
+		if covered.Add(f.path[:min(len(f.path), deepest)]); f.root != nil {
 			continue
 		}
 		firstRoot = f

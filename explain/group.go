@@ -1,6 +1,9 @@
 package explain
 
-import "fmt"
+import (
+	"encoding/binary"
+	"strconv"
+)
 
 // Group collects the notes that say the same about different paths or resources, in order of first appearance.
 func Group(notes []Note) [][]Note {
@@ -23,10 +26,12 @@ type likeness struct {
 }
 
 func likenessOf(note Note) likeness {
-	var fixes string
+	fixes := make([]byte, 0, 128)
 	if note.Fixes != nil {
 		for _, fix := range *note.Fixes {
-			fixes += fmt.Sprintf("%q%q%q%q%t", fix.Action, fix.Risk, fix.Command, fix.Alias, fix.Tried)
+			for _, field := range [...]string{string(fix.Action), string(fix.Risk), fix.Command, fix.Alias, strconv.FormatBool(fix.Tried)} {
+				fixes = append(binary.AppendUvarint(fixes, uint64(len(field))), field...)
+			}
 		}
 	}
 	// A note about no resource has only its provider for a subject.
@@ -34,7 +39,7 @@ func likenessOf(note Note) likeness {
 		note.Provider = ""
 	}
 	note.URN, note.Path, note.TFPath, note.RPC, note.Evidence, note.TraceID, note.Fixes = "", "", "", "", "", "", nil
-	return likeness{note, fixes}
+	return likeness{note, string(fixes)}
 }
 
 func groupIndexes(notes []Note, counts func(*Note) bool) (groups [][]int) {

@@ -7,8 +7,14 @@ import (
 	"github.com/diffexplain/diffexplain/internal/lineage"
 )
 
+// usualOffers is how many most findings come to have.
+const usualOffers = 3
+
 // offering adds fixes for the finding's own path, in the order that the rule prefers.
 func (f *finding) offering(actions ...Action) *finding {
+	if f.offers == nil {
+		f.offers = make([]offer, 0, usualOffers)
+	}
 	for _, action := range actions {
 		if f.offerOf(action) != nil {
 			continue
@@ -55,6 +61,8 @@ type adviser struct {
 	edits    evidence.PathSet
 	// applying is the risk of `pulumi up`, which acts on every path of the resource.
 	applying Risk
+	// scratch holds the offers of the finding that is being advised on.
+	scratch []offer
 }
 
 func newAdviser(s *subject, findings []*finding) *adviser {
@@ -95,7 +103,7 @@ func (a *adviser) mayReplace(f *finding) bool {
 	return f.wouldReplace || !inPlace && f.at.MayReplace()
 }
 
-// fixesFor returns what may be offered for a finding, whose note has all but its advice.
+// fixesFor returns what may be offered for a finding, whose note has all but its advice. The next call overwrites it.
 func (a *adviser) fixesFor(f *finding, note *Note) []offer {
 	if len(f.offers) == 0 {
 		return nil
@@ -105,9 +113,9 @@ func (a *adviser) fixesFor(f *finding, note *Note) []offer {
 	c.mayReplace, c.applying = c.mayReplace || a.mayReplace(f), a.applying
 	c.meant = !f.needless && !n.Checked.IsZero()
 	c.futile = a.futileAt(n)
-	offers := slices.Clone(f.offers)
-	for i := range offers {
-		o := &offers[i]
+	a.scratch = append(a.scratch[:0], f.offers...)
+	for i := range a.scratch {
+		o := &a.scratch[i]
 		if o.path == nil {
 			o.path = a.scope(f, o.Action)
 		}
@@ -115,7 +123,7 @@ func (a *adviser) fixesFor(f *finding, note *Note) []offer {
 			o.Paths, o.holdsEdit = []string{o.path.String()}, a.edits.HasAtOrBelow(o.path)
 		}
 	}
-	return advise(offers, c)
+	return advise(a.scratch, c)
 }
 
 // scope is the narrowest path at which an action does what it says, or nil for one that takes no path.

@@ -67,14 +67,14 @@ func rewritesState(n *lineage.Node) bool {
 func admitOwnWord(findings []*finding) {
 	alike := map[[2]storedValue][]*finding{}
 	for _, f := range findings {
-		if n := f.at; f.cause.has(mayBeOutside) && n != nil && n.Step.IsKey() && n.Base().Kind() == evidence.String {
+		if n := f.at; f.cause.has(mayBeOutside) && n != nil && !n.Of().HasPlan() && n.Step.IsKey() && n.Base().Kind() == evidence.String {
 			key := [2]storedValue{storedAt(n, n.Lead()), storedAt(n, n.Base())}
 			alike[key] = append(alike[key], f)
 		}
 	}
 	for _, group := range alike {
 		for _, f := range group {
-			if traits := f.at.Traits(); len(group) > 1 && !f.at.Lead().IsEmpty() && !f.at.Of().HasPlan() && (!traits.Live() || f.at.Displaced) {
+			if traits := f.at.Traits(); len(group) > 1 && !f.at.Lead().IsEmpty() && (!traits.Live() || f.at.Displaced) {
 				f.also("Or that is only the cloud's own word for the same: several elements differ in just this way.").inferredIf(true)
 			}
 		}

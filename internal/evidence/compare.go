@@ -14,6 +14,14 @@ func mix(a, b uint64) uint64 {
 	return x ^ x>>31
 }
 
+// MixKey adds the step to a fingerprint. All indexes are alike.
+func (s Step) MixKey(sum uint64) uint64 {
+	if !s.IsKey() {
+		return mix(sum, 1)
+	}
+	return mix(sum, maphash.String(seed, s.Key))
+}
+
 // Fingerprint is equal for values that are [Equal].
 func Fingerprint(v *Value, schema *Schema) uint64 {
 	var sum uint64
@@ -93,7 +101,7 @@ const (
 
 // Conversion names the conversion that turns one scalar into another, or returns "" if none does.
 func Conversion(from, to *Value) string {
-	if !from.IsScalar() || !to.IsScalar() || Equal(from, to, nil) {
+	if !from.IsScalar() || !to.IsScalar() || from.kind == String && to.kind == String || Equal(from, to, nil) {
 		return ""
 	}
 	x, fromNumeric := from.numeric()

@@ -185,9 +185,11 @@ func (m *matcher) sharesMost(c candidate) bool {
 
 // isTelling reports whether two elements share most of what they have, or something that no other element has.
 func (m *matcher) isTelling(c candidate) bool {
+	others := m.to[c.j].tokens
 	return m.sharesMost(c) || slices.ContainsFunc(m.from[c.i].tokens, func(token uint64) bool {
-		_, shared := slices.BinarySearch(m.to[c.j].tokens, token)
-		return shared && m.count(token) == [2]int{1, 1}
+		// Counting reads both lists whole, so it is the last thing to try.
+		at, shared := slices.BinarySearch(others, token)
+		return shared && (at+1 == len(others) || others[at+1] != token) && m.count(token) == [2]int{1, 1}
 	})
 }
 

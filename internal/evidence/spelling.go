@@ -94,9 +94,11 @@ func sameNumeral(a, b string) bool {
 	return x != nil && y != nil && x.Cmp(y) == 0
 }
 
+func hasDigit(text string) bool { return strings.ContainsFunc(text, unicode.IsDigit) }
+
 func parseNumeral(text string) *big.Float {
 	const longest, bits = 100, 512
-	if len(text) > longest {
+	if len(text) > longest || !hasDigit(text) {
 		return nil
 	}
 	n, _, err := big.ParseFloat(text, 10, bits, big.ToNearestEven)

@@ -49,7 +49,7 @@ var (
 
 // parseDuration reads Go's and ISO 8601's spellings, with days. A bare number is seconds.
 func parseDuration(text string) (time.Duration, bool) {
-	if len(text) > longestTime || text == "" {
+	if len(text) > longestTime || !hasDigit(text) {
 		return 0, false
 	}
 	match := isoDuration.FindStringSubmatch(text)

@@ -157,8 +157,8 @@ func (v *Value) At(path Path) *Value {
 // Keys returns the sorted union of the objects' keys.
 func Keys(values ...*Value) []string {
 	var keys []string
-	for _, v := range values {
-		if v.Kind() != Object {
+	for at, v := range values {
+		if v.Kind() != Object || slices.Contains(values[:at], v) {
 			continue
 		}
 		known := len(keys)

@@ -52,7 +52,11 @@ func guessesThatHold(n *Node, other *evidence.Value, pairing evidence.Pairing) [
 // followOld pairs the program's elements with state's by way of the old inputs, which state was made from. An element
 // that is new to the program is in state only if all of it is.
 func followOld(n *Node, state *evidence.Value, pairing, toOld evidence.Pairing) {
-	fromOld := evidence.NewProfile(n.Old.Elements(), n.Schema).Align(evidence.NewProfile(state.Elements(), n.Schema))
+	// Old inputs that equal the new would align just as those did.
+	fromOld := evidence.Pairing{To: slices.Clone(pairing.To), Fit: slices.Clone(pairing.Fit)}
+	if !evidence.Equal(n.Old, n.Checked, nil) {
+		fromOld = evidence.NewProfile(n.Old.Elements(), n.Schema).Align(evidence.NewProfile(state.Elements(), n.Schema))
+	}
 	holds, taken := guessesThatHold(n, state, pairing), make([]bool, state.Len())
 	for i, j := range pairing.To {
 		if j >= 0 && pairing.Fit[i] == evidence.Whole {

@@ -79,6 +79,14 @@ func (n *Node) pathBy(step func(*Node) evidence.Step) evidence.Path {
 	return path
 }
 
+// Place is a fingerprint of the path without its indexes.
+func (n *Node) Place() (place uint64) {
+	for ; n.Parent != nil; n = n.Parent {
+		place = n.Step.MixKey(place)
+	}
+	return place
+}
+
 // IsTop reports whether the path is a top-level property.
 func (n *Node) IsTop() bool { return n.Parent.Parent == nil }
 
