@@ -56,7 +56,7 @@ func TestManyLikeNotesKeepTheirOwnPaths(t *testing.T) {
 		program, state = program+fmt.Sprint("k", i, ": p, "), state+fmt.Sprint("k", i, ": P, ")
 	}
 	notes := fixture{schema: schema{"m": "map"}, program: "m: {" + program + "}", state: "m: {" + state + "}"}.play(t, sdkv2)
-	if got := sandbox.Actions(notes[0]); got != "match-state m.k0, ignore-changes m.k0" || !strings.Contains(notes[0].Fix, "each of these 13 paths") || len(explain.Group(notes)) != 1 {
+	if got := sandbox.Actions(notes[0]); got != "match-state m.k0, ignore-changes m.k0" || !strings.Contains(notes[0].Fix, "each of these 13 paths") || strings.Count(explain.Warning(notes), "fix: ") != 1 {
 		t.Errorf("%s\n%s", got, notes[0].Fix)
 	}
 }

@@ -6,58 +6,51 @@ import (
 )
 
 // Group collects the notes that say the same about different paths or resources, in order of first appearance.
-func Group(notes []Note) [][]Note {
-	var groups [][]Note
-	for _, members := range groupIndexes(notes, func(*Note) bool { return true }) {
-		group := make([]Note, len(members))
-		for i, member := range members {
-			group[i] = notes[member]
+func Group(notes []*Note) (groups [][]*Note) {
+	if len(notes) == 1 {
+		return [][]*Note{notes}
+	}
+	index, key := map[string]int{}, make([]byte, 0, 1024)
+	for _, note := range notes {
+		key = appendLikeness(key[:0], note)
+		group, known := index[string(key)]
+		if !known {
+			group, groups = len(groups), append(groups, nil)
+			index[string(key)] = group
 		}
-		groups = append(groups, group)
+		groups[group] = append(groups[group], note)
 	}
 	return groups
 }
 
-// likeness is a note without its place.
-type likeness struct {
-	Note
-	// fixes stands for the note's fixes without their paths.
-	fixes string
-}
-
-func likenessOf(note Note) likeness {
-	fixes := make([]byte, 0, 128)
-	if note.Fixes != nil {
-		for _, fix := range *note.Fixes {
-			for _, field := range [...]string{string(fix.Action), string(fix.Risk), fix.Command, fix.Alias, strconv.FormatBool(fix.Tried)} {
-				fixes = append(binary.AppendUvarint(fixes, uint64(len(field))), field...)
-			}
+// appendLikeness spells out a note without its place, and its fixes without their paths.
+func appendLikeness(key []byte, note *Note) []byte {
+	add := func(fields ...string) {
+		for _, field := range fields {
+			key = append(binary.AppendUvarint(key, uint64(len(field))), field...)
 		}
 	}
 	// A note about no resource has only its provider for a subject.
-	if note.URN != "" {
-		note.Provider = ""
+	provider := ""
+	if note.URN == "" {
+		provider = note.Provider
 	}
-	note.URN, note.Path, note.TFPath, note.RPC, note.Evidence, note.TraceID, note.Fixes = "", "", "", "", "", "", nil
-	return likeness{note, string(fixes)}
+	add(provider, string(note.Operation), string(note.Cause), note.Detail, string(note.Role), note.CausedBy, note.CausedByURN, string(note.Effect),
+		string(note.Certainty), string(note.Recurs), note.Message, note.Fix, note.ProviderFix, strconv.FormatBool(note.Standing))
+	if note.Fixes != nil {
+		for _, fix := range *note.Fixes {
+			add(string(fix.Action), string(fix.Risk), fix.Command, fix.Alias, strconv.FormatBool(fix.Tried))
+		}
+	}
+	return key
 }
 
-func groupIndexes(notes []Note, counts func(*Note) bool) (groups [][]int) {
-	var index map[likeness]int
+// where returns pointers to the notes that pass a test.
+func where(notes []Note, passes func(*Note) bool) (chosen []*Note) {
 	for i := range notes {
-		if !counts(&notes[i]) {
-			continue
+		if passes(&notes[i]) {
+			chosen = append(chosen, &notes[i])
 		}
-		key := likenessOf(notes[i])
-		group, known := index[key]
-		if !known {
-			if index == nil {
-				index = map[likeness]int{}
-			}
-			group, groups = len(groups), append(groups, nil)
-			index[key] = group
-		}
-		groups[group] = append(groups[group], i)
 	}
-	return groups
+	return chosen
 }

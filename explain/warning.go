@@ -23,7 +23,7 @@ func Warning(notes []Note) string {
 		return ""
 	}
 	lines := []string{headline(notes)}
-	groups, left := Group(notes), 0
+	groups, left := Group(where(notes, func(*Note) bool { return true })), 0
 	for i, group := range groups {
 		if i < warningGroups {
 			lines = append(lines, renderGroup(group)...)
@@ -80,7 +80,7 @@ func headline(notes []Note) string {
 	return text
 }
 
-func renderGroup(group []Note) []string {
+func renderGroup(group []*Note) []string {
 	first := group[0]
 	if onlyMoved := first.Role == RoleKnockOn && !first.Cause.has(follows); onlyMoved && first.Effect != EffectReplace {
 		return []string{fmt.Sprintf("  Pulumi lists %s only because of %s", count(len(group), "more path"), first.CausedBy)}
@@ -131,7 +131,7 @@ func orWholeResource(path string) string {
 	return path
 }
 
-func pathList(group []Note) string {
+func pathList(group []*Note) string {
 	var paths []string
 	for _, note := range group[:min(len(group), warningPaths)] {
 		paths = append(paths, orWholeResource(note.Path))
@@ -146,7 +146,7 @@ var terraformIndex = regexp.MustCompile(`\.\d+\b`)
 
 // terraformPath is the group's one Terraform path, with "*" where indexes differ. It is empty if the paths
 // differ otherwise, or say no more than Pulumi's.
-func terraformPath(group []Note) string {
+func terraformPath(group []*Note) string {
 	common := strings.Split(group[0].TFPath, ".")
 	shape := terraformIndex.ReplaceAllString(group[0].TFPath, ".*")
 	for _, note := range group[1:] {

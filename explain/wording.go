@@ -31,22 +31,21 @@ var usualPhrases = phrases{
 
 // wordFixes gives each group of like notes in one resource their fixes together, and words Fix from those.
 func wordFixes(notes []Note) {
-	for i := range notes {
-		if isWordable(&notes[i]) {
-			notes[i].Fix = ""
-		}
+	wordable := where(notes, isWordable)
+	for _, note := range wordable {
+		note.Fix = ""
 	}
-	for _, members := range groupIndexes(notes, isWordable) {
-		first := &notes[members[0]]
+	for _, members := range Group(wordable) {
+		first := members[0]
 		fixes, few := slices.Clone(*first.Fixes), true
 		for i := range fixes {
-			fixes[i].Paths = pathsOf(notes, members, i)
+			fixes[i].Paths = pathsOf(members, i)
 			few = few && len(fixes[i].Paths) <= mostPaths
 		}
 		text := wordsFor(first.ownCause(), fixes)
 		for _, member := range members {
-			if notes[member].Fix = text; few {
-				notes[member].Fixes = &fixes
+			if member.Fix = text; few {
+				member.Fixes = &fixes
 			}
 		}
 	}
@@ -57,10 +56,10 @@ func isWordable(note *Note) bool {
 	return note.Fixes != nil && len(*note.Fixes) > 0 && !slices.ContainsFunc(*note.Fixes, func(fix Fix) bool { return usualPhrases[fix.Action] == "" })
 }
 
-func pathsOf(notes []Note, members []int, fix int) (paths []string) {
+func pathsOf(members []*Note, fix int) (paths []string) {
 	seen := map[string]bool{}
 	for _, member := range members {
-		for _, path := range (*notes[member].Fixes)[fix].Paths {
+		for _, path := range (*member.Fixes)[fix].Paths {
 			if !seen[path] {
 				seen[path], paths = true, append(paths, path)
 			}

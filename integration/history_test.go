@@ -74,22 +74,30 @@ func TestTheHistoryTellsAnEditFromARefresh(t *testing.T) {
 
 func TestTheHistoryIsThatOfPulumisOwnStackAndFolder(t *testing.T) {
 	t.Parallel()
-	stack := newLabStack(t, launch{Case: driftsAndFillsIn, Kind: sdkKind, Bare: true})
-	stack.declare("tier: gold", "")
-	stack.run("up")
-	stack.run("refresh")
-	// The last up is then on the second page.
-	folder := filepath.Join(stack.Dir, "backend", ".pulumi", "history", "demo", "dev")
-	last := slices.Max(must(filepath.Glob(folder + "/*.history.json")))
-	for _, copied := range numbered(60, func(name string) string { return strings.Replace(last, ".history.", name+".history.", 1) }) {
-		must(0, os.WriteFile(copied, must(os.ReadFile(last)), 0o600))
+	// Only Pulumi can unpack zstd, so there the command asks it, as it does for any backend but file://.
+	for _, packing := range []string{"PULUMI_DIY_BACKEND_ZSTD=false", "PULUMI_DIY_BACKEND_ZSTD=true"} {
+		stack := newLabStack(t, launch{Case: driftsAndFillsIn, Kind: sdkKind, Bare: true}, packing)
+		stack.declare("tier: gold", "")
+		stack.run("up")
+		stack.run("up", "--target", "**::demo-dev")
+		// The last whole up is then on the second page.
+		folder := filepath.Join(stack.Dir, "backend", ".pulumi", "history", "demo", "dev")
+		files := slices.DeleteFunc(must(filepath.Glob(folder+"/*.history.json*")), func(name string) bool { return strings.HasSuffix(name, ".attrs") })
+		last := slices.Max(files)
+		if strings.HasSuffix(last, ".zst") != strings.HasSuffix(packing, "true") {
+			t.Fatalf("%s gave %s", packing, last)
+		}
+		for _, copied := range numbered(60, func(name string) string { return strings.Replace(last, ".history.", name+".history.", 1) }) {
+			must(0, os.WriteFile(copied, must(os.ReadFile(last)), 0o600))
+		}
+		must(stack.Command("pulumi", "stack", "init", "other").Output())
+		stack.declare("tier: lead", "")
+		command := stack.Command(explainCommand(), append([]string{"run", "--format", "json", "--output", stack.Dir + "/notes", "--", "pulumi"},
+			sandbox.Unattended([]string{"preview", "-C", stack.Dir, "--stack", "dev"})...)...)
+		command.Dir = t.TempDir()
+		must(command.Output())
+		expectNotes(t, notesIn(string(must(os.ReadFile(stack.Dir+"/notes")))), []string{"tier input-changed update"}, "recurs:no")
 	}
-	must(stack.Command("pulumi", "stack", "init", "other").Output())
-	command := stack.Command(explainCommand(), append([]string{"run", "--format", "json", "--output", stack.Dir + "/notes", "--", "pulumi"},
-		sandbox.Unattended([]string{"preview", "-C", stack.Dir, "--stack", "dev"})...)...)
-	command.Dir = t.TempDir()
-	must(command.Output())
-	expectNotes(t, notesIn(string(must(os.ReadFile(stack.Dir+"/notes")))), []string{"tier state-differs update inferred"}, refreshedSince)
 }
 
 func TestAnImportIsNoEdit(t *testing.T) {

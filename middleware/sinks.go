@@ -61,7 +61,7 @@ func (s *sinks) addReport(name string, logger *zerolog.Logger) *reportSink {
 	return sink
 }
 
-func (s *sinks) stamp() report.Line { return report.NewLine(explain.Note{}, s.settings.Version) }
+func (s *sinks) stamp() report.Line { return *report.NewLine(explain.Note{}, s.settings.Version) }
 
 // noteBytes is roughly what a note keeps alive apart from its paths.
 const noteBytes = 512

@@ -10,21 +10,22 @@ import (
 
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/analysis"
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/history"
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/project"
 )
 
 // consultHistory gives the analysis the stack's history if a note needs it, and reports whether it did. A script may
-// have used any stack and backend, so only Pulumi itself is asked again. Without the history the notes say what is open.
+// have used any stack and backend, so this is done only around Pulumi itself. Without the history the notes say what is open.
 func consultHistory(ctx context.Context, command *cobra.Command, a *analysis.Analysis, v *invocation) bool {
 	urn := resource.URN(a.NeedsHistory())
 	if !urn.IsValid() || !v.isPulumi() {
 		return false
 	}
 	defer showWaiting(command.ErrOrStderr(), "the stack's history")()
-	cli := history.CLI{
-		Program: v.arguments[0], Dir: v.project, Stack: cmp.Or(flagValue(v.arguments[1:], "-s", "--stack"), os.Getenv("PULUMI_OPTION_STACK")),
-		Project: urn.Project().String(), StackName: urn.Stack().String(),
+	backend := history.Folder(project.Above(v.project).BackendURL(), v.project, urn.Project().String(), urn.Stack().String())
+	if backend == nil {
+		backend = history.CLI{Program: v.arguments[0], Dir: v.project, Stack: cmp.Or(flagValue(v.arguments[1:], "-s", "--stack"), os.Getenv("PULUMI_OPTION_STACK"))}
 	}
-	past, err := history.Read(ctx, cli, history.Run{Start: v.start, Deployed: a.Seen.Deployed})
+	past, err := history.Read(ctx, backend, history.Run{Start: v.start, Deployed: a.Seen.Deployed})
 	if err == nil {
 		a.UseHistory(past)
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/analysis"
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/internal/plaintext"
 )
 
@@ -41,7 +41,7 @@ func execute(command *cobra.Command) int {
 func contain(step func() error) (err error) {
 	defer func() {
 		if recover() != nil {
-			err = analysis.ErrInternal
+			err = grpclog.ErrInternal
 		}
 	}()
 	return step()

@@ -139,7 +139,7 @@ func (o *output) show(command *cobra.Command, document render.Document) error {
 var errGateOnPart = errors.New("--fail-on cannot pass, as the record of the run is incomplete")
 
 // verdict is the error that gives --fail-on's exit status, or nil.
-func (o *output) verdict(lines []report.Line) error {
+func (o *output) verdict(lines []*report.Line) error {
 	for _, line := range lines {
 		comesBack := line.Recurs == explain.RecursLikely || line.Recurs == explain.RecursYes
 		if slices.Contains(o.failOn, string(line.Cause)) || comesBack && !line.Standing && slices.Contains(o.failOn, recurring) {

@@ -66,7 +66,7 @@ func run(command *cobra.Command, o *output, arguments []string) error {
 func record(command *cobra.Command, v *invocation, standing bool) (document render.Document, status int, err error) {
 	parent := process.NewParent()
 	defer parent.Close()
-	a := analysis.New(analysis.Options{Standing: standing, Keep: true})
+	a := analysis.New(analysis.Options{Standing: standing, Live: true})
 	r, lost := recording.New()
 	followed := make(chan error, 1)
 	reading, stopReading := context.WithCancel(command.Context())

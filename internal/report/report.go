@@ -25,8 +25,8 @@ type Line struct {
 }
 
 // NewLine stamps a note with the present time.
-func NewLine(note explain.Note, providerVersion string) Line {
-	return Line{Version: Version, Time: time.Now().UTC().Format(time.RFC3339Nano), ProviderVersion: providerVersion, Note: note}
+func NewLine(note explain.Note, providerVersion string) *Line {
+	return &Line{Version: Version, Time: time.Now().UTC().Format(time.RFC3339Nano), ProviderVersion: providerVersion, Note: note}
 }
 
 // Field is a note's field under its name in the report and on spans.

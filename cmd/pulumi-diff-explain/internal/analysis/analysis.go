@@ -27,8 +27,9 @@ type Options struct {
 	Standing bool
 	// Schema returns the schema for a type token, or nil. It may itself be nil.
 	Schema func(token string) *evidence.Schema
-	// Keep holds on to the entries that [Analysis.Reexplain] needs, for a log that cannot be read twice.
-	Keep bool
+	// Live says that the log is still being written, and cannot be read twice. The entries that
+	// [Analysis.Reexplain] needs are then kept.
+	Live bool
 }
 
 // Analysis gathers the notes of one log.
@@ -39,7 +40,7 @@ type Analysis struct {
 	// Seen is what the log and the events have shown besides notes.
 	Seen Seen
 
-	lines     []report.Line
+	lines     []*report.Line
 	resources map[string]*resource
 	marks     map[string]*secrets.Marks
 	plugins   map[string]Plugin
@@ -99,7 +100,7 @@ func New(options Options) *Analysis {
 		plugins: map[string]Plugin{}, starting: map[string]Plugin{}, wrapped: map[string]bool{},
 		past: past{asked: map[string]bool{}}, instances: instances{of: map[string]string{}},
 	}
-	if options.Keep {
+	if options.Live {
 		a.tape, a.shelf = newTape(), &evidence.Shelf{}
 	}
 	return a
@@ -119,13 +120,13 @@ func (a *Analysis) schemaOf(urn string) *evidence.Schema {
 	return a.options.Schema(urns.Type(urn))
 }
 
-func (a *Analysis) add(line report.Line) {
+func (a *Analysis) add(line *report.Line) {
 	if a.options.Standing || !line.Standing {
 		a.keep(line)
 	}
 }
 
-func (a *Analysis) keep(line report.Line) {
+func (a *Analysis) keep(line *report.Line) {
 	a.lines = append(a.lines, line)
 	r := a.resource(line.URN)
 	r.refreshed = r.refreshed || line.Operation == explain.OperationRefresh
@@ -140,7 +141,11 @@ func (a *Analysis) keep(line report.Line) {
 
 // ReadLog reads a gRPC log or a report. After an error the notes up to that place are kept.
 func (a *Analysis) ReadLog(ctx context.Context, input io.Reader) error {
-	for entry, err := range grpclog.Entries(input) {
+	entries := grpclog.Entries(input)
+	if !a.options.Live {
+		entries = grpclog.Ahead(entries)
+	}
+	for entry, err := range entries {
 		if err = cmp.Or(err, ctx.Err()); err == nil {
 			err = a.read(ctx, entry)
 		}
@@ -155,13 +160,10 @@ func (a *Analysis) ReadLog(ctx context.Context, input io.Reader) error {
 	return nil
 }
 
-// ErrInternal stands for a panic of ours, whose value may hold anything.
-var ErrInternal = errors.New("an internal error occurred; please report it")
-
 func (a *Analysis) read(ctx context.Context, entry *grpclog.Entry) (err error) {
 	defer func() {
 		if recover() != nil {
-			err = ErrInternal
+			err = grpclog.ErrInternal
 		}
 		if err != nil {
 			err = &grpclog.Error{Line: entry.StartLine, Cause: err}
@@ -194,7 +196,7 @@ func (a *Analysis) readReportLine(line report.Line) error {
 	provider.Version = line.ProviderVersion
 	switch {
 	case line.Cause != "":
-		a.keep(line)
+		a.keep(&line)
 	case line.RPC != "":
 		// A line without a cause is how a wrapped provider claims a resource.
 		a.wrapped[line.URN] = true
@@ -211,7 +213,7 @@ func (a *Analysis) isWrapped(urn string) bool {
 }
 
 // Finish returns every note, roots first. Call it once, after everything is read.
-func (a *Analysis) Finish(ctx context.Context) []report.Line {
+func (a *Analysis) Finish(ctx context.Context) []*report.Line {
 	// A report alone is shown as it was written.
 	if a.Seen.Entries+a.Seen.Events > 0 {
 		a.explainFailures(ctx)
@@ -225,7 +227,7 @@ func (a *Analysis) Finish(ctx context.Context) []report.Line {
 		a.linkDependencies()
 		a.dropRepeats()
 	}
-	slices.SortStableFunc(a.lines, func(x, y report.Line) int { return rank(x.Role, x.Effect) - rank(y.Role, y.Effect) })
+	slices.SortStableFunc(a.lines, func(x, y *report.Line) int { return rank(x.Role, x.Effect) - rank(y.Role, y.Effect) })
 	return a.lines
 }
 
@@ -233,11 +235,11 @@ func (a *Analysis) Finish(ctx context.Context) []report.Line {
 func (a *Analysis) dropRepeats() {
 	seen, inUpdate := make(map[[7]string]bool, len(a.lines)), map[[3]string]bool{}
 	for _, line := range a.lines {
-		if line.Operation == explain.OperationUpdate {
+		if line.Operation == explain.OperationUpdate && a.resource(line.URN).refreshed {
 			inUpdate[[3]string{line.URN, line.Path, string(line.Cause)}] = true
 		}
 	}
-	a.lines = slices.DeleteFunc(a.lines, func(line report.Line) bool {
+	a.lines = slices.DeleteFunc(a.lines, func(line *report.Line) bool {
 		if line.RPC == "Diff" && line.Operation == explain.OperationRefresh && inUpdate[[3]string{line.URN, line.Path, string(line.Cause)}] {
 			return true
 		}
@@ -262,7 +264,7 @@ func rank(role explain.Role, effect explain.Effect) int {
 }
 
 // engineNote starts a note on a cause that no provider sees.
-func (a *Analysis) engineNote(urn string, cause explain.Cause, effect explain.Effect, message string) report.Line {
+func (a *Analysis) engineNote(urn string, cause explain.Cause, effect explain.Effect, message string) *report.Line {
 	name := urns.Package(urn)
 	return report.NewLine(explain.Note{
 		Provider: name, Evidence: explain.EvidenceEngine, URN: urn, RPC: "RegisterResource", Operation: explain.OperationUpdate,

@@ -39,12 +39,11 @@ type origin struct{ changing, created string }
 // linkDependencies makes each input that changes because another resource does a knock-on of that one's root.
 func (a *Analysis) linkDependencies() {
 	l := linker{Analysis: a, gravest: a.gravest(), byPath: map[[2]string]*report.Line{}, chains: map[string]*chain{}, origins: map[input]origin{}}
-	for i := range a.lines {
-		l.byPath[[2]string{a.lines[i].URN, a.lines[i].Path}] = &a.lines[i]
+	for _, line := range a.lines {
+		l.byPath[[2]string{line.URN, line.Path}] = line
 	}
 	found := map[*report.Line]*chain{}
-	for i := range a.lines {
-		line := &a.lines[i]
+	for _, line := range a.lines {
 		if from := l.originOf(line); from.changing != "" {
 			found[line] = l.chainOf(from.changing)
 		} else if from.created != "" {

@@ -12,8 +12,7 @@ import (
 // settleDrift corrects what a Read's note says of `pulumi up` by the Diffs that followed, which the Read could not know.
 func (a *Analysis) settleDrift() {
 	answers := map[string][2]*lineage.Answer{}
-	for i := range a.lines {
-		line := &a.lines[i]
+	for _, line := range a.lines {
 		if line.RPC != "Read" || line.Cause != explain.Drift || line.Fixes == nil {
 			continue
 		}
@@ -37,7 +36,7 @@ func (a *Analysis) settleDrift() {
 			line.Fixes = nil
 		}
 	}
-	a.lines = slices.DeleteFunc(a.lines, func(line report.Line) bool { return line.Standing && !a.options.Standing && line.RPC == "Read" })
+	a.lines = slices.DeleteFunc(a.lines, func(line *report.Line) bool { return line.Standing && !a.options.Standing && line.RPC == "Read" })
 }
 
 // leaves reports whether an answer, which may be nil, is known to have no change in a path's top-level property.

@@ -52,7 +52,7 @@ func (a *Analysis) settleIgnoredDrift() {
 		verdict explain.Note
 	}
 	byURN := map[string]*ignoredDrift{}
-	a.lines = slices.DeleteFunc(a.lines, func(line report.Line) bool {
+	a.lines = slices.DeleteFunc(a.lines, func(line *report.Line) bool {
 		completesRead := line.Cause == explain.Ignored && line.Operation == explain.OperationRefresh && !line.Standing
 		if completesRead {
 			byURN[line.URN] = cmp.Or(byURN[line.URN], &ignoredDrift{verdict: line.Note})
@@ -60,8 +60,7 @@ func (a *Analysis) settleIgnoredDrift() {
 		}
 		return completesRead
 	})
-	for i := range a.lines {
-		line := &a.lines[i]
+	for _, line := range a.lines {
 		ignored := byURN[line.URN]
 		if ignored == nil || line.Cause != explain.Drift {
 			continue
@@ -84,8 +83,7 @@ func (a *Analysis) settleIgnoredDrift() {
 // program's own inputs.
 func (a *Analysis) settleIgnoredEdits() {
 	gravest := a.gravest()
-	for i := range a.lines {
-		line := &a.lines[i]
+	for _, line := range a.lines {
 		if worst := gravest[line.URN]; line.Cause == explain.Ignored && line.Evidence == explain.EvidenceEngine && worst != nil && worst.Effect == explain.EffectReplace {
 			line.Message = "ignoreChanges covers your program's value, but the resource is replaced anyway, and the new one gets that value."
 			line.Fix, line.Recurs = "", explain.RecursNo

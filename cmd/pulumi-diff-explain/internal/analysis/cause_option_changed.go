@@ -32,8 +32,7 @@ func (a *Analysis) gravest() map[string]*report.Line {
 		return weight
 	}
 	gravest := map[string]*report.Line{}
-	for i := range a.lines {
-		line := &a.lines[i]
+	for _, line := range a.lines {
 		if known := gravest[line.URN]; line.Operation != explain.OperationRefresh && weight(line) > 0 && (known == nil || weight(line) > weight(known)) {
 			gravest[line.URN] = line
 		}
@@ -44,7 +43,7 @@ func (a *Analysis) gravest() map[string]*report.Line {
 // explainSteps accounts for each step that the provider's answer does not.
 func (a *Analysis) explainSteps() {
 	// A provider knows only that some resource is replaced for moving to it. The steps say which.
-	a.lines = slices.DeleteFunc(a.lines, func(line report.Line) bool {
+	a.lines = slices.DeleteFunc(a.lines, func(line *report.Line) bool {
 		return a.Seen.Events > 0 && line.RPC == "DiffConfig" && line.Cause == explain.OptionChanged && line.Effect == explain.EffectReplace
 	})
 	gravest := a.gravest()
@@ -82,7 +81,7 @@ func providerURN(reference string) string {
 	return reference[:max(0, strings.LastIndex(reference, "::"))]
 }
 
-func (a *Analysis) whyEngineReplaces(s *step, gravest map[string]*report.Line) report.Line {
+func (a *Analysis) whyEngineReplaces(s *step, gravest map[string]*report.Line) *report.Line {
 	line := a.engineNote(s.URN, explain.OptionChanged, explain.EffectReplace, "")
 	provider := providerURN(s.New.Provider)
 	switch setting := gravest[provider]; {
@@ -91,7 +90,7 @@ func (a *Analysis) whyEngineReplaces(s *step, gravest map[string]*report.Line) r
 		line.Message = "Your program used to look this resource up, and now declares it. Pulumi creates a new one, and leaves the one that it read as it is."
 		line.Fix = "To manage the existing one instead, give its ID in the resource's import option."
 	case slices.Contains(s.Keys, "deletedWith") || slices.Contains(s.Keys, "replaceWith"):
-		a.replacedWithAnother(&line, s.Keys[0])
+		a.replacedWithAnother(line, s.Keys[0])
 	case providerURN(s.Old.Provider) == provider && s.Old.Provider != s.New.Provider && setting != nil && setting.Effect == explain.EffectReplace:
 		line.Cause, line.Role, line.CausedBy, line.CausedByURN = explain.ProviderConfigChanged, explain.RoleKnockOn, setting.Path, provider
 		line.Message = "Replaced because its provider " + urns.Name(provider) + " is replaced."

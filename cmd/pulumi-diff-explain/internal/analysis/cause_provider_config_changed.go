@@ -38,13 +38,12 @@ func (all *instances) mayServe(instance, urn string) bool {
 // linkSettings makes each path that a provider's setting has reached a knock-on of that provider.
 func (a *Analysis) linkSettings() {
 	changed := map[string][]*report.Line{}
-	for i := range a.lines {
-		if line := &a.lines[i]; line.RPC == "DiffConfig" && line.Cause == explain.ProviderConfigChanged {
+	for _, line := range a.lines {
+		if line.RPC == "DiffConfig" && line.Cause == explain.ProviderConfigChanged {
 			changed[urns.Package(line.URN)] = append(changed[urns.Package(line.URN)], line)
 		}
 	}
-	for i := range a.lines {
-		line := &a.lines[i]
+	for _, line := range a.lines {
 		if line.RPC != "Diff" || line.Cause != explain.ProviderConfigChanged {
 			continue
 		}

@@ -8,8 +8,7 @@ import (
 // applyReplaceOnChanges makes a replacement of each update that the option covers.
 func (a *Analysis) applyReplaceOnChanges() {
 	forcing := map[string]func(evidence.Path) bool{}
-	for i := range a.lines {
-		line := &a.lines[i]
+	for _, line := range a.lines {
 		updates := line.RPC == "Diff" && line.Operation == explain.OperationUpdate && line.Effect == explain.EffectUpdate
 		r := a.resource(line.URN)
 		if !updates || line.Path == "" || !r.replaceOnChanges.HasAtOrBelow(nil) {

@@ -19,7 +19,7 @@ type openCalls struct {
 	engines int
 	// failed holds the notes to give for calls that turn out to have no other. A wrapped provider tells of its
 	// own failures, but not of its death.
-	failed []report.Line
+	failed []*report.Line
 }
 
 func (c *openCalls) start(entry *grpclog.Entry, urn string) {
@@ -96,13 +96,13 @@ func (a *Analysis) explainFailures(ctx context.Context) {
 		}
 		return [...]string{line.URN, line.RPC, ""}
 	}
-	for i := range a.lines {
-		if a.lines[i].Effect == explain.EffectError {
-			told[identity(&a.lines[i])] = true
+	for _, line := range a.lines {
+		if line.Effect == explain.EffectError {
+			told[identity(line)] = true
 		}
 	}
 	for _, line := range a.calls.failed {
-		if !told[identity(&line)] {
+		if !told[identity(line)] {
 			a.keep(line)
 		}
 	}

@@ -27,7 +27,7 @@ func FuzzReadLog(f *testing.F) {
 	f.Fuzz(func(t *testing.T, log []byte) {
 		a := analysis.New(analysis.Options{Standing: true})
 		if err := a.ReadLog(t.Context(), bytes.NewReader(log)); err != nil {
-			if located := new(grpclog.Error); !errors.As(err, &located) || located.Line < 1 || errors.Is(err, analysis.ErrInternal) {
+			if located := new(grpclog.Error); !errors.As(err, &located) || located.Line < 1 || errors.Is(err, grpclog.ErrInternal) {
 				t.Errorf("a panic, or an error that names no line: %v", err)
 			}
 		}

@@ -29,7 +29,7 @@ func (a *Analysis) historyOf(urn string) *evidence.History {
 }
 
 // mayBeNoEdit reports whether a wrapped provider's note rests on old inputs that a refresh may have written.
-func (a *Analysis) mayBeNoEdit(line report.Line) bool {
+func (a *Analysis) mayBeNoEdit(line *report.Line) bool {
 	return line.RPC == "Diff" && line.Operation == explain.OperationUpdate && line.Recurs == explain.RecursUnknown && a.isWrapped(line.URN)
 }
 
@@ -49,9 +49,8 @@ func (a *Analysis) NeedsHistory() string {
 func (a *Analysis) UseHistory(of func(urn string) *evidence.History) {
 	a.past.of = of
 	overwritten := map[string]bool{}
-	for i := range a.lines {
-		line := &a.lines[i]
-		if !a.mayBeNoEdit(*line) || of(line.URN) == nil {
+	for _, line := range a.lines {
+		if !a.mayBeNoEdit(line) || of(line.URN) == nil {
 			continue
 		}
 		if _, known := overwritten[line.URN]; !known {

@@ -51,8 +51,8 @@ func (a *Analysis) inDoubt(r *resource) bool {
 // revise cuts every path at the secrets of its resource, and fits the fixes to what the engine's side has added.
 func (a *Analysis) revise() {
 	byURN := map[string][]*report.Line{}
-	for i := range a.lines {
-		byURN[a.lines[i].URN] = append(byURN[a.lines[i].URN], &a.lines[i])
+	for _, line := range a.lines {
+		byURN[line.URN] = append(byURN[line.URN], line)
 	}
 	for urn, lines := range byURN {
 		notes := make([]explain.Note, len(lines))

@@ -109,7 +109,7 @@ func (a *Analysis) Reexplain(ctx context.Context, schema func(token string) *evi
 	for _, provider := range a.Providers {
 		provider.explainer = a.newExplainer()
 	}
-	isRedone := func(line report.Line) bool { return again[line.URN] }
+	isRedone := func(line *report.Line) bool { return again[line.URN] }
 	a.lines, a.calls.failed = slices.DeleteFunc(a.lines, isRedone), slices.DeleteFunc(a.calls.failed, isRedone)
 	slices.SortFunc(entries, func(x, y taped) int { return x.position - y.position })
 	for _, entry := range entries {

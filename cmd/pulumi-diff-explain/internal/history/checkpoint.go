@@ -2,16 +2,7 @@ package history
 
 import (
 	"bytes"
-	"compress/gzip"
-	"context"
 	"encoding/json"
-	"io"
-	"net/url"
-	"os"
-	"path/filepath"
-	"slices"
-	"strconv"
-	"strings"
 
 	pulumi "github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
@@ -58,79 +49,4 @@ func (r resource) fill(history *evidence.History) bool {
 	}
 	history.Inputs, history.State = bags.Decode(r.Inputs), bags.Decode(r.Outputs)
 	return history.Inputs != nil && history.State != nil
-}
-
-// readCheckpoint asks Pulumi Cloud, the one backend that numbers its operations, or reads a file:// backend's own copy.
-func readCheckpoint(ctx context.Context, cli CLI, e entry) (checkpoint, error) {
-	if e.Version > 0 {
-		var exported struct{ Deployment deployment }
-		err := cli.json(ctx, &exported, "stack", "export", "--version", strconv.Itoa(e.Version))
-		return exported.Deployment.byURN(), err
-	}
-	folder, err := historyFolder(ctx, cli)
-	if err != nil {
-		return nil, err
-	}
-	files, err := os.ReadDir(folder)
-	if err != nil {
-		return nil, err
-	}
-	// Pulumi lists the history from these files' names, which have the time in them.
-	files = slices.DeleteFunc(files, func(file os.DirEntry) bool {
-		return !strings.Contains(file.Name(), ".history.json") || strings.HasSuffix(file.Name(), ".attrs")
-	})
-	if slices.Reverse(files); e.position >= len(files) {
-		return nil, errDoesNotTell
-	}
-	name := filepath.Join(folder, files[e.position].Name())
-	var listed struct{ StartTime int64 }
-	var saved struct{ Checkpoint struct{ Latest *deployment } }
-	end := strings.LastIndex(name, ".history.")
-	if readJSON(name, &listed) != nil || listed.StartTime != e.StartTime.Unix() ||
-		readJSON(name[:end]+".checkpoint."+name[end+len(".history."):], &saved) != nil || saved.Checkpoint.Latest == nil {
-		return nil, errDoesNotTell
-	}
-	return saved.Checkpoint.Latest.byURN(), nil
-}
-
-// historyFolder finds the stack's folder in a file:// backend, in the layout with projects or the older one without.
-func historyFolder(ctx context.Context, cli CLI) (string, error) {
-	var backend struct{ URL string }
-	if err := cli.json(ctx, &backend, "whoami", "--json"); err != nil {
-		return "", err
-	}
-	root, isLocal := strings.CutPrefix(backend.URL, "file://")
-	if !isLocal {
-		return "", errDoesNotTell
-	}
-	root, _, _ = strings.Cut(root, "?")
-	if unescaped, err := url.PathUnescape(root); err == nil {
-		root = unescaped
-	}
-	if below, inHome := strings.CutPrefix(root, "~"); inHome {
-		home, _ := os.UserHomeDir() // Without one the folder is not found.
-		root = filepath.Join(home, below)
-	} else if !filepath.IsAbs(root) {
-		root = filepath.Join(cli.Dir, root)
-	}
-	folder := filepath.Join(root, ".pulumi", "history", cli.Project, cli.StackName)
-	if _, err := os.Stat(folder); err != nil {
-		folder = filepath.Join(root, ".pulumi", "history", cli.StackName)
-	}
-	return folder, nil
-}
-
-func readJSON(name string, target any) error {
-	file, err := os.Open(name)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	var text io.Reader = file
-	if strings.HasSuffix(name, ".gz") {
-		if text, err = gzip.NewReader(file); err != nil {
-			return err
-		}
-	}
-	return json.NewDecoder(text).Decode(target)
 }

@@ -3,9 +3,11 @@ package history
 import (
 	"context"
 	"encoding/json"
+	"iter"
 	"os"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -15,18 +17,45 @@ import (
 // timeout bounds one command, which usually takes half a second.
 const timeout = 20 * time.Second
 
-// CLI is the Pulumi that was run, and where.
+// CLI is the Pulumi that was run, and where. It is a [Backend] for any stack.
 type CLI struct {
 	Program string
 	// Dir is its --cwd, and Stack its --stack or empty.
 	Dir, Stack string
-	// Project and StackName are as the run's URNs have them.
-	Project, StackName string
 }
 
-// json runs a command that only reads, with no terminal to prompt at, and decodes its output.
+func (c CLI) entries(ctx context.Context) iter.Seq2[entry, error] {
+	const pageSize = 50
+	return func(yield func(entry, error) bool) {
+		for page, full := 1, true; full; page++ {
+			var listed []entry
+			if err := c.json(ctx, &listed, "history", "--json", "--page-size", strconv.Itoa(pageSize), "--page", strconv.Itoa(page)); err != nil {
+				yield(entry{}, err)
+				return
+			}
+			for _, e := range listed {
+				if !yield(e, nil) {
+					return
+				}
+			}
+			full = len(listed) == pageSize
+		}
+	}
+}
+
+// checkpoint asks Pulumi Cloud, the one backend that numbers its operations.
+func (c CLI) checkpoint(ctx context.Context, e entry) (checkpoint, error) {
+	if e.Version == 0 {
+		return nil, errDoesNotTell
+	}
+	var exported struct{ Deployment deployment }
+	err := c.json(ctx, &exported, "export", "--version", strconv.Itoa(e.Version))
+	return exported.Deployment.byURN(), err
+}
+
+// json runs a `pulumi stack` command that only reads, with no terminal to prompt at, and decodes its output.
 func (c CLI) json(ctx context.Context, target any, arguments ...string) error {
-	if arguments[0] == "stack" && c.Stack != "" {
+	if arguments = slices.Insert(arguments, 0, "stack"); c.Stack != "" {
 		arguments = append(arguments, "--stack="+c.Stack)
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)

@@ -4,15 +4,20 @@ package history
 import (
 	"context"
 	"errors"
+	"iter"
 	"slices"
-	"strconv"
 	"sync"
 	"time"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
 )
 
-const pageSize = 50
+// Backend is where a stack's history is read from.
+type Backend interface {
+	// entries yields the operations, newest first.
+	entries(ctx context.Context) iter.Seq2[entry, error]
+	checkpoint(ctx context.Context, e entry) (checkpoint, error)
+}
 
 // Run is the run that is being explained.
 type Run struct {
@@ -27,8 +32,8 @@ type entry struct {
 	Kind, Result string
 	StartTime    time.Time
 	Environment  map[string]string
-	// position counts from the newest.
-	position int
+	// file is where a file:// backend has it.
+	file string
 }
 
 // The kinds of entry that matter.
@@ -56,8 +61,8 @@ func (e entry) overwrites() bool { return e.refreshes() || e.Kind == resourceImp
 var errDoesNotTell = errors.New("the history does not tell what the last up recorded")
 
 // Read returns what the history before a run says of each resource, which is nil where it does not tell.
-func Read(ctx context.Context, cli CLI, run Run) (func(urn string) *evidence.History, error) {
-	entries, err := sinceLastWholeUp(ctx, cli, run)
+func Read(ctx context.Context, backend Backend, run Run) (func(urn string) *evidence.History, error) {
+	entries, err := sinceLastWholeUp(ctx, backend, run)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +77,7 @@ func Read(ctx context.Context, cli CLI, run Run) (func(urn string) *evidence.His
 	newest := func(kind string) func() (checkpoint, error) {
 		return sync.OnceValues(func() (checkpoint, error) {
 			if i := slices.IndexFunc(entries, is(kind)); i >= 0 {
-				return readCheckpoint(ctx, cli, entries[i])
+				return backend.checkpoint(ctx, entries[i])
 			}
 			return nil, nil
 		})
@@ -128,24 +133,18 @@ func (p past) lookUp(urn string) *evidence.History {
 }
 
 // sinceLastWholeUp returns the entries before the run, newest first, back to and with that up.
-func sinceLastWholeUp(ctx context.Context, cli CLI, run Run) (entries []entry, err error) {
-	for page := 1; ; page++ {
-		var listed []entry
-		if err := cli.json(ctx, &listed, "stack", "history", "--json", "--page-size", strconv.Itoa(pageSize), "--page", strconv.Itoa(page)); err != nil {
+func sinceLastWholeUp(ctx context.Context, backend Backend, run Run) (entries []entry, err error) {
+	// Times are in whole seconds, and perhaps by a server's clock, so they alone cannot tell the run's own entry.
+	isOwn := run.Deployed
+	for e, err := range backend.entries(ctx) {
+		if err != nil {
 			return nil, err
 		}
-		for i, e := range listed {
-			// Times are in whole seconds, and perhaps by a server's clock, so they alone cannot tell the run's own entry.
-			e.position = (page-1)*pageSize + i
-			if isOwn := e.position == 0 && run.Deployed; isOwn || e.StartTime.After(run.Start) {
-				continue
-			}
-			if entries = append(entries, e); e.isWholeUp() {
-				return entries, nil
-			}
-		}
-		if len(listed) < pageSize {
-			return entries, nil
+		if isOwn || e.StartTime.After(run.Start) {
+			isOwn = false
+		} else if entries = append(entries, e); e.isWholeUp() {
+			break
 		}
 	}
+	return entries, nil
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/analysis"
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/project"
 )
 
 // ErrNotBridged is the error for a plugin that is known to have no mapping, without starting it.
@@ -41,11 +42,11 @@ func Find(ctx context.Context, dir string, wanted analysis.Plugin) (Program, err
 		spec.Version = &version
 	}
 	silent := diag.DefaultSink(io.Discard, io.Discard, diag.FormatOptions{Color: colors.Never})
-	project, root := projectAbove(dir)
+	p := project.Above(dir)
 	known := []workspace.ProjectPlugin{{Kind: spec.Kind, Name: spec.Name, Path: wanted.Folder}}
 	var err error
 	if wanted.Folder == "" {
-		if known, err = projectPlugins(ctx, silent, project, root, wanted.Name); err != nil {
+		if known, err = projectPlugins(ctx, silent, p, wanted.Name); err != nil {
 			return Program{}, errors.New("the project's plugins could not be read")
 		}
 	}
@@ -60,29 +61,19 @@ func Find(ctx context.Context, dir string, wanted analysis.Plugin) (Program, err
 	if _, err := os.Stat(path); err != nil {
 		return Program{}, ErrNotBridged
 	}
-	return Program{path, root}, nil
-}
-
-// projectAbove returns an empty project in dir if there is none, as for an inline program.
-func projectAbove(dir string) (project *workspace.Project, root string) {
-	if file, err := workspace.DetectProjectPathFrom(dir); err == nil && file != "" {
-		if project, err := workspace.LoadProject(file); err == nil {
-			return project, filepath.Dir(file)
-		}
-	}
-	return &workspace.Project{}, dir
+	return Program{path, p.Root}, nil
 }
 
 // projectPlugins resolves the project's `plugins` and `packages`. The SDK does that only in making a host.
-func projectPlugins(ctx context.Context, sink diag.Sink, project *workspace.Project, root, name string) ([]workspace.ProjectPlugin, error) {
+func projectPlugins(ctx context.Context, sink diag.Sink, p project.Project, name string) ([]workspace.ProjectPlugin, error) {
 	// For a package that is a repository, the SDK would go to the network to tell it from a folder.
 	local := map[string]workspace.PackageSpec{}
-	for packageName, spec := range project.GetPackageSpecs() {
+	for packageName, spec := range p.GetPackageSpecs() {
 		if packageName == name && !workspace.IsExternalURL(spec.Source) {
 			local[name] = spec
 		}
 	}
-	pluginContext, err := plugin.NewContextWithRoot(ctx, sink, sink, nil, root, root, nil, false, nil, project.Plugins, local, nil, nil, nil, nil)
+	pluginContext, err := plugin.NewContextWithRoot(ctx, sink, sink, nil, p.Root, p.Root, nil, false, nil, p.Plugins, local, nil, nil, nil, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 func (d Document) IsWhole() bool { return d.Incomplete == "" && !d.Unfinished }
 
 func (d Document) hasFailedCall() bool {
-	return slices.ContainsFunc(d.Lines, func(line report.Line) bool { return line.Effect == explain.EffectError })
+	return slices.ContainsFunc(d.Lines, func(line *report.Line) bool { return line.Effect == explain.EffectError })
 }
 
 // failure says that the run failed, or is empty.

@@ -20,7 +20,7 @@ const listed = 5
 // Document is all that is written.
 type Document struct {
 	// Lines has roots first.
-	Lines []report.Line
+	Lines []*report.Line
 	// Incomplete says why the notes may not be all, or is empty.
 	Incomplete string
 	// Status is Pulumi's exit status, where that is known, and Failed is set when its logs show an error.
@@ -37,14 +37,14 @@ type Document struct {
 // JSON writes report lines.
 func JSON(output io.Writer, document Document) {
 	logger := zerolog.New(output)
-	for i := range document.Lines {
-		document.Lines[i].Write(&logger)
+	for _, line := range document.Lines {
+		line.Write(&logger)
 	}
 }
 
 // finding is the notes that say the same thing, in any number of resources.
 type finding struct {
-	explain.Note
+	*explain.Note
 	paths, tfPaths, names, types distinct
 }
 
@@ -74,12 +74,12 @@ func (d *distinct) join(quote func(string) string) string {
 	return strings.Join(quoted, ", ")
 }
 
-func group(lines []report.Line) (findings []*finding) {
-	notes := make([]explain.Note, len(lines))
-	for i := range lines {
-		notes[i] = lines[i].Note
+func group(lines []*report.Line) (findings []*finding) {
+	notes := make([]*explain.Note, len(lines))
+	for i, line := range lines {
+		notes[i] = &line.Note
 	}
-	var groups [][]explain.Note
+	var groups [][]*explain.Note
 	for _, like := range explain.Group(notes) {
 		groups = append(groups, byPaths(like)...)
 	}
@@ -98,7 +98,7 @@ func group(lines []report.Line) (findings []*finding) {
 }
 
 // byPaths parts like notes so that in each part every resource has every path.
-func byPaths(like []explain.Note) (parts [][]explain.Note) {
+func byPaths(like []*explain.Note) (parts [][]*explain.Note) {
 	paths := map[string][]string{}
 	for _, note := range like {
 		paths[note.URN] = append(paths[note.URN], note.Path)
@@ -184,8 +184,8 @@ func (f *finding) sentence() string {
 const wrapHint = "Some notes rest on the calls alone, without Terraform's plan. A provider built with the diffexplain wrap " +
 	"also shows its defaults, suppressors, state migrations and plan modifiers, and can prove an explanation."
 
-func lacksPlans(lines []report.Line) bool {
-	return slices.ContainsFunc(lines, func(line report.Line) bool {
+func lacksPlans(lines []*report.Line) bool {
+	return slices.ContainsFunc(lines, func(line *report.Line) bool {
 		unsure := line.Certainty == explain.Inferred || line.Cause == explain.Unexplained && line.Effect != explain.EffectError
 		return unsure && (line.Evidence == explain.EvidenceWire || line.Evidence == explain.EvidenceSchema)
 	})

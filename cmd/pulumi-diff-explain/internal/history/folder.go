@@ -1,0 +1,101 @@
+package history
+
+import (
+	"compress/gzip"
+	"context"
+	"encoding/json"
+	"io"
+	"iter"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// folder is a stack's history in a file:// backend. Only there are its checkpoints to be had, and reading the entries
+// too saves starting Pulumi again.
+type folder struct {
+	// files has the entries, newest first.
+	files []string
+}
+
+// Folder returns the history of a stack in a file:// backend, in the layout with projects or the older one without.
+// It returns nil for another backend, and for files that only Pulumi can unpack. dir is where Pulumi ran.
+func Folder(backendURL, dir, project, stack string) Backend {
+	root, isLocal := strings.CutPrefix(backendURL, "file://")
+	if !isLocal {
+		return nil
+	}
+	root, _, _ = strings.Cut(root, "?")
+	if unescaped, err := url.PathUnescape(root); err == nil {
+		root = unescaped
+	}
+	if below, inHome := strings.CutPrefix(root, "~"); inHome {
+		home, _ := os.UserHomeDir() // Without one the folder is not found.
+		root = filepath.Join(home, below)
+	} else if !filepath.IsAbs(root) {
+		root = filepath.Join(dir, root)
+	}
+	path := filepath.Join(root, ".pulumi", "history", project, stack)
+	if _, err := os.Stat(path); err != nil {
+		path = filepath.Join(root, ".pulumi", "history", stack)
+	}
+	listed, _ := os.ReadDir(path) // What cannot be listed is left to Pulumi.
+	var f folder
+	// The names have the time in them.
+	for _, file := range slices.Backward(listed) {
+		switch name := file.Name(); {
+		case strings.HasSuffix(name, ".history.json.zst"):
+			return nil
+		case strings.HasSuffix(strings.TrimSuffix(name, ".gz"), ".history.json"):
+			f.files = append(f.files, filepath.Join(path, name))
+		}
+	}
+	if len(f.files) == 0 {
+		return nil
+	}
+	return f
+}
+
+func (f folder) entries(context.Context) iter.Seq2[entry, error] {
+	return func(yield func(entry, error) bool) {
+		for _, name := range f.files {
+			var saved struct {
+				Kind, Result string
+				StartTime    int64
+				Environment  map[string]string
+			}
+			err := readJSON(name, &saved)
+			e := entry{Kind: saved.Kind, Result: saved.Result, StartTime: time.Unix(saved.StartTime, 0), Environment: saved.Environment, file: name}
+			if !yield(e, err) {
+				return
+			}
+		}
+	}
+}
+
+func (folder) checkpoint(_ context.Context, e entry) (checkpoint, error) {
+	var saved struct{ Checkpoint struct{ Latest *deployment } }
+	end := strings.LastIndex(e.file, ".history.")
+	if readJSON(e.file[:end]+".checkpoint."+e.file[end+len(".history."):], &saved) != nil || saved.Checkpoint.Latest == nil {
+		return nil, errDoesNotTell
+	}
+	return saved.Checkpoint.Latest.byURN(), nil
+}
+
+func readJSON(name string, target any) error {
+	file, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	var text io.Reader = file
+	if strings.HasSuffix(name, ".gz") {
+		if text, err = gzip.NewReader(file); err != nil {
+			return err
+		}
+	}
+	return json.NewDecoder(text).Decode(target)
+}

@@ -1,0 +1,37 @@
+// Package project reads what a Pulumi project's files say about a run.
+package project
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
+)
+
+// Project is a Pulumi.yaml, and the folder that holds it.
+type Project struct {
+	*workspace.Project
+	Root string
+}
+
+// Above returns the project at or above dir, or an empty one in dir if there is none, as for an inline program.
+func Above(dir string) Project {
+	if file, err := workspace.DetectProjectPathFrom(dir); err == nil && file != "" {
+		if loaded, err := workspace.LoadProject(file); err == nil {
+			return Project{loaded, filepath.Dir(file)}
+		}
+	}
+	return Project{&workspace.Project{}, dir}
+}
+
+// BackendURL looks where Pulumi does, in its order. It is empty if nothing names a backend.
+func (p Project) BackendURL() string {
+	if url := os.Getenv("PULUMI_BACKEND_URL"); url != "" {
+		return url
+	}
+	if p.Backend != nil && p.Backend.URL != "" {
+		return p.Backend.URL
+	}
+	credentials, _ := workspace.GetStoredCredentials() // Unreadable ones name none.
+	return credentials.Current
+}
