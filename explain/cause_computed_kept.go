@@ -10,6 +10,7 @@ const ComputedKept Cause = "computed-kept"
 
 var computedKept = unit{
 	cause: ComputedKept,
+	probe: probeKept,
 	phrases: phrases{
 		ActionSet: "to change it, set {paths} to the value that you want",
 	},
@@ -18,17 +19,36 @@ var computedKept = unit{
 	},
 }
 
+const keepsStored = "Your program no longer sets this, but the provider keeps the stored value instead of resetting it (Optional and Computed)."
+
+func sameDefault() *finding {
+	return found(ComputedKept, "Your program no longer sets this, and its default is the same.").standingIf(true)
+}
+
+// probeKept puts another value in state. A default would undo that.
+func probeKept(lab *laboratory, f *finding) {
+	if n := f.at; f.certainty == Inferred && lab.diff.asksAnew(n) && lab.diff.kind() != notBridged && !n.Of().LooksImported() {
+		switch lab.reacts(n, stateEdit(n, n.Stored.Another())) {
+		case yes:
+			f.become(sameDefault().confirmed())
+		case no:
+			f.standingIf(false).confirmed().message = keepsStored
+		case open:
+		}
+	}
+}
+
 func keptAsComputed(s *subject, n *lineage.Node) *finding {
 	// Without a schema, a provider that keeps what was removed is taken to have it as Computed.
 	seemsComputed := n.Schema == nil && n.Checked.IsNull() && !n.Prior.IsNull()
 	if leftToProvider := n.Computed && n.Checked.IsEmpty(); !leftToProvider && !seemsComputed || !s.asks(n) {
 		return nil
 	}
-	f := found(ComputedKept, "Your program no longer sets this, but the provider keeps the stored value instead of resetting it (Optional and Computed).")
+	f := found(ComputedKept, keepsStored)
 	switch mayBeDefault := !n.Traits().Live() && !s.servesSDKv2(); {
 	case len(n.Traits().Defaults) > 0 && n.Traits().Live():
 		// A default would have changed any other value.
-		return found(ComputedKept, "Your program no longer sets this, and its default is the same.").standingIf(true)
+		return sameDefault()
 	case mayBeDefault:
 		// The Plugin Framework marks a property with a default as Computed, and nearly every such boolean has one.
 		f.message = "Your program no longer sets this, and it stays as it is: that is its default, or the provider keeps the stored value."

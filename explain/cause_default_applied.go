@@ -35,6 +35,9 @@ func defaultFromPlan(s *subject, n *lineage.Node) *finding {
 		return nil
 	}
 	today := s.todaysDefault(n.Traits())
+	if !n.Traits().Live() && n.PlansDefault() && n.Old.IsNull() {
+		today.Default = evidence.Default{Source: evidence.FromSchema, Terraform: true}
+	}
 	if isAnother := today.known && !evidence.Alike(today.value, n.Planned); !today.Terraform || isAnother {
 		return nil
 	}

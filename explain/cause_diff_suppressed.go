@@ -11,6 +11,7 @@ const DiffSuppressed Cause = "diff-suppressed"
 var diffSuppressed = unit{
 	cause:  DiffSuppressed,
 	traits: stirsOutputs,
+	probe:  probeSuppression,
 	phrases: phrases{
 		ActionReplace: "if the two values do not mean the same and you need yours, replace the resource with `pulumi up --replace URN`",
 	},
@@ -52,12 +53,60 @@ func suppressedValue(s *subject, n *lineage.Node) *finding {
 		f.recurs = RecursLikely
 	}
 	if !respelled {
-		f.withDocuments(s.documents.Compare(n.Config, n.Prior))
+		f.withDocuments(s.compareDocuments(f, n.Config, n.Prior))
 	}
 	if isLost && !plainlyDifferent && n.Edited() && n.MayBeRefresh() {
 		f.also("If you made no edit, a refresh recorded the cloud's form of your value, and nothing is lost.")
 	}
 	return f.standingIf(!isLost && !leftOutOfUpdate)
+}
+
+// probeSuppression tells a property whose value the provider passes over from one that it reads, and finds the same.
+func probeSuppression(lab *laboratory, f *finding) {
+	n := f.at
+	if n.Aspect != lineage.Content || n.Traits().WriteOnly || !lab.diff.wants(f) && (!n.Edited() || f.documents[0] == nil) {
+		return
+	}
+	if dropped := lab.droppedKeys(n); len(dropped) > 0 {
+		f.become(droppedFromDocument(n, dropped)).effect = EffectNone
+		return
+	}
+	if !lab.diff.wants(f) {
+		return
+	}
+	if lab.transforms(n) == yes {
+		f.become(transformedAlike().standingIf(f.standing).confirmed())
+		return
+	}
+	if _, _, isDocument := lab.diff.documents.Open(n.Checked, n.Prior); isDocument {
+		return
+	}
+	switch lab.reacts(n, inputEdit(n, n.Checked.Another())) {
+	case yes:
+		f.also("It does see a change for another value.").confirmed()
+	case no:
+		f.also("Nor does it see a change for another value.").confirmed()
+	case open:
+	}
+}
+
+// droppedBesideEdit finds the part of an edit to a document that is lost, while another part makes the diff.
+func droppedBesideEdit(lab *laboratory, f *finding) {
+	if f.documents[0] == nil {
+		return
+	}
+	if dropped := lab.droppedKeys(f.at); len(dropped) > 0 {
+		lost := droppedFromDocument(f.at, dropped).on(f.path, EffectNone)
+		lost.at, lab.diff.findings = f.at, append(lab.diff.findings, lost)
+	}
+}
+
+// droppedFromDocument offers no replacement: a provider that does not compare a key most likely does not send it either.
+func droppedFromDocument(n *lineage.Node, keys []evidence.Path) *finding {
+	f := found(DiffSuppressed, "The provider passes over "+count(len(keys), "key")+" of your document, which state does not hold as you wrote it: "+
+		"it sees no change for any value there.")
+	f.documents, f.inside = [...]*evidence.Value{n.Checked, n.Prior}, keys
+	return f.remarking("Check the spelling and the place of each such key against the resource's documentation.").confirmed()
 }
 
 const sameToProvider = "Your program spells or orders this differently from state, and the provider treats the two as the same."

@@ -38,7 +38,7 @@ func driftRead(s *subject, n *lineage.Node) *finding {
 		f.message = "State had a value here, and the refresh read none from the cloud."
 	case before.IsEmpty():
 		f.message = "State had no value here, and the refresh read one from the cloud."
-	case s.documents.Compare(before, after) == evidence.SecondAdds:
+	case s.compareDocuments(f, before, after) == evidence.SecondAdds:
 		f.also("The cloud's document only adds to the stored one.").cloudHasMore = true
 	}
 	switch unset := n.Checked.IsNull(); {
@@ -68,6 +68,7 @@ func driftInDiff(s *subject, n *lineage.Node) *finding {
 		return nil
 	}
 	f := found(Drift, "The refresh in this run found this changed in the cloud, and the update puts back what drifted."+whoseIndex(n))
+	s.compareDocuments(f, n.Checked, n.Stored)
 	f.cloudHasMore = s.documents.Holds(n.Stored, n.Checked) && !s.documents.Holds(n.Checked, n.Stored)
 	if f.offering(ActionApply).offeringState(n); s.operation == OperationRefresh {
 		f.message = "The refresh read another value, order or spelling from the cloud, which the provider takes for a change." + whoseIndex(n)

@@ -12,6 +12,7 @@ var inputChanged = unit{
 	cause:  InputChanged,
 	traits: isEdit,
 	revise: replacesImport,
+	probe:  droppedBesideEdit,
 	rules: []rule{
 		{on: valueChanges, at: atEdit, find: editedInput},
 		{on: orderChanges, at: atEdit, find: editedOrder},
@@ -50,14 +51,15 @@ func editedInput(s *subject, n *lineage.Node) *finding {
 	if !s.isEdited(n) {
 		return nil
 	}
-	f := unlessRefreshed(n, found(InputChanged, s.whatWasEdited(n)).withDocuments(s.documents.Compare(n.Checked, n.Old)))
+	f := found(InputChanged, s.whatWasEdited(n))
+	unlessRefreshed(n, f.withDocuments(s.compareDocuments(f, n.Checked, n.Old)))
 	if n.Rewritten() {
 		f.also("The provider also rewrites this input, so the difference may be its own.").inferredIf(true).recurring(RecursUnknown).ambiguous = true
 	}
 	if evidence.Conversion(n.Program, n.Config) == evidence.Truncated {
 		f.also("Its fraction is cut off, as the provider takes an integer.")
 	}
-	if n.Traits().StateFunc {
+	if n.HasStateFunc() {
 		f.also(stateHoldsResult)
 	}
 	return f

@@ -13,7 +13,7 @@ const ProviderConfigChanged Cause = "provider-config-changed"
 
 var providerConfigChanged = unit{
 	cause:  ProviderConfigChanged,
-	traits: follows | derivedIfUnset,
+	traits: follows | derivedIfUnset | fromElsewhere,
 	rules: []rule{
 		{on: valueChanges, at: atDefault, find: checkedFromConfig},
 		{on: valueChanges, at: atPlannedDefault, find: heldFromConfig},

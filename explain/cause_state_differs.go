@@ -32,7 +32,7 @@ func otherInState(s *subject, n *lineage.Node) *finding {
 	}
 	f.withExtension(n.Wanted(), n.Prior)
 	f.offering(ActionMatchState, ActionApply).blaming("If the API rewrites the value, treat the two as equal or keep the program's form in Read.")
-	relation := s.documents.Compare(n.Wanted(), n.Prior)
+	relation := s.compareDocuments(f, n.Wanted(), n.Prior)
 	if relation == evidence.SecondAdds {
 		f.recurs = RecursLikely
 	}

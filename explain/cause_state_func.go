@@ -19,7 +19,7 @@ var stateFunc = unit{
 }
 
 func transformedAgain(_ *subject, n *lineage.Node) *finding {
-	if !n.Traits().StateFunc || n.Checked.IsNull() || !n.ChangedByPlanAlone() {
+	if !n.HasStateFunc() || n.Checked.IsNull() || !n.ChangedByPlanAlone() {
 		return nil
 	}
 	f := found(StateFunc, "Your program's value equals the stored one, but the provider transforms it before comparing. "+stateHoldsResult)
@@ -29,9 +29,12 @@ func transformedAgain(_ *subject, n *lineage.Node) *finding {
 }
 
 func sameResult(s *subject, n *lineage.Node) *finding {
-	if !n.Traits().StateFunc || n.Checked.IsNull() || !s.asks(n) || s.neverInState(n) {
+	if !n.HasStateFunc() || n.Checked.IsNull() || !s.asks(n) || s.neverInState(n) {
 		return nil
 	}
-	f := found(StateFunc, stateHoldsResult+" Your program's value gives the same result, so nothing changes.")
-	return f.inferredIf(n.Traits().Suppressor).standingIf(!s.asksAnew(n))
+	return transformedAlike().inferredIf(n.Traits().Suppressor).standingIf(!s.asksAnew(n))
+}
+
+func transformedAlike() *finding {
+	return found(StateFunc, stateHoldsResult+" Your program's value gives the same result, so nothing changes.")
 }

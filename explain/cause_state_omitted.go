@@ -60,10 +60,11 @@ func storedUnder(n *lineage.Node) string {
 func (s *subject) omittedBlock(n *lineage.Node) *finding {
 	const writeBack = "Read write the block back when its fields are empty or zero."
 	f := found(StateOmitted, "Your program sets this block, but the provider did not store it.").recurring(RecursLikely).offering(ActionRemove)
-	switch {
-	case slices.ContainsFunc(n.Traits().Defaults, func(source evidence.Default) bool { return source.Terraform }) && s.kind() == sdkv2:
+	inSchema := slices.ContainsFunc(n.Traits().Defaults, func(source evidence.Default) bool { return source.Terraform }) && s.kind() == sdkv2
+	switch hidden := s.hiddenDefault(n); {
+	case inSchema || hidden == yes:
 		return f.also("Leaving it out does not help, as its default puts it back.").also(blockDefault).blaming(dropBlockDefault + " Or have " + writeBack)
-	case s.mayHideDefault(n):
+	case hidden == open:
 		f.also("Leaving it out helps only if it has no default, which cannot be seen from here.")
 	}
 	return f.blaming("Have " + writeBack)

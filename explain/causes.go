@@ -29,6 +29,7 @@ var units = []*unit{
 	&planModified,
 	&computedUnknown,
 	&providerConfigChanged,
+	&providerUpgraded,
 	&diffSuppressed,
 	&computedKept,
 	&ignored,
@@ -61,6 +62,8 @@ type unit struct {
 	phrases phrases
 	// revise, if set, may rewrite a Diff's finding of any cause, once its effect and its root are known.
 	revise func(*subject, *finding)
+	// probe, if set, asks the provider what a Diff's finding with this cause has left open.
+	probe func(*laboratory, *finding)
 	// headline, if set, opens a warning whose first note has this cause.
 	headline string
 }
@@ -87,6 +90,8 @@ const (
 	// fromOutside is a change that was made in the cloud, and mayBeOutside one that might have been.
 	fromOutside
 	mayBeOutside
+	// fromElsewhere is a change that another resource, or one of the provider's settings, brings.
+	fromElsewhere
 	// meantToIgnore is a diff that the user has already tried to hide.
 	meantToIgnore
 	// wrapsDetail makes a replacement of a change whose own cause is in the detail.

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"cmp"
+	"slices"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
@@ -35,6 +36,9 @@ func (e *Explainer) diffConfig(s *subject, request *pulumirpc.DiffRequest, respo
 				answer.Add(evidence.Path{evidence.Key(key)}, false)
 			}
 		})
+	}
+	if slices.Contains(changes.keys, versionSetting) {
+		changes.upgrade = &evidence.Upgrade{From: versionIn(cmp.Or(request.GetOldInputs(), request.GetOlds())), To: versionIn(request.GetNews())}
 	}
 	if !repeated {
 		e.instances.changed(s.urn, changes)

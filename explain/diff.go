@@ -37,7 +37,9 @@ func (e *Explainer) diff(s *subject, request *pulumirpc.DiffRequest, response *p
 		}
 		return listOf(tooLarge().on(nil, effectOf(&d.Answer, nil)))
 	}
-	d.recall(request)
+	if d.recall(request); s.recorder.Rediff != nil && s.operation != OperationRefresh {
+		s.lab = &laboratory{diff: d, request: request}
+	}
 	d.explain(response)
 
 	// Before deleting a resource first, the engine asks each dependent what unknown inputs would do to it.
@@ -54,12 +56,11 @@ func (e *Explainer) diff(s *subject, request *pulumirpc.DiffRequest, response *p
 		return d.afterRefresh(past.read)
 	}
 	if d.Answer.Changes {
-		if s.recorder.Rediff != nil {
-			prove(d, request)
-		}
+		s.lab.findRoots()
 		e.memory.put(record{urn: s.urn, secrets: s.decoder.Secrets, diffed: toSettle(d.findings)})
 	}
 	d.revise()
+	s.lab.test()
 	return d.findings
 }
 
@@ -157,7 +158,7 @@ func (d *diff) visit(n *lineage.Node) {
 		if f = d.judge(valueStays, n); f != nil {
 			f.effect = EffectNone
 		}
-		if d.recorder.Rediff != nil && isSuspect(n) {
+		if d.lab != nil && isSuspect(n) {
 			d.suspects = append(d.suspects, n)
 		}
 	}
@@ -183,6 +184,11 @@ func (s *subject) whyChanged(n *lineage.Node) *finding {
 func (s *subject) whyReordered(n *lineage.Node, changes bool) *finding {
 	// Without a schema the list may be a set, whose order means nothing.
 	mayBeSet := !n.Traits().IsOrdered()
+	if mayBeSet && changes {
+		// The answer may be about another difference in the list.
+		ordered := s.lab.isOrdered(n)
+		mayBeSet, changes = ordered != yes, ordered != no
+	}
 	switch {
 	case !changes && mayBeSet:
 		return nil

@@ -5,25 +5,45 @@ import (
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/lineage"
 )
 
-// maxExperiments bounds the extra Diff calls for one resource.
+// maxExperiments bounds the experiments for one resource. Each is a Diff, a Check, or one of each.
 const maxExperiments = 40
 
 // maxLookups bounds the work of questions that earlier experiments answer, counted in remedies. It runs out only
 // when thousands of knock-ons meet thousands of roots.
 const maxLookups = 20_000_000
 
-// remedy is the edit that puts one difference right.
+// change is an edit to a resource's inputs or its state.
+type change struct {
+	evidence.Edit
+	inState bool
+}
+
+// inputEdit and stateEdit return nil for a nil value, and for a path that has no place there.
+func inputEdit(n *lineage.Node, value *evidence.Value) *change {
+	if value == nil || n.Leftover {
+		return nil
+	}
+	return &change{Edit: evidence.Edit{Path: n.Path(), Value: value}}
+}
+
+func stateEdit(n *lineage.Node, value *evidence.Value) *change {
+	if value == nil || slices.Contains(n.StatePath(), evidence.Index(-1)) {
+		return nil
+	}
+	return &change{evidence.Edit{Path: n.StatePath(), Value: value}, true}
+}
+
+// remedy is the change that puts one difference right. It is to state where no input could agree with state.
 type remedy struct {
+	change
 	at      *lineage.Node
 	finding *finding // nil for a suspect without one
-	edit    evidence.Edit
-	// inState is set when state is made to agree with the plan, because no input could agree with state.
-	inState bool
 }
 
 // remedyFor returns nil for a difference that cannot be put right by editing a value. f may be nil.
@@ -36,84 +56,171 @@ func remedyFor(n *lineage.Node, f *finding) *remedy {
 		return nil
 	}
 	// State holds what a function made of the input, which is no input itself.
-	transformed, seen := n.Traits().StateFunc || n.Traits().Transform, n.Of().HasPlan()
+	transformed, seen := n.HasStateFunc() || n.Traits().Transform, n.Of().HasPlan()
 	if noInputAgrees := transformed && seen && (!n.Edited() || n.Agrees()); how == byState || noInputAgrees {
 		if slices.Contains(n.StatePath(), evidence.Index(-1)) {
 			return nil
 		}
-		return &remedy{at: n, finding: f, inState: true, edit: evidence.Edit{Path: n.StatePath(), Value: n.Promise()}}
+		return &remedy{change{evidence.Edit{Path: n.StatePath(), Value: n.Promise()}, true}, n, f}
 	}
-	r := &remedy{at: n, finding: f, edit: evidence.Edit{Path: n.Path(), Value: n.Prior, Insert: !n.Step.IsKey() && n.Checked == nil}}
+	r := &remedy{change{Edit: undoing(n, n.Prior)}, n, f}
 	if n.Edited() && (!seen || transformed) {
-		r.edit.Value = n.Old
+		r.Value = n.Old
 	}
 	return r
+}
+
+// undoing is the edit that gives a path of the new inputs another stage's value.
+func undoing(n *lineage.Node, value *evidence.Value) evidence.Edit {
+	return evidence.Edit{Path: n.Path(), Value: value, Insert: !n.Step.IsKey() && n.Checked == nil}
 }
 
 // outcome is what the provider answered in an experiment.
 type outcome struct {
 	changes, replaces bool
-	changed           evidence.PathSet
-	countByProperty   map[string]int
+	// rejected is set when Check refused the inputs, so that there was no Diff.
+	rejected bool
+	// changed holds the paths that were found to change. Without a plan that is partly guessed from the values, so
+	// shown holds only what the provider itself has shown.
+	changed, shown  *evidence.PathSet
+	paths           []evidence.Path
+	countByProperty map[string]int
 }
 
 // choice has a 1 for each remedy that is applied. As a string it keys the outcomes.
 type choice []byte
 
-// laboratory runs a resource's experiments, each once.
+// experiment is how one Diff departs from the real one.
+type experiment struct {
+	applied choice
+	// changes are made besides the remedies, and win over those at or below their paths.
+	changes []change
+	ignore  []string
+	// fromProgram makes the changes in the program and has them checked, where Check can be called.
+	fromProgram bool
+}
+
+// laboratory runs a resource's experiments. A nil *laboratory can run none, and leaves every question open.
 type laboratory struct {
 	diff     *diff
 	request  *pulumirpc.DiffRequest
 	remedies []*remedy
 	outcomes map[string]*outcome
-	runs     int
-	lookups  int
+	// defaults, needed and old hold what has been asked or decoded already.
+	defaults map[uint64]verdict
+	needed   map[*lineage.Node][]evidence.Edit
+	old      *evidence.Value
+
+	runs    int
+	lookups int
 	// exhausted is set once an experiment was refused for lack of budget.
 	exhausted bool
 }
 
-// try diffs again with the chosen remedies applied. It returns nil if that cannot be done.
-func (lab *laboratory) try(applied choice, ignore ...string) *outcome {
+// try diffs again with the chosen remedies applied, once for each choice. It returns nil if that cannot be done.
+func (lab *laboratory) try(applied choice) *outcome {
 	if lab.lookups += len(applied); lab.lookups > maxLookups {
 		lab.exhausted = true
 		return nil
 	}
-	if known, tried := lab.outcomes[string(applied)]; tried && len(ignore) == 0 {
-		return known
+	if lab.outcomes == nil {
+		lab.outcomes = map[string]*outcome{string(lab.only()): outcomeOf(lab.diff)}
 	}
-	if lab.exhausted = lab.exhausted || lab.runs == maxExperiments; lab.exhausted {
+	if _, tried := lab.outcomes[string(applied)]; !tried {
+		lab.outcomes[string(applied)] = lab.run(experiment{applied: applied})
+	}
+	return lab.outcomes[string(applied)]
+}
+
+func (lab *laboratory) spend() bool {
+	lab.exhausted = lab.exhausted || lab.runs == maxExperiments
+	lab.runs++
+	return !lab.exhausted
+}
+
+// answered reports whether a call did, and notes when that is for lack of time.
+func (lab *laboratory) answered(err error) bool {
+	lab.exhausted = lab.exhausted || err != nil && interrupted(err)
+	return err == nil
+}
+
+// run returns nil if the provider gave no answer.
+func (lab *laboratory) run(e experiment) *outcome {
+	if lab.overwrites(e) || !lab.spend() {
 		return nil
 	}
-	lab.runs++
 	var inputs, state []evidence.Edit
-	for i, r := range lab.remedies {
-		if applied[i] == 1 && r.inState {
-			state = append(state, r.edit)
-		} else if applied[i] == 1 {
-			inputs = append(inputs, r.edit)
+	for _, c := range lab.changesOf(e) {
+		if c.inState {
+			state = append(state, c.Edit)
+		} else {
+			inputs = append(inputs, c.Edit)
 		}
 	}
-	request := proto.CloneOf(lab.request)
-	request.IgnoreChanges = append(request.IgnoreChanges, ignore...)
-	if len(inputs) > 0 {
-		request.News = evidence.Patch(request.GetNews(), inputs, lab.diff.schema, true)
+	d, request := lab.diff, proto.CloneOf(lab.request)
+	request.IgnoreChanges = append(request.IgnoreChanges, e.ignore...)
+	switch {
+	case len(inputs) == 0:
+	case e.fromProgram && d.recorder.Recheck != nil:
+		checked := lab.check(inputs)
+		if checked == nil {
+			return nil
+		} else if len(checked.GetFailures()) > 0 {
+			return &outcome{rejected: true}
+		}
+		request.News = checked.GetInputs()
+	default:
+		request.News = evidence.Patch(request.GetNews(), inputs, d.schema, true)
 	}
 	if len(state) > 0 {
-		request.Olds = evidence.Patch(request.GetOlds(), state, lab.diff.schema, false)
+		request.Olds = evidence.Patch(request.GetOlds(), state, d.schema, false)
 		// The delta describes the state as it was, and would undo the edit.
 		delete(request.Olds.Fields, evidence.DeltaKey)
 	}
-	result := lab.run(request)
-	if len(ignore) == 0 {
-		lab.outcomes[string(applied)] = result
-	}
-	return result
+	return lab.ask(request)
 }
 
-func (lab *laboratory) run(request *pulumirpc.DiffRequest) *outcome {
+// overwrites reports whether a remedy replaces a whole collection in which the experiment means to change something.
+func (lab *laboratory) overwrites(e experiment) bool {
+	if len(e.changes) == 0 {
+		return false
+	}
+	remedied := &evidence.PathSet{}
+	for _, c := range lab.changesOf(experiment{applied: e.applied}) {
+		if !c.Insert {
+			remedied.Add(c.Path)
+		}
+	}
+	return slices.ContainsFunc(e.changes, func(c change) bool {
+		length, isCovered := remedied.Above(c.Path)
+		return isCovered && length < len(c.Path)
+	})
+}
+
+func (lab *laboratory) changesOf(e experiment) []change {
+	changes := slices.Clone(e.changes)
+	for i, applied := range e.applied {
+		if applied == 1 {
+			changes = append(changes, lab.remedies[i].change)
+		}
+	}
+	return changes
+}
+
+// check returns nil if the provider gave no answer.
+func (lab *laboratory) check(edits []evidence.Edit) *pulumirpc.CheckResponse {
+	response, err := lab.diff.recorder.Recheck(func(program *structpb.Struct) *structpb.Struct {
+		return evidence.Patch(program, edits, lab.diff.schema, true)
+	})
+	if !lab.answered(err) {
+		return nil
+	}
+	return response
+}
+
+func (lab *laboratory) ask(request *pulumirpc.DiffRequest) *outcome {
 	response, recorder, err := lab.diff.recorder.Rediff(request)
-	if err != nil {
-		lab.exhausted = interrupted(err)
+	if !lab.answered(err) {
 		return nil
 	}
 	s := &subject{urn: lab.diff.urn, schema: lab.diff.schema, recorder: recorder, documents: lab.diff.documents}
@@ -125,14 +232,25 @@ func (lab *laboratory) run(request *pulumirpc.DiffRequest) *outcome {
 }
 
 func outcomeOf(d *diff) *outcome {
-	result := &outcome{changes: d.Answer.Changes, replaces: d.Answer.Replaces, countByProperty: map[string]int{}}
+	result := &outcome{
+		changes: d.Answer.Changes, replaces: d.Answer.Replaces, changed: &evidence.PathSet{}, shown: &d.Answer.All, countByProperty: map[string]int{},
+	}
 	for _, f := range changing(d.findings) {
 		if !f.neighbour && len(f.path) > 0 {
 			result.changed.Add(f.path)
+			result.paths = append(result.paths, f.path)
 			result.countByProperty[f.path.Top()]++
 		}
 	}
+	if d.HasPlan() {
+		result.shown = result.changed
+	}
 	return result
+}
+
+// mayChange reports whether the provider shows a change at, above or below a path, or one that it does not place.
+func (o *outcome) mayChange(path evidence.Path) bool {
+	return o.changes && (o.shown.Overlaps(path) || !o.shown.HasAtOrBelow(nil))
 }
 
 // allBut returns the choice that applies every remedy except the given ones.
@@ -177,20 +295,4 @@ func (lab *laboratory) smallestCause(candidates []int, symptom func(*outcome) bo
 		}
 	}
 	return nil, false
-}
-
-// offeredIgnores returns every ignoreChanges entry that the findings would be given, and withdraws the other offers of it.
-func (d *diff) offeredIgnores() (entries []string) {
-	adviser := newAdviser(d.subject, d.findings)
-	for _, f := range changing(d.findings) {
-		note := d.noteOf(f, "")
-		offers := adviser.fixesFor(f, &note)
-		if i := slices.IndexFunc(offers, func(o offer) bool { return o.Action == ActionIgnoreChanges }); i >= 0 {
-			entries = append(entries, offers[i].Paths...)
-		} else {
-			f.withdraw(ActionIgnoreChanges)
-		}
-	}
-	slices.Sort(entries)
-	return slices.Compact(entries)
 }

@@ -33,6 +33,10 @@ type finding struct {
 	// cloudHasMore when the cloud's value holds more than the program's.
 	wouldReplace, cloudHasMore bool
 
+	// documents holds two JSON or YAML strings that differ, and inside the paths in them that experiments have singled out.
+	documents [2]*evidence.Value
+	inside    []evidence.Path
+
 	standing bool
 	// completesRead is set on a finding of a refresh's Diff that adds to what its Read reported.
 	completesRead bool

@@ -17,6 +17,8 @@ type settingChanges struct {
 	former map[string]*evidence.Value
 	// moved is set when the old settings are those of another instance, from which some resource comes.
 	moved bool
+	// upgrade is set when the version is among the keys.
+	upgrade *evidence.Upgrade
 }
 
 func (c *settingChanges) add(key string, values ...*evidence.Value) {

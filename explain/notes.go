@@ -33,15 +33,19 @@ func (s *subject) notes(findings []*finding) []Note {
 		wordFixes(notes)
 	}
 	// An element that only state has may share its index with one of the program's.
+	// A document may have one key that changes and another that is dropped.
 	type place struct {
-		path     string
-		leftover bool
+		path              string
+		leftover, dropped bool
 	}
 	seen, kept := make(map[place]bool, len(notes)), notes[:0]
 	for i, f := range findings {
-		at := place{notes[i].Path, f.at != nil && f.at.Leftover && strings.HasSuffix(notes[i].Path, "]")}
-		if !seen[at] {
-			seen[at], kept = true, append(kept, notes[i])
+		at := place{notes[i].Path, f.at != nil && f.at.Leftover && strings.HasSuffix(notes[i].Path, "]"), f.inside != nil && !f.changes()}
+		if seen[at] {
+			continue
+		}
+		if seen[at], kept = true, append(kept, notes[i]); s.recorder.Sight != nil {
+			s.recorder.Sight(s.sightingOf(f))
 		}
 	}
 	return kept
@@ -57,6 +61,9 @@ func (s *subject) noteOf(f *finding, provider string) Note {
 	}
 	if f.effect == EffectReplace && f.forcing != "" {
 		note.Message += " " + f.forcing
+	}
+	if f.documents[0] != nil && !f.at.Traits().Sensitive {
+		note.Message += " " + evidence.ValuesWouldTell
 	}
 	if f.root != nil {
 		note.Role, note.CausedBy = RoleKnockOn, f.root.path.String()

@@ -112,7 +112,7 @@ func (a *adviser) fixesFor(f *finding, note *Note) []offer {
 	c.asked, c.mayBeAsked = c.asked || f.asked, f.ambiguous && !f.cause.has(meantToIgnore)
 	c.mayReplace, c.applying = c.mayReplace || a.mayReplace(f), a.applying
 	c.meant = !f.needless && !n.Checked.IsZero()
-	c.futile = a.futileAt(n)
+	c.futile = a.futileFor(f)
 	a.scratch = append(a.scratch[:0], f.offers...)
 	for i := range a.scratch {
 		o := &a.scratch[i]
@@ -150,8 +150,8 @@ func (a *adviser) scope(f *finding, action Action) evidence.Path {
 	}
 }
 
-func (a *adviser) futileAt(n *lineage.Node) (futile []Action) {
-	traits, kind := n.Traits(), a.kind()
+func (a *adviser) futileFor(f *finding) (futile []Action) {
+	n, traits, kind := f.at, f.at.Traits(), a.kind()
 	// The engine only resets the input. To pass over state is up to the provider, and only the bridge is known to.
 	if kind == notBridged {
 		futile = append(futile, ActionIgnoreChanges)
@@ -161,16 +161,19 @@ func (a *adviser) futileAt(n *lineage.Node) (futile []Action) {
 		futile = append(futile, ActionMatchState, ActionRemove)
 	}
 	migrated := n.Stored.IsScalar() && n.Prior.IsScalar() && !n.IsRead() && !evidence.Survives(n.Stored, n.Prior, n.Schema)
-	if traits.StateFunc || traits.Transform || traits.WriteOnly || migrated || n.IsOutput() {
+	if n.HasStateFunc() || traits.Transform || traits.WriteOnly || migrated || n.IsOutput() {
 		futile = append(futile, ActionMatchState)
 	}
-	if traits.Required || len(traits.Defaults) > 0 || a.mayHideDefault(n) {
+	if f.offerOf(ActionRemove) != nil && (traits.Required || len(traits.Defaults) > 0 || a.hiddenDefault(n) != no) {
 		futile = append(futile, ActionRemove)
 	}
 	return futile
 }
 
-// mayHideDefault reports whether a block may have a default that only the live schema would show.
-func (s *subject) mayHideDefault(n *lineage.Node) bool {
-	return s.kind() == sdkv2 && !s.schema.Is().Live() && n.Step.IsKey() && n.Checked.ListsDefaults()
+// hiddenDefault says whether a block has a default that only the live schema, or another Check, would show.
+func (s *subject) hiddenDefault(n *lineage.Node) verdict {
+	if s.kind() != sdkv2 || s.schema.Is().Live() || !n.Step.IsKey() || !n.Checked.ListsDefaults() {
+		return no
+	}
+	return s.lab.hasDefault(n)
 }

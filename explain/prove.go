@@ -1,23 +1,21 @@
 package explain
 
 import (
+	"cmp"
 	"slices"
-
-	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/diffexplain/diffexplain/internal/lineage"
 )
 
-// prove tests the findings by diffing again with some differences put right. The questions that matter
-// most come first, in case the budget runs out.
-func prove(d *diff, request *pulumirpc.DiffRequest) {
-	lab := &laboratory{diff: d, request: request, outcomes: map[string]*outcome{}}
-	dependents := lab.chooseRemedies()
-	original := outcomeOf(d)
-	lab.outcomes[string(lab.only())] = original
-
+// findRoots diffs again with some differences put right, to learn what forces the replacement and what follows from
+// what. These questions come first, in case the budget runs out.
+func (lab *laboratory) findRoots() {
+	if lab == nil {
+		return
+	}
+	d, dependents := lab.diff, lab.chooseRemedies()
 	if remedied := lab.try(lab.allBut()); remedied != nil {
-		if original.replaces && !remedied.replaces {
+		if d.Answer.Replaces && !remedied.replaces {
 			lab.findReplacement()
 		}
 		lasting := lab.lastingRoot(remedied)
@@ -26,20 +24,35 @@ func prove(d *diff, request *pulumirpc.DiffRequest) {
 				lasting = lab.findRoot(f, remedied, lasting)
 			}
 		}
-		lab.checkIgnores()
+	}
+	d.findings = slices.DeleteFunc(d.findings, func(f *finding) bool { return len(f.path) == 0 && f.root != nil })
+}
+
+// test tries the finished findings' fixes, then each root by itself, and then what their causes leave open.
+func (lab *laboratory) test() {
+	if lab == nil {
+		return
+	}
+	d := lab.diff
+	if d.Answer.Changes && lab.try(lab.allBut()) != nil {
+		lab.tryFixes()
 		for i, r := range lab.remedies {
 			if f := r.finding; f != nil && f.changes() && f.certainty != Proved && lab.lookups <= maxLookups {
-				lab.testRoot(i, original, remedied)
+				lab.testRoot(i)
 			}
 		}
 	}
-	d.findings = slices.DeleteFunc(d.findings, func(f *finding) bool { return len(f.path) == 0 && f.root != nil })
 	for _, f := range changing(d.findings) {
 		if f.neighbour {
 			f.cause, f.detail = f.root.cause, f.root.detail
 		}
 		if lab.exhausted && f.root == nil && f.certainty != Proved {
 			f.also("This was not tested: the budget for extra plans ran out, or the run was cancelled.")
+		}
+	}
+	for _, f := range d.findings {
+		if probe := unitOf[f.cause].probe; probe != nil && f.at != nil && f.root == nil && !lab.exhausted {
+			probe(lab, f)
 		}
 	}
 }
@@ -188,37 +201,12 @@ func (lab *laboratory) lastingRoot(remedied *outcome) *finding {
 	return nil
 }
 
-// checkIgnores tries the offered ignoreChanges entries, with the roots that they do not cover put right.
-func (lab *laboratory) checkIgnores() {
-	entries := lab.diff.offeredIgnores()
-	if len(entries) == 0 {
-		return
-	}
-	applied := lab.only()
-	for i, r := range lab.remedies {
-		if r.finding != nil && r.finding.changes() && r.finding.offerOf(ActionIgnoreChanges) == nil {
-			applied[i] = 1
-		}
-	}
-	result := lab.try(applied, entries...)
-	if result == nil {
-		return
-	}
-	for _, f := range changing(lab.diff.findings) {
-		switch offered := f.offerOf(ActionIgnoreChanges); {
-		case offered == nil:
-		case !result.changes:
-			offered.Tried = true
-		case !f.at.Edited() && result.changed.Overlaps(f.path):
-			// The engine resets an edited input itself, which an experiment inside the provider does not.
-			f.withdraw(ActionIgnoreChanges)
-		}
-	}
-}
-
 // testRoot puts one root right. If that does not help, and nor does putting all right, its note is withdrawn.
-func (lab *laboratory) testRoot(i int, original, remedied *outcome) {
-	f := lab.remedies[i].finding
+func (lab *laboratory) testRoot(i int) {
+	f, original, remedied := lab.remedies[i].finding, lab.try(lab.only()), lab.try(lab.allBut())
+	if original == nil || remedied == nil || lab.testEnclosed(i, remedied) {
+		return
+	}
 	_, inList := f.path.OutermostList()
 	gone := func(result *outcome) bool {
 		// Adding or removing an element shifts the others, so within a list only the count can be trusted.
@@ -231,5 +219,39 @@ func (lab *laboratory) testRoot(i int, original, remedied *outcome) {
 		f.confirmed()
 	case !gone(remedied):
 		f.become(disproved(f))
+	}
+}
+
+// testEnclosed deals with a difference of which the provider names only the enclosing property, and reports whether it
+// did. Putting that right shows nothing while the property has another, so it is left as the only one instead.
+func (lab *laboratory) testEnclosed(i int, remedied *outcome) bool {
+	d, f := lab.diff, lab.remedies[i].finding
+	if d.HasPlan() || d.Answer.All.HasAtOrBelow(f.path) || !slices.ContainsFunc(d.findings, func(other *finding) bool {
+		return other != f && other.changes() && other.root == nil && other.path.Top() == f.path.Top()
+	}) {
+		return false
+	}
+	if remedied.mayChange(f.path) {
+		return true
+	}
+	switch alone := lab.try(lab.allBut(i)); {
+	case alone == nil:
+	case alone.mayChange(f.path):
+		f.confirmed()
+	default:
+		f.become(cmp.Or(d.judge(valueStays, f.at), found(DiffSuppressed, sameToProvider).standingIf(true))).with(EffectNone)
+		lab.disown(f)
+	}
+	return true
+}
+
+// disown gives the knock-ons of a finding that has turned out to change nothing another root in its property.
+func (lab *laboratory) disown(former *finding) {
+	findings := changing(lab.diff.findings)
+	root := findings[slices.IndexFunc(findings, func(f *finding) bool { return f.root == nil && f.path.Top() == former.path.Top() })]
+	for _, f := range findings {
+		if f.root == former {
+			f.followFrom(root)
+		}
 	}
 }

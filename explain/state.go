@@ -10,7 +10,7 @@ import (
 func (s *subject) blameState(n *lineage.Node, f *finding) *finding {
 	looksEdited := n.OrderEdited
 	if n.Aspect == lineage.Content && !n.Checked.IsNull() {
-		if looksEdited = n.Edited(); n.Traits().StateFunc {
+		if looksEdited = n.Edited(); n.HasStateFunc() {
 			f.also(stateHoldsResult)
 		}
 	}
@@ -34,7 +34,7 @@ func (s *subject) blameState(n *lineage.Node, f *finding) *finding {
 
 // isPermanent reports whether the last up left state as it is, under the provider as it is now.
 func (s *subject) isPermanent(n *lineage.Node) bool {
-	return n.AsApplied() && len(s.settingChanges()) == 0
+	return n.AsApplied() && len(s.settingChanges()) == 0 && s.upgrade() == nil
 }
 
 // broughtByRefresh completes a finding on a value that was not in state when the last up ended. A mere respelling

@@ -19,6 +19,8 @@ type subject struct {
 	decoder   evidence.Decoder
 	decoded   []*evidence.Value
 	documents evidence.Documents
+	// lab is nil unless the provider can be asked about this call.
+	lab *laboratory
 
 	providerConfig *evidence.Value
 	instances      *instances

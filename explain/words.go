@@ -49,6 +49,15 @@ func (s *subject) mayMeanSame(given, clouds *evidence.Value) bool {
 	return s.documents.Rearranged(given, clouds) || s.documents.Holds(clouds, given) || evidence.Qualifies(clouds, given) || evidence.Qualifies(given, clouds)
 }
 
+// compareDocuments relates two values as JSON or YAML, and has the finding keep them if they differ.
+func (s *subject) compareDocuments(f *finding, a, b *evidence.Value) evidence.DocumentRelation {
+	relation := s.documents.Compare(a, b)
+	if relation != evidence.NotDocuments && relation != evidence.EqualDocuments {
+		f.documents = [...]*evidence.Value{a, b}
+	}
+	return relation
+}
+
 // withDocuments says how the program's JSON or YAML document lies to the other one.
 func (f *finding) withDocuments(relation evidence.DocumentRelation) *finding {
 	switch relation {

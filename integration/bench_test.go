@@ -143,6 +143,41 @@ func BenchmarkWholePreview(b *testing.B) {
 	}
 }
 
+// benchmarkRun compares the wall time of a preview under the command, whose output must have want, with the bare one's.
+func (s labStack) benchmarkRun(b *testing.B, want string) {
+	program := explainCommand()
+	seconds, ratio, _ := inPairs(b, 100*time.Second, s.previewWith(), func() {
+		output := must(s.Command(program, "run", "--", "pulumi", "preview", "--non-interactive").CombinedOutput())
+		if !bytes.Contains(output, []byte(want)) || bytes.Contains(output, []byte("pulumi-diff-explain:")) {
+			b.Fatalf("the preview is not what the benchmark is about:\n%s", output)
+		}
+	})
+	b.ReportMetric(seconds, "bare-s")
+	b.ReportMetric(ratio, "x-bare")
+}
+
+// BenchmarkRunOnTheExample has 1,000 resources, and no wrap.
+func BenchmarkRunOnTheExample(b *testing.B) {
+	machines := func(count, speed int) declaration {
+		return declaration{Type: "example:index/vm:Vm", Count: count, Properties: values{"disks": []values{{"label": "boot", "speed": values{"read": speed}}}}}
+	}
+	for _, c := range []struct {
+		name, want string
+		program    []declaration
+	}{
+		{"nothing-to-explain", "Nothing to explain", []declaration{machines(1000, 1)}},
+		{"every-tenth-differs", "proved", slices.Repeat([]declaration{machines(9, 1), machines(1, 0)}, 100)},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			stack := newExampleStack(b, bareExample(), "PULUMI_EXPERIMENTAL=true", "PULUMI_SKIP_CHECKPOINTS=true")
+			stack.declareInGo(c.program...)
+			stack.run("up")
+			stack.Env = nil
+			stack.benchmarkRun(b, c.want)
+		})
+	}
+}
+
 func BenchmarkDeadCollector(b *testing.B) {
 	stack := newExampleStack(b, exampleProvider())
 	stack.declareZeroSpeeds()

@@ -64,8 +64,13 @@ type labCase struct {
 	cli bool
 }
 
+// steppedCases are those that say all that happens to them.
+func steppedCases() []labCase {
+	return slices.Concat(shownCases, hiddenCases, defaultCases, refreshCases, quietCases, proveCases, adviceCases, truthCases)
+}
+
 func allCases() []labCase {
-	return slices.Concat(shownCases, hiddenCases, defaultCases, refreshCases, quietCases, proveCases, adviceCases, truthCases, historyCases, engineCases, unreadCases, importCases, processCases, harmCases)
+	return slices.Concat(steppedCases(), historyCases, engineCases, unreadCases, importCases, processCases, harmCases, askingCases, valueCases)
 }
 
 // expected goes by the bridge that this test is built with. scripts/test builds it with the oldest too.
@@ -218,7 +223,7 @@ func (c labCase) inProcess(t *testing.T, k kind) []explain.Note {
 }
 
 func TestCasesThroughTheBridge(t *testing.T) {
-	for _, c := range slices.Concat(shownCases, hiddenCases, defaultCases, refreshCases, quietCases, proveCases, adviceCases, truthCases) {
+	for _, c := range steppedCases() {
 		for _, k := range []kind{c.kind(), muxedKind} {
 			t.Run(c.name+"/"+string(k), func(t *testing.T) {
 				notes := c.inProcess(t, k)

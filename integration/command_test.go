@@ -41,14 +41,19 @@ type explained struct {
 	status        int
 }
 
-// explainAs runs Pulumi under the command, and checks that it leaves nothing behind.
 func (s labStack) explainAs(format string, arguments ...string) explained {
 	s.t.Helper()
+	return s.explainWith([]string{"--format", format}, arguments...)
+}
+
+// explainWith runs Pulumi under the command, and checks that it complains of nothing and leaves nothing behind.
+func (s labStack) explainWith(flags []string, arguments ...string) explained {
+	s.t.Helper()
 	file, temporary := filepath.Join(s.Dir, "notes"), s.t.TempDir()
-	command := s.Command(explainCommand(), slices.Concat([]string{"run", "--format", format, "--output", file, "--", "pulumi"}, sandbox.Unattended(arguments))...)
+	command := s.Command(explainCommand(), slices.Concat([]string{"run", "--output", file}, flags, []string{"--", "pulumi"}, sandbox.Unattended(arguments))...)
 	command.Env = append(command.Env, "TMPDIR="+temporary)
 	output, _ := command.CombinedOutput()
-	if left := must(filepath.Glob(filepath.Join(temporary, "pulumi-diff-explain*"))); len(left) > 0 || bytes.Contains(output, []byte("pulumi-diff-explain:")) {
+	if left := must(filepath.Glob(filepath.Join(temporary, "*diff-explain*"))); len(left) > 0 || bytes.Contains(output, []byte("pulumi-diff-explain:")) {
 		s.t.Errorf("left behind: %v\n%s", left, output)
 	}
 	return explained{string(must(os.ReadFile(file))), string(output), command.ProcessState.ExitCode()}

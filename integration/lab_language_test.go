@@ -1,12 +1,14 @@
 package integration
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"net"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -20,6 +22,8 @@ const labLanguage = "pulumi-language-lab"
 
 // declaration is some things of a lab program.
 type declaration struct {
+	// Type is the lab's own, unless it is given.
+	Type          string
 	Count         int
 	Properties    values
 	IgnoreChanges []string
@@ -31,7 +35,8 @@ func (s labStack) declareInGo(program ...declaration) {
 	if host := filepath.Join(s.Dir, "plugins", labLanguage); !exists(host) {
 		must(0, os.Symlink(must(os.Executable()), host))
 	}
-	const project = "name: demo\nruntime: lab\nplugins: {providers: [{name: lab, path: plugins}], languages: [{name: lab, path: plugins}]}\n"
+	provider, _, _ := strings.Cut(cmp.Or(program[0].Type, labToken), ":")
+	project := "name: demo\nruntime: lab\nplugins: {providers: [{name: " + provider + ", path: plugins}], languages: [{name: lab, path: plugins}]}\n"
 	must(0, os.WriteFile(filepath.Join(s.Dir, "Pulumi.yaml"), []byte(project), 0o600))
 	must(0, os.WriteFile(filepath.Join(s.Dir, "program.json"), must(json.Marshal(program)), 0o600))
 }
@@ -74,7 +79,7 @@ func (languageHost) Run(ctx context.Context, request *pulumirpc.RunRequest) (*pu
 				if d.DependsOnAll {
 					properties["labels"] = merged(notes)
 				}
-				must(0, run.RegisterResource(labToken, name, properties, &thing, pulumi.IgnoreChanges(d.IgnoreChanges)))
+				must(0, run.RegisterResource(cmp.Or(d.Type, labToken), name, properties, &thing, pulumi.IgnoreChanges(d.IgnoreChanges)))
 				notes[name] = thing.Note
 			}
 		}

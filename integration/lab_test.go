@@ -74,6 +74,8 @@ type thing struct {
 	lists bool
 	// called hears of each create, read, update and delete, and may fail it.
 	called func(operation string) error
+	// configuring may fail an SDKv2 provider's Configure.
+	configuring func() error
 }
 
 // cloud holds one thing, as each SDK has it.
@@ -100,6 +102,9 @@ func (th thing) sdkProvider() *schema.Provider {
 	p := &schema.Provider{
 		Schema: fields{"region": optional(schema.TypeString), "token": optional(schema.TypeString), "default_tags": stringMap()},
 		ConfigureContextFunc: func(_ context.Context, d *schema.ResourceData) (any, diag.Diagnostics) {
+			if th.configuring != nil {
+				return nil, diag.FromErr(th.configuring())
+			}
 			return d.Get("default_tags"), nil
 		},
 	}

@@ -32,15 +32,15 @@ func condaProgram(pattern string, packages ...string) string {
 	return must(sandbox.CondaProgram(pattern, packages...))
 }
 
-func terraformProvider(name string) string {
-	return condaProgram("plugins/*/*/*/*/*/terraform-provider-*", "terraform-provider-"+name+"="+providerVersions[name])
+func terraformProviderAt(name, version string) string {
+	return condaProgram("plugins/*/*/*/*/*/terraform-provider-*", "terraform-provider-"+name+"="+version)
 }
 
 func postgresProgram(name string) string { return condaProgram("bin/"+name, "postgresql=18") }
 
 // services is an empty AWS, played by moto, and an empty PostgreSQL, both on loopback.
 type services struct {
-	t                *testing.T
+	t                testing.TB
 	moto, postgresql string
 }
 

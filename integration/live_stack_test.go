@@ -19,6 +19,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/report"
 	"github.com/diffexplain/diffexplain/internal/sandbox"
 	"github.com/diffexplain/diffexplain/internal/urns"
 )
@@ -36,7 +37,7 @@ type liveStack struct {
 var wordStart = regexp.MustCompile(`[A-Z]`)
 
 // newLiveStack installs and starts what the given Pulumi types, such as "aws:S3Bucket", need.
-func newLiveStack(t *testing.T, types ...string) *liveStack {
+func newLiveStack(t testing.TB, types ...string) *liveStack {
 	s := &liveStack{labStack: labStack{must(sandbox.NewStack(t.TempDir(), nil)), t}, services: services{t: t}}
 	included := map[string][]string{}
 	for _, token := range types {
@@ -46,7 +47,7 @@ func newLiveStack(t *testing.T, types ...string) *liveStack {
 	}
 	s.setUp("plugin", "install", "resource", "terraform-provider", "0.0.0-dev", "--file", dynamicProvider())
 	for _, name := range slices.Sorted(maps.Keys(included)) {
-		must(0, os.Symlink(terraformProvider(name), s.providerProgram(name)))
+		must(0, os.Symlink(terraformProviderAt(name, providerVersions[name]), s.providerProgram(name)))
 		arguments := []string{"package", "add", "terraform-provider@0.0.0-dev", "--", s.providerProgram(name)}
 		switch name {
 		case "aws":
@@ -108,8 +109,9 @@ func (s *liveStack) resolver() func(string) string {
 // liveRun is one operation under the command.
 type liveRun struct {
 	explained
-	// notesOn holds the notes, and steps Pulumi's own steps, by the resource's name.
+	// notesOn holds the notes, inside their paths in documents, and steps Pulumi's own steps, by the resource's name.
 	notesOn map[string][]explain.Note
+	inside  map[string][]string
 	steps   map[string][]apitype.StepEventMetadata
 }
 
@@ -117,10 +119,14 @@ func (s *liveStack) explainSteps(arguments ...string) liveRun {
 	events := filepath.Join(s.Dir, "events.jsonl")
 	watched := *s.Stack
 	watched.Env = slices.Concat(s.Env, []string{"PULUMI_DEBUG_COMMANDS=true"})
-	notes, result := labStack{&watched, s.labStack.t}.explain(append(arguments, "--event-log", events)...)
-	run := liveRun{result, map[string][]explain.Note{}, map[string][]apitype.StepEventMetadata{}}
-	for _, note := range notes {
-		run.notesOn[urns.Name(note.URN)] = append(run.notesOn[urns.Name(note.URN)], note)
+	result := labStack{&watched, s.labStack.t}.explainWith([]string{"--format=json", "--values"}, append(arguments, "--event-log", events)...)
+	run := liveRun{result, map[string][]explain.Note{}, map[string][]string{}, map[string][]apitype.StepEventMetadata{}}
+	for text := range strings.Lines(result.notes) {
+		line := must(report.Parse([]byte(text)))
+		name := urns.Name(line.URN)
+		if run.notesOn[name] = append(run.notesOn[name], line.Note); line.Values != nil {
+			run.inside[name] = append(run.inside[name], line.InnerPaths...)
+		}
 	}
 	for line := range bytes.Lines(must(os.ReadFile(events))) {
 		var event apitype.EngineEvent

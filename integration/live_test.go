@@ -13,7 +13,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
@@ -32,6 +31,13 @@ type suite struct {
 	Steps     []liveStep
 }
 
+func readSuite(file string) (s suite) {
+	decoder := yaml.NewDecoder(bytes.NewReader(must(os.ReadFile(file))))
+	decoder.KnownFields(true)
+	must(0, decoder.Decode(&s))
+	return s
+}
+
 // liveStep is one operation. Its edits are taken back afterwards, and a resource without a case must get no note.
 type liveStep struct {
 	Name string
@@ -42,39 +48,16 @@ type liveStep struct {
 	Cases []liveCase
 }
 
-type score struct {
-	mutex sync.Mutex
-	count map[verdict]int
-}
-
-func (s *score) add(v verdict) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	s.count = merged(s.count, map[verdict]int{v: s.count[v] + 1})
-}
-
-func (s *score) String() string {
-	return fmt.Sprintf("%d right, %d missed, %d wrong", s.count[right], s.count[missed], s.count[wrong])
-}
-
 // TestRealProviders explains Terraform providers from conda-forge, against moto and PostgreSQL on loopback.
 func TestRealProviders(t *testing.T) {
 	t.Parallel()
-	var total score
-	t.Cleanup(func() {
-		if t.Log("in all: ", &total); !*truthsOnly && total.count[right] < 9*(total.count[missed]+total.count[wrong]) {
-			t.Error("fewer than 90% are right")
-		}
-	})
+	total := newScore(t)
 	for _, file := range must(filepath.Glob("testdata/live/*.yaml")) {
 		t.Run(strings.TrimSuffix(filepath.Base(file), ".yaml"), func(t *testing.T) {
 			t.Parallel()
-			var s suite
-			decoder := yaml.NewDecoder(bytes.NewReader(must(os.ReadFile(file))))
-			decoder.KnownFields(true)
-			must(0, decoder.Decode(&s))
+			s := readSuite(file)
 			p := newPlay(t, s)
-			p.scores = append(p.scores, &total)
+			p.scores = append(p.scores, total)
 			for _, step := range append([]liveStep{{Name: "creation", Run: "up"}}, s.Steps...) {
 				p.take(step)
 			}
@@ -85,13 +68,13 @@ func TestRealProviders(t *testing.T) {
 
 // play is a suite under way.
 type play struct {
-	t       *testing.T
+	t       testing.TB
 	stack   *liveStack
 	program resource.PropertyValue
 	scores  []*score
 }
 
-func newPlay(t *testing.T, s suite) *play {
+func newPlay(t testing.TB, s suite) *play {
 	var types []string
 	for _, declared := range s.Resources {
 		types = append(types, declared.(values)["type"].(string))
@@ -171,6 +154,9 @@ func (p *play) take(step liveStep) {
 		}
 		if delete(cases, name); !*truthsOnly && (stated || len(run.notesOn[name]) > 0) {
 			p.judge(step.Name+", "+name, c, run.notesOn[name])
+			if c.Inside != nil && !slices.Equal(c.Inside, run.inside[name]) {
+				p.t.Errorf("%s, %s: the paths inside are %q", step.Name, name, run.inside[name])
+			}
 		}
 	}
 	if len(cases) > 0 || len(run.notesOn[""]) > 0 {
@@ -185,6 +171,12 @@ func (p *play) judge(title string, c liveCase, notes []explain.Note) {
 	v, why := c.judge(notes)
 	if err := sandbox.CheckAdvice(notes); err != nil {
 		p.t.Errorf("%s: %v", title, err)
+	}
+	for _, note := range notes {
+		fixes, isDiff := sandbox.Fixes(note), note.RPC == "Diff" && note.Operation == explain.OperationUpdate && note.Effect != explain.EffectNone
+		if isDiff && comesBack(note) && note.Role == explain.RoleRoot && (len(fixes) == 0 || !fixes[0].Tried) {
+			p.t.Errorf("%s: the permanent diff at %s has no tried first fix:\n%s", title, note.Path, explain.Warning(notes))
+		}
 	}
 	if c.Waits != "" {
 		v = "waits for " + verdict(c.Waits)

@@ -27,20 +27,14 @@ type liveCase struct {
 	Roots []string
 	// Says holds what the notes must say to be of use, and Never what would be false.
 	Says, Never []string
+	// Inside has the paths in documents that --values must name, and no others.
+	Inside []string
 	// Open has, by path, the true reading of what no evidence can tell from a root. A note that gives it as one of two
 	// is not wrong, and not right either.
 	Open map[string]string
 	// Waits names what the product lacks to explain this. Such a case is not scored.
 	Waits string
 }
-
-type verdict string
-
-const (
-	right  verdict = "right"
-	missed verdict = "missed"
-	wrong  verdict = "wrong"
-)
 
 // root is one line of [liveCase.Roots].
 type root struct {

@@ -56,16 +56,11 @@ func TestPluginsAreFoundAsPulumiFindsThem(t *testing.T) {
 
 // hangingDeployment has a permanent diff, and a provider that hangs when it is started for its mapping.
 func hangingDeployment(t *testing.T) *deployment {
-	d := newDeployment(t, launch{Case: respellsOnSDK, Kind: sdkKind, Bare: true})
-	d.declare("value: tcp", "")
-	d.run("up")
+	d := respellingDeployment(t, sdkKind)
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	t.Cleanup(func() { _ = listener.Close() })
 	_, port, _ := strings.Cut(listener.Addr().String(), ":")
-	program := filepath.Join(d.Dir, "plugins", "pulumi-resource-lab")
-	must(0, os.Remove(program))
-	// Pulumi gives a plugin its own address.
-	script(program, `[ $# -gt 0 ] && exec `+must(os.Executable())+` "$@"; echo `+port+`; touch "$LAB_GATE/asked"; exec sleep 600`)
+	d.whenRestarted(`echo ` + port + `; touch "$LAB_GATE/asked"; exec sleep 600`)
 	return d
 }
 

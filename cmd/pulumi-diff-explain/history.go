@@ -13,14 +13,14 @@ import (
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/project"
 )
 
-// consultHistory gives the analysis the stack's history if a note needs it, and reports whether it did. A script may
-// have used any stack and backend, so this is done only around Pulumi itself. Without the history the notes say what is open.
-func consultHistory(ctx context.Context, command *cobra.Command, a *analysis.Analysis, v *invocation) bool {
+// consultHistory gives the analysis the stack's history if a note needs it. A script may have used
+// any stack and backend, so this is done only around Pulumi itself. Without the history the notes say what is open.
+func consultHistory(ctx context.Context, command *cobra.Command, a *analysis.Analysis, v *invocation) {
 	urn := resource.URN(a.NeedsHistory())
 	if !urn.IsValid() || !v.isPulumi() {
-		return false
+		return
 	}
-	defer showWaiting(command.ErrOrStderr(), "the stack's history")()
+	defer showWaiting(command.ErrOrStderr(), func() string { return "the stack's history" })()
 	backend := history.Folder(project.Above(v.project).BackendURL(), v.project, urn.Project().String(), urn.Stack().String())
 	if backend == nil {
 		backend = history.CLI{Program: v.arguments[0], Dir: v.project, Stack: cmp.Or(flagValue(v.arguments[1:], "-s", "--stack"), os.Getenv("PULUMI_OPTION_STACK"))}
@@ -29,5 +29,4 @@ func consultHistory(ctx context.Context, command *cobra.Command, a *analysis.Ana
 	if err == nil {
 		a.UseHistory(past)
 	}
-	return err == nil
 }

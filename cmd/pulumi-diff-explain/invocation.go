@@ -78,16 +78,21 @@ func (v *invocation) isPulumi() bool {
 	return strings.TrimSuffix(filepath.Base(v.arguments[0]), ".exe") == "pulumi"
 }
 
-// command prepares the command, to log in r. Without a recording it is the user's command as it stands.
-func (v *invocation) command(r *recording.Recording, standing bool) *exec.Cmd {
+func (v *invocation) isPreview() bool {
+	return v.isPulumi() && len(v.arguments) > 1 && slices.Contains([]string{"preview", "pre"}, v.arguments[1])
+}
+
+// command prepares the command, to log in r. Without a recording it is the user's command as it stands. modes are words
+// of PULUMI_DIFF_EXPLAIN for the wrapped providers.
+func (v *invocation) command(r *recording.Recording, modes []string) *exec.Cmd {
 	child := exec.Command(v.arguments[0], v.arguments[1:]...)
 	if r == nil {
 		return child
 	}
 	// A wrapped provider's notes go into the log, which so has them ahead of the answers that they explain.
 	child.Env = append(os.Environ(), setup.HandoffVariable+"="+r.Log.Path)
-	if standing {
-		child.Env = append(child.Env, setup.ModeVariable+"="+os.Getenv(setup.ModeVariable)+",all")
+	if len(modes) > 0 {
+		child.Env = append(child.Env, setup.ModeVariable+"="+os.Getenv(setup.ModeVariable)+","+strings.Join(modes, ","))
 	}
 	if v.isPulumi() && v.ownEvents.name == "" {
 		askForEvents(child, r.Events.Path)

@@ -5,18 +5,19 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/analysis"
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
+	"github.com/diffexplain/diffexplain/internal/otelenv"
 )
 
 type logCommand struct {
 	output
 	mappings []string
 	events   string
+	trace    bool
 }
 
 func newLogCommand() *cobra.Command {
@@ -38,6 +39,7 @@ func newLogCommand() *cobra.Command {
 	l.addFlags(command)
 	command.Flags().StringArrayVar(&l.mappings, "mapping", nil, "a provider's mapping `FILE`, from \"pulumi package get-mapping terraform NAME\"; may be repeated")
 	command.Flags().StringVar(&l.events, "events", "", "the `FILE` that Pulumi's --event-log wrote in the same run")
+	command.Flags().BoolVar(&l.trace, "trace", false, "send the log's calls and their notes as spans, to OTEL_EXPORTER_OTLP_ENDPOINT")
 	return command
 }
 
@@ -45,13 +47,16 @@ func (l *logCommand) explain(command *cobra.Command, name string) error {
 	if err := l.validate(append(l.mappings, name, l.events)...); err != nil {
 		return err
 	}
+	if l.trace && !otelenv.Requested() {
+		return errors.New("--trace needs a collector: set OTEL_EXPORTER_OTLP_ENDPOINT, as to http://127.0.0.1:4318")
+	}
 	var mapped schemas
 	for _, mapping := range l.mappings {
 		if err := readFile(mapping, mapped.read); err != nil {
 			return fmt.Errorf("--mapping: %w", err)
 		}
 	}
-	a := analysis.New(analysis.Options{Standing: l.all, Schema: mapped.find})
+	a := analysis.New(analysis.Options{Standing: l.all, Schema: mapped.find, Traces: l.trace, Values: l.values})
 	read := func(input io.Reader) error {
 		meter := newProgress(input, command.ErrOrStderr())
 		defer meter.clear()
@@ -74,14 +79,15 @@ func (l *logCommand) explain(command *cobra.Command, name string) error {
 			err = fmt.Errorf("--events: %w", eventsErr)
 		}
 	}
-	document := documentOf(command.Context(), a)
+	document := l.documentOf(command.Context(), a)
+	sent := !l.trace || sendSpans(command.Context(), command, a, &document)
 	if err != nil {
 		document.Incomplete = err.Error() + ". Only what comes before that is explained."
 	}
 	if err := l.show(command, document); err != nil {
 		return err
 	}
-	if err != nil && !errors.Is(err, grpclog.ErrCutOff) {
+	if failed := err != nil && !errors.Is(err, grpclog.ErrCutOff); failed || !sent {
 		return exitStatus(statusBadInput)
 	}
 	verdict := l.verdict(document.Lines)
@@ -102,32 +108,3 @@ func readFile(name string, read func(io.Reader) error) error {
 	}
 	return nil
 }
-
-// progressInterval is both how long a read may take in silence and how often progress is redrawn.
-const progressInterval = time.Second
-
-// progress shows on a terminal how much has been read.
-type progress struct {
-	io.Reader
-	terminal io.Writer
-	bytes    int
-	next     time.Time
-}
-
-func newProgress(input io.Reader, stderr io.Writer) *progress {
-	if !isTerminal(stderr) {
-		stderr = io.Discard
-	}
-	return &progress{Reader: input, terminal: stderr, next: time.Now().Add(progressInterval)}
-}
-
-func (p *progress) Read(buffer []byte) (int, error) {
-	n, err := p.Reader.Read(buffer)
-	if p.bytes += n; time.Now().After(p.next) {
-		p.next = time.Now().Add(progressInterval)
-		fmt.Fprintf(p.terminal, "\rReading the log: %d MB", p.bytes/1e6)
-	}
-	return n, err
-}
-
-func (p *progress) clear() { fmt.Fprint(p.terminal, "\r\x1b[K") }

@@ -56,7 +56,7 @@ func newCommand() *cobra.Command {
 		Use:   "pulumi-diff-explain",
 		Short: "Say why Pulumi updates, replaces or ignores a resource",
 		Long: "Say why Pulumi updates, replaces or ignores a resource, with any installed provider.\n" +
-			"Notes name property paths and never show a value.\n\n" +
+			"Notes name property paths and show no value unless --values asks.\n\n" +
 			"Exit status: 0; 2 for bad usage or input; 20 when --fail-on matches; Pulumi's own when that fails.",
 		Example: "  pulumi-diff-explain run -- pulumi preview\n  pulumi-diff-explain log grpc.json\n  pulumi-diff-explain cause state-omitted",
 		Version: version(), SilenceUsage: true, SilenceErrors: true, DisableSuggestions: true,

@@ -65,20 +65,23 @@ func TestBadUsageIsNamed(t *testing.T) {
 	holed := filepath.Join(t.TempDir(), "mapping")
 	must(0, os.WriteFile(holed, []byte(`{"provider":{"resources":{"a":{"b":null}}}}`), 0o600))
 	for want, arguments := range map[string][]string{
-		"schema is missing":      {"log", "--mapping", holed, log},
-		"unknown command":        {"explain"},
-		"takes one FILE":         {"log"},
-		"no such file":           {"log", "missing.json"},
-		"is a directory":         {"log", "testdata"},
-		"must be text, json or":  {"log", "--format", "xml", log},
-		`neither "recurring"`:    {"log", "--fail-on", "drift,typo", log},
-		"would overwrite":        {"log", "--output", log, log},
-		"--mapping":              {"log", "--mapping", log, log},
-		"not an event":           {"log", "--events", log, log},
-		"run needs a command":    {"run", "--"},
-		"executable file not":    {"run", "--", "no-such-program"},
-		"--output: open missing": {"run", "--output", "missing/notes", "--", "true"},
-		"there is no cause":      {"cause", "typo"},
+		"schema is missing":         {"log", "--mapping", holed, log},
+		"unknown command":           {"explain"},
+		"takes one FILE":            {"log"},
+		"no such file":              {"log", "missing.json"},
+		"is a directory":            {"log", "testdata"},
+		"must be text, json or":     {"log", "--format", "xml", log},
+		`neither "recurring"`:       {"log", "--fail-on", "drift,typo", log},
+		"would overwrite":           {"log", "--output", log, log},
+		"--mapping":                 {"log", "--mapping", log, log},
+		"not an event":              {"log", "--events", log, log},
+		"run needs a command":       {"run", "--"},
+		"executable file not":       {"run", "--", "no-such-program"},
+		"--output: open missing":    {"run", "--output", "missing/notes", "--", "true"},
+		"must be a whole version":   {"run", "--against", "aws@6", "--", "true"},
+		"--prove=false forbids":     {"run", "--against", "6.0.0", "--prove=false", "--", "true"},
+		"--trace needs a collector": {"log", "--trace", log},
+		"there is no cause":         {"cause", "typo"},
 	} {
 		if got := invoke("", arguments...); got.status != 2 || !strings.Contains(got.stderr, want) {
 			t.Errorf("%v: %+v", arguments, got)

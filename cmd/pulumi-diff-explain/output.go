@@ -18,6 +18,7 @@ import (
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/analysis"
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/render"
 	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/plaintext"
 	"github.com/diffexplain/diffexplain/internal/report"
 	"github.com/diffexplain/diffexplain/internal/setup"
 )
@@ -30,7 +31,7 @@ var formats = []string{"text", "json", "markdown"}
 type output struct {
 	format, file string
 	failOn       []string
-	all          bool
+	all, values  bool
 }
 
 func (o *output) addFlags(command *cobra.Command) {
@@ -39,6 +40,7 @@ func (o *output) addFlags(command *cobra.Command) {
 	flags.StringVar(&o.file, "output", "", "write the notes to this `FILE` instead of standard output")
 	flags.StringSliceVar(&o.failOn, "fail-on", nil, "exit with 20 if a note has one of these cause `CODES`, or with \"recurring\" if one will come back")
 	flags.BoolVar(&o.all, "all", false, "also show the notes that a healthy stack gets on every run")
+	flags.BoolVar(&o.values, "values", false, "show the program's and state's values, and the keys that differ inside a document; never a secret")
 	for name, words := range map[string][]string{"format": formats, "fail-on": append(causeCodes(), recurring)} {
 		cobra.CheckErr(command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)))
 	}
@@ -102,12 +104,16 @@ func isTerminal(writer io.Writer) bool {
 }
 
 // documentOf ends an analysis, and gathers what the closing lines need.
-func documentOf(ctx context.Context, a *analysis.Analysis) render.Document {
+func (o *output) documentOf(ctx context.Context, a *analysis.Analysis) render.Document {
 	lines := a.Finish(ctx)
-	return render.Document{
+	document := render.Document{
 		Lines: lines, Failed: a.Seen.Failed, Deleted: len(a.Seen.Deleted), WithoutEvents: a.Seen.Calls > 0 && a.Seen.Events == 0,
 		CutInDoubt: a.Seen.CutInDoubt, Unfinished: a.Seen.Unfinished,
 	}
+	if o.values && a.Seen.Calls > 0 && a.Seen.Events == 0 && len(lines) > 0 {
+		document.Remarks = append(document.Remarks, "No values are shown: without Pulumi's event log it is not known which are secret.")
+	}
+	return document
 }
 
 // show writes the notes. What is wrong with the run goes to standard error too, where the output would not tell.
@@ -116,8 +122,14 @@ func (o *output) show(command *cobra.Command, document render.Document) error {
 		if document.Incomplete != "" {
 			complain(command, document.Incomplete)
 		}
-		if failure := document.UntoldFailure(); failure != "" && o.format == "json" {
+		if o.format != "json" {
+			return
+		}
+		if failure := document.UntoldFailure(); failure != "" {
 			complain(command, failure)
+		}
+		for _, remark := range document.Remarks {
+			fmt.Fprintln(command.ErrOrStderr(), plaintext.Line(remark))
 		}
 	}()
 	var text bytes.Buffer

@@ -6,23 +6,34 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/analysis"
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/asking"
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/process"
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/recording"
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/render"
+	"github.com/diffexplain/diffexplain/internal/otelenv"
 )
 
+type runCommand struct {
+	output
+	questions
+}
+
 func newRunCommand() *cobra.Command {
-	var o output
+	var c runCommand
 	command := &cobra.Command{
 		Use:   "run [flags] -- pulumi preview|up|refresh|import ...",
 		Short: "Run Pulumi, then explain what it did",
 		Long: "Run Pulumi, then explain what it did. Pulumi's gRPC log, which holds secrets in plain text,\n" +
-			"is read as it grows and never kept. Whatever happens to the recording, Pulumi goes on.",
+			"is read as it grows and never kept. Whatever happens to the recording, Pulumi goes on.\n" +
+			"Afterwards a provider with something to explain is started and configured once more, and\n" +
+			"sent Check and Diff to test the notes and their fixes.",
 		Example: "  pulumi-diff-explain run -- pulumi preview\n" +
+			"  pulumi-diff-explain run --against aws@6.46.0 -- pulumi preview\n" +
 			"  pulumi-diff-explain run --fail-on recurring --format markdown --output why.md -- pulumi preview --refresh",
 		Args: func(_ *cobra.Command, arguments []string) error {
 			if len(arguments) == 0 {
@@ -30,52 +41,60 @@ func newRunCommand() *cobra.Command {
 			}
 			return nil
 		},
-		RunE: func(command *cobra.Command, arguments []string) error { return run(command, &o, arguments) },
+		RunE: c.run,
 	}
 	command.Flags().SetInterspersed(false)
-	o.addFlags(command)
+	c.output.addFlags(command)
+	c.questions.addFlags(command)
 	return command
 }
 
 // run exits as Pulumi does. Once that has started, only a gate can make the status another.
-func run(command *cobra.Command, o *output, arguments []string) error {
+func (c *runCommand) run(command *cobra.Command, arguments []string) error {
 	v := newInvocation(arguments)
-	if err := o.validate(v.ownLog.name, v.ownEvents.name); err != nil {
+	if err := cmp.Or(c.questions.validate(command), c.output.validate(v.ownLog.name, v.ownEvents.name)); err != nil {
 		return err
 	}
 	defer process.SurviveBrokenPipes()()
-	document, status, err := record(command, v, o.all)
+	document, status, err := c.record(command, v)
 	if err != nil {
 		complain(command, err.Error())
 		return exitStatus(cmp.Or(status, statusBadInput))
 	}
-	if err := contain(func() error { return o.show(command, document) }); err != nil {
+	if err := contain(func() error { return c.show(command, document) }); err != nil {
 		complain(command, "The notes could not be written: "+err.Error()+".")
 	}
 	switch {
 	case status != 0:
 		return exitStatus(status)
-	case !document.IsWhole() && len(o.failOn) > 0:
+	case !document.IsWhole() && len(c.failOn) > 0:
 		return errGateOnPart
 	default:
-		return o.verdict(document.Lines)
+		return c.verdict(document.Lines)
 	}
 }
 
 // record runs Pulumi and explains the recording, which is gone when it returns. It fails only if Pulumi did not start.
-func record(command *cobra.Command, v *invocation, standing bool) (document render.Document, status int, err error) {
+func (c *runCommand) record(command *cobra.Command, v *invocation) (document render.Document, status int, err error) {
 	parent := process.NewParent()
 	defer parent.Close()
-	a := analysis.New(analysis.Options{Standing: standing, Live: true})
-	r, lost := recording.New()
-	followed := make(chan error, 1)
 	reading, stopReading := context.WithCancel(command.Context())
 	defer stopReading()
+	providers := c.providers(reading, command, v, parent)
+	defer providers.Close()
+	options := analysis.Options{Standing: c.all, Live: true, Compares: len(c.candidates) > 0, Traces: otelenv.Requested(), Values: c.values}
+	// An update must not share its machine with one more provider, which may take gigabytes.
+	if v.isPreview() {
+		options.Expect = providers.Expect
+	}
+	a := analysis.New(options)
+	r, lost := recording.New()
+	followed := make(chan error, 1)
 	if lost == nil {
 		defer r.Close()
 		go func() { followed <- follow(reading, a, r) }()
 	}
-	child := v.command(r, standing)
+	child := v.command(r, c.wrapModes())
 	child.Stdin, child.Stdout, child.Stderr = command.InOrStdin(), command.OutOrStdout(), command.ErrOrStderr()
 	status, err = parent.Run(child)
 	if lost != nil {
@@ -88,9 +107,18 @@ func record(command *cobra.Command, v *invocation, standing bool) (document rend
 	if lost = <-followed; err != nil {
 		return document, status, err
 	}
-	lost = cmp.Or(lost, contain(func() error { return readRest(ctx, command, a, v, r) }))
+	lost = cmp.Or(lost, contain(func() error { return readRest(ctx, a, v, r) }))
+	var answered answers
+	lost = cmp.Or(lost, contain(func() (err error) {
+		consultHistory(ctx, command, a, v)
+		answered, err = c.ask(command.Context(), a, providers)
+		return err
+	}))
 	lost = cmp.Or(contain(func() error {
-		document = documentOf(command.Context(), a)
+		document = c.documentOf(command.Context(), a)
+		if document.Remarks = append(answered.remarks, document.Remarks...); options.Traces {
+			sendSpans(ctx, command, a, &document)
+		}
 		return nil
 	}), lost)
 	switch document.Status = status; {
@@ -100,8 +128,21 @@ func record(command *cobra.Command, v *invocation, standing bool) (document rend
 		document.Incomplete = fmt.Sprintf("Part of the recording is lost, so notes may be missing: %v. Pulumi was not affected.", lost)
 	case a.Seen.Entries == 0 && status == 0:
 		document.Incomplete = "The recording has no provider calls, so nothing could be explained."
+	default:
+		document.Incomplete = strings.Join(answered.failures, " ")
 	}
 	return document, status, nil
+}
+
+// wrapModes is what the flags ask of providers that explain themselves.
+func (c *runCommand) wrapModes() (modes []string) {
+	if c.all {
+		modes = append(modes, "all")
+	}
+	if c.mode == asking.Always {
+		modes = append(modes, "prove")
+	}
+	return modes
 }
 
 // follow reads the log while Pulumi writes it, and after a failure keeps it from piling up.
@@ -114,12 +155,8 @@ func follow(ctx context.Context, a *analysis.Analysis, r *recording.Recording) e
 }
 
 // readRest reads what could not be read while Pulumi ran.
-func readRest(ctx context.Context, command *cobra.Command, a *analysis.Analysis, v *invocation, r *recording.Recording) error {
+func readRest(ctx context.Context, a *analysis.Analysis, v *invocation, r *recording.Recording) error {
 	err := v.ownLog.readNew(true, func(input io.Reader) error { return a.ReadLog(ctx, input) })
-	hasHistory := consultHistory(ctx, command, a, v)
-	if mapped := fetchMappings(ctx, command, v.project, a.Providers); len(mapped) > 0 || hasHistory {
-		err = cmp.Or(err, a.Reexplain(command.Context(), mapped.find))
-	}
 	var eventsErr error
 	if v.ownEvents.name == "" {
 		eventsErr = a.ReadEvents(r.Events.Reader())

@@ -93,8 +93,8 @@ func TestRunNeverStartsADynamicProvider(t *testing.T) {
 	must(0, os.WriteFile(program, []byte("#!/bin/sh\ntouch \"$0.started\"\n"), 0o700))
 	t.Setenv("PATH", folder+":"+os.Getenv("PATH"))
 	log := strings.ReplaceAll(fixture(replacement), `"name":"terraform-provider"`, `"name":"pulumi-nodejs"`)
-	got := invoke(log, "run", "--format", "json", "--", "sh", "-c", `cat >>"$PULUMI_DEBUG_GRPC"`)
-	if _, err := os.Stat(program + ".started"); err == nil || got.summary() != replacementNotes || got.stderr != "" {
+	got := invoke(log, "run", "--prove", "--format", "json", "--", "sh", "-c", `cat >>"$PULUMI_DEBUG_GRPC"`)
+	if _, err := os.Stat(program + ".started"); err == nil || got.summary() != replacementNotes || !strings.Contains(got.stderr, "never started again") {
 		t.Errorf("%+v", got)
 	}
 }

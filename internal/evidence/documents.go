@@ -113,6 +113,18 @@ func (d *Documents) pair(a, b string) (x, y *document, both bool) {
 	return x, y, y != nil
 }
 
+// Open returns what two strings hold, if both hold a JSON or YAML object or list. Their keys come from inside a
+// string, so they must not be printed.
+func (d *Documents) Open(a, b *Value) (x, y *Value, both bool) {
+	if a.Kind() != String || b.Kind() != String {
+		return nil, nil, false
+	}
+	if first, second, both := d.pair(a.text, b.text); both {
+		return &first.Value, &second.Value, true
+	}
+	return nil, nil, false
+}
+
 // DocumentRelation is how two JSON or YAML documents lie to each other.
 type DocumentRelation uint8
 
@@ -127,14 +139,11 @@ const (
 
 // Compare relates two strings that both hold a JSON or YAML object or list.
 func (d *Documents) Compare(a, b *Value) DocumentRelation {
-	if a.Kind() != String || b.Kind() != String {
-		return NotDocuments
-	}
-	x, y, both := d.pair(a.text, b.text)
+	x, y, both := d.Open(a, b)
 	if !both {
 		return NotDocuments
 	}
-	switch second, first := within(&x.Value, &y.Value), within(&y.Value, &x.Value); {
+	switch second, first := within(x, y), within(y, x); {
 	case second && first:
 		return EqualDocuments
 	case second:

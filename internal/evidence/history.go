@@ -13,6 +13,9 @@ const MayBeNoEdit = "If you made no edit, a refresh recorded drift or a permanen
 // MayBeEdit is said of a respelling in the same case.
 const MayBeEdit = "Or you have just edited it: a refresh overwrites the recorded inputs, so the two look alike."
 
+// ValuesWouldTell is said of two documents that differ. The command takes it out when it shows values.
+const ValuesWouldTell = "`pulumi-diff-explain run --values` names the keys, unless the document is secret."
+
 // History says what wrote a resource's recorded inputs. The zero value says that an up did.
 type History struct {
 	// Imported is set when an import did, and no up has run since.

@@ -1,7 +1,9 @@
 package evidence
 
 import (
+	"encoding/json"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -24,10 +26,55 @@ func Patch(bag *structpb.Struct, edits []Edit, schema *Schema, inputs bool) *str
 		bag = &structpb.Struct{}
 	}
 	root := structpb.NewStructValue(proto.CloneOf(bag))
-	return patcher{inputs}.apply(root, edits, 0, schema).GetStructValue()
+	return patcher{inputs: inputs}.apply(root, edits, 0, schema).GetStructValue()
 }
 
-type patcher struct{ inputs bool }
+// PatchDocument makes edits in a parsed document, and returns a string that spells the result in JSON, which is YAML too.
+func PatchDocument(document *Value, edits []Edit) *Value {
+	p := patcher{nulls: true}
+	wire := p.encode(document, nil)
+	if len(edits) > 0 {
+		wire = p.apply(wire, edits, 0, nil)
+	}
+	text, _ := json.Marshal(wire.AsInterface()) // AsInterface gives nothing that JSON lacks.
+	patched := NewString(string(text))
+	return &patched
+}
+
+// Another returns a value like v with one string, number or boolean changed, or nil if v holds none.
+func (v *Value) Another() *Value {
+	var other Value
+	switch v.Kind() {
+	case Bool:
+		other = NewBool(v.IsZero())
+	case Number:
+		other = NewNumber(v.number + max(1, math.Abs(v.number)/maxExactInteger*2))
+	case String:
+		// A digit keeps most names, numerals and durations well formed.
+		other = NewString("1" + v.text)
+	default:
+		for i := range v.Len() {
+			if child := v.children[i].Another(); child != nil {
+				other = Value{kind: v.kind, children: slices.Clone(v.children)}
+				other.children[i] = child.Named(v.children[i].key)
+				return &other
+			}
+		}
+		return nil
+	}
+	return &other
+}
+
+// Rotated returns a list with its first element last.
+func (v *Value) Rotated() *Value {
+	return &Value{kind: List, children: slices.Concat(v.children[1:], v.children[:1])}
+}
+
+type patcher struct {
+	inputs bool
+	// nulls keeps an explicit null, so that only a nil value removes.
+	nulls bool
+}
 
 // apply makes the edits, all of which pass through wire at the given depth. It returns nil for a removal.
 func (p patcher) apply(wire *structpb.Value, edits []Edit, depth int, schema *Schema) *structpb.Value {
@@ -114,6 +161,9 @@ func (p patcher) encode(v *Value, schema *Schema) *structpb.Value {
 		}
 		return structpb.NewStructValue(&structpb.Struct{Fields: fields})
 	default:
+		if p.nulls && v != nil {
+			return structpb.NewNullValue()
+		}
 		return nil
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/protobuf/types/known/structpb"
 )
 
 // The errors of calls that returned nothing.
@@ -19,6 +20,22 @@ type Plan struct {
 	Config, Prior, Planned *Value
 	// Replaces holds the paths that force replacement, with a set's element as AnyIndex.
 	Replaces []Path
+	// Legacy is set when the provider has said that the plan is SDKv2's, which a mapping does not show.
+	Legacy bool
+}
+
+// Upgrade is a change of the provider's version. A version that is not known is empty.
+type Upgrade struct {
+	From, To string
+	// Trial is set when the call went to version To only to learn what that would do.
+	Trial bool
+}
+
+// Sighting is the values behind a note.
+type Sighting struct {
+	Program, State *Value
+	// Inside holds the paths that matter within a JSON or YAML string. Their keys are part of the value.
+	Inside []Path
 }
 
 // Recorder rides in a call's context and carries what is known about it beyond its request and response.
@@ -35,6 +52,12 @@ type Recorder struct {
 	StartStage func(name string) (end func(failed bool))
 	// Rediff runs one more Diff. It fails once the time for experiments is spent.
 	Rediff func(*pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, *Recorder, error)
+	// Recheck runs the resource's Check again, on what edit makes of the program's inputs. It is set only with Rediff.
+	Recheck func(edit func(program *structpb.Struct) *structpb.Struct) (*pulumirpc.CheckResponse, error)
+	// Upgrade is one that the provider's own calls do not show.
+	Upgrade *Upgrade
+	// Sight is called for each of the call's notes, in order.
+	Sight func(Sighting)
 	// History returns what the stack's history says of the resource, or nil if it does not tell.
 	History func() *History
 	// Shelf keeps the documents that the call parses.

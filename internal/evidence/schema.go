@@ -63,7 +63,8 @@ type Default struct {
 type Traits struct {
 	Type   Type
 	Origin Origin
-	// Name is Pulumi's name and TerraformName Terraform's. Both are empty for an element.
+	// Name is Pulumi's name and TerraformName Terraform's. Both are empty for an element. A whole resource has
+	// its Terraform type.
 	Name, TerraformName string
 	// Wrappers counts the one-element lists (MaxItemsOne) that Terraform has around the value and Pulumi has not.
 	Wrappers int

@@ -44,7 +44,7 @@ func (n *Node) Fate() Fate {
 }
 
 func (n *Node) overridden() bool {
-	if n.Traits().StateFunc {
+	if n.HasStateFunc() {
 		return false
 	}
 	emptied := n.Planned.IsEmpty() && !n.Config.IsZero()
@@ -92,12 +92,28 @@ func (n *Node) answeredFate() Fate {
 
 // Blurs reports whether SDKv2 plans one kind of nothing for another.
 func (n *Node) Blurs() bool {
-	return n.Of().Schema.Is().Origin == evidence.SDKv2 && n.Prior.IsZero() && n.Planned.IsZero()
+	return n.Of().legacyPlan && n.Prior.IsZero() && n.Planned.IsZero()
+}
+
+// HasStateFunc goes by the live schema or by SDKv2's plan, in which nothing else can put a new string in the place of
+// one that the program sets, unless the property is Computed.
+func (n *Node) HasStateFunc() bool {
+	if traits := n.Traits(); traits.Live() || !n.Of().legacyPlan || traits.Computed {
+		return traits.StateFunc
+	}
+	strings := n.Config.Kind() == evidence.String && n.Planned.Kind() == evidence.String && !n.Planned.IsEmpty()
+	return strings && !evidence.Equal(n.Planned, n.Config, nil) && !evidence.Equal(n.Planned, n.Prior, nil)
+}
+
+// PlansDefault reports whether SDKv2 plans a value that only a default can have given: CustomizeDiff may set none
+// but Computed properties. A zero may be its mere word for null.
+func (n *Node) PlansDefault() bool {
+	return n.Of().legacyPlan && n.IsField() && !n.Computed && n.Config.IsNull() && n.Planned.IsScalar() && !n.Planned.IsZero()
 }
 
 // Wanted is the value that a [Written] path is compared with state as: under a StateFunc, that function's result.
 func (n *Node) Wanted() *evidence.Value {
-	if n.Of().hasPlan && n.Traits().StateFunc {
+	if n.Of().hasPlan && n.HasStateFunc() {
 		return n.Planned
 	}
 	return n.Config

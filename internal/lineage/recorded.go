@@ -17,7 +17,7 @@ func (n *Node) RecordedBy() Recorder {
 func (n *Node) MayBeRefresh() bool {
 	state := n.Unrefreshed
 	switch {
-	case n.RecordedBy() != UpOrRefresh || n.Traits().StateFunc:
+	case n.RecordedBy() != UpOrRefresh || n.HasStateFunc():
 		return false
 	case n.Aspect == Order:
 		return evidence.Survives(n.Old, state, n.Schema) || n.Traits().MayBeSet

@@ -74,6 +74,8 @@ type Resource struct {
 	MayHaveLeft func(evidence.Path) bool
 
 	hasPlan bool
+	// legacyPlan is set for a plan that SDKv2 made.
+	legacyPlan bool
 }
 
 // HasOld reports whether the recorded inputs are known.
@@ -82,11 +84,15 @@ func (r *Resource) HasOld() bool { return r.Root.Old != nil }
 // HasPlan reports whether Terraform's plan was seen. Without it, what changes is read from the answer.
 func (r *Resource) HasPlan() bool { return r.hasPlan }
 
+// HasLegacyPlan reports whether the plan was seen, and is SDKv2's.
+func (r *Resource) HasLegacyPlan() bool { return r.legacyPlan }
+
 // Complete adds Terraform's plan, if there is one. Without one, an answer that names no paths gets them as the
 // engine would find them, from the inputs.
 func (r *Resource) Complete(plan *evidence.Plan) {
 	if r.hasPlan = plan != nil; r.hasPlan {
 		r.Root.Config, r.Root.Prior, r.Root.Planned, r.Replaces = plan.Config, plan.Prior, plan.Planned, plan.Replaces
+		r.legacyPlan = plan.Legacy || r.Schema.Is().Origin == evidence.SDKv2
 	} else if r.Answer.Changes {
 		r.AnswerFromInputs()
 	}

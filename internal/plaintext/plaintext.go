@@ -3,6 +3,8 @@
 package plaintext
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
@@ -41,18 +43,32 @@ func isInvisible(r rune) bool { return !unicode.IsGraphic(r) }
 func AppendJSON(quoted []byte, text string) []byte {
 	quoted = append(quoted, '"')
 	for _, r := range text {
-		switch {
-		case r == '"' || r == '\\':
-			quoted = append(quoted, '\\', byte(r))
-		case isInvisible(r):
-			for _, unit := range utf16.AppendRune(nil, r) {
-				quoted = fmt.Appendf(quoted, `\u%04x`, unit)
-			}
-		default:
-			quoted = utf8.AppendRune(quoted, r)
+		if r == '"' || r == '\\' {
+			quoted = append(quoted, '\\')
 		}
+		quoted = appendVisible(quoted, r)
 	}
 	return append(quoted, '"')
+}
+
+// VisibleJSON puts valid JSON on one line, with every invisible character as an escape.
+func VisibleJSON(data []byte) (visible []byte) {
+	var compact bytes.Buffer
+	_ = json.Compact(&compact, data) // It is valid.
+	for _, r := range compact.String() {
+		visible = appendVisible(visible, r)
+	}
+	return visible
+}
+
+func appendVisible(text []byte, r rune) []byte {
+	if !isInvisible(r) {
+		return utf8.AppendRune(text, r)
+	}
+	for _, unit := range utf16.AppendRune(nil, r) {
+		text = fmt.Appendf(text, `\u%04x`, unit)
+	}
+	return text
 }
 
 // Words splits text at spaces, except inside double quotes or backticks, so that a quoted path or a command stays whole.

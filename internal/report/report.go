@@ -22,6 +22,18 @@ type Line struct {
 	Time            string `json:"time"`
 	ProviderVersion string `json:"provider_version,omitempty"`
 	explain.Note
+	// Against is the version that --against named, on a note of what that would do.
+	Against string `json:"against,omitempty"`
+	*Values
+	// Entry is the number of the log's entry that the note is about, or 0. It is never written.
+	Entry int `json:"-"`
+}
+
+// Values is what only --values shows. A value that is not known is left out.
+type Values struct {
+	InnerPaths   []string        `json:"inner_paths,omitempty"`
+	ProgramValue json.RawMessage `json:"program_value,omitempty"`
+	StateValue   json.RawMessage `json:"state_value,omitempty"`
 }
 
 // NewLine stamps a note with the present time.
@@ -70,7 +82,27 @@ func (l *Line) Write(logger *zerolog.Logger) {
 	if l.TraceID != "" {
 		text(event, "trace_id", l.TraceID)
 	}
+	if l.Against != "" {
+		text(event, "against", l.Against)
+	}
+	l.Values.write(event)
 	event.Send()
+}
+
+func (v *Values) write(event *zerolog.Event) {
+	if v == nil {
+		return
+	}
+	if len(v.InnerPaths) > 0 {
+		paths, _ := json.Marshal(v.InnerPaths) // Any strings can be written.
+		event.RawJSON("inner_paths", plaintext.VisibleJSON(paths))
+	}
+	if v.ProgramValue != nil {
+		event.RawJSON("program_value", plaintext.VisibleJSON(v.ProgramValue))
+	}
+	if v.StateValue != nil {
+		event.RawJSON("state_value", plaintext.VisibleJSON(v.StateValue))
+	}
 }
 
 // FixesJSON is the field fixes, in the report and on spans.

@@ -151,6 +151,24 @@ func (v View) Cut(path evidence.Path) evidence.Path {
 	return path
 }
 
+// IsSecret reports whether a path is at or inside a secret or a sensitive attribute.
+func (v View) IsSecret(path evidence.Path) bool {
+	return v.marked(path.Append(evidence.Key(""))) <= len(path)
+}
+
+// Shows reports whether a value that stands at a path has nothing secret in it, and no key that would be cut.
+func (v View) Shows(path evidence.Path, value *evidence.Value) bool {
+	if v.IsSecret(path) || len(v.Cut(path)) < len(path) {
+		return false
+	}
+	for i, element := range value.Elements() {
+		if !v.Shows(append(path, evidence.Index(i)), element) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(evidence.Keys(value), func(key string) bool { return !v.Shows(append(path, evidence.Key(key)), value.Field(key)) })
+}
+
 // CutText is [View.Cut] for a path that is spelled out. Pulumi's spelling does not escape backslashes, so a key
 // that ends in one cannot be read back, and such a path keeps its property alone.
 func (v View) CutText(text string) string {

@@ -2,6 +2,7 @@
 package tracing
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"slices"
@@ -30,6 +31,9 @@ import (
 
 // maxEvents stays below the SDK's limit of 128, past which it evicts the oldest: the roots.
 const maxEvents = 100
+
+// processName is the name of the span above all the calls of a provider's process.
+const processName = "provider process"
 
 // Tracer makes a provider's spans. A nil *Tracer makes none.
 type Tracer struct {
@@ -70,6 +74,8 @@ func New(name, version string, provider trace.TracerProvider) (*Tracer, error) {
 type Span struct {
 	tracer *Tracer
 	span   trace.Span
+	// end is when the call ended, if that is past.
+	end time.Time
 }
 
 // Start opens the span of an RPC. Under a server span that is already there it opens an internal one.
@@ -80,7 +86,7 @@ func (t *Tracer) Start(ctx context.Context, rpc, urn string) (context.Context, S
 	if urn != "" || rpc == "Configure" {
 		t.working.Store(true)
 	}
-	method := pulumirpc.ResourceProvider_ServiceDesc.ServiceName + "/" + rpc
+	method := methodOf(rpc)
 	name, kind, parent := method, trace.SpanKindServer, ctx
 	switch {
 	case t.ownTrace:
@@ -90,23 +96,31 @@ func (t *Tracer) Start(ctx context.Context, rpc, urn string) (context.Context, S
 	case t.outer.IsValid():
 		parent = trace.ContextWithRemoteSpanContext(ctx, t.outer)
 	}
-	attributes := append(make([]attribute.KeyValue, 0, 5), semconv.RPCSystemNameGRPC, semconv.RPCMethod(method))
-	if urn != "" {
-		attributes = append(attributes, otelx.URNKey.String(urn), otelx.TypeKey.String(urns.Type(urn)), otelx.NameKey.String(urns.Name(urn)))
-	}
-	_, span := t.tracer.Start(parent, name, trace.WithSpanKind(kind), trace.WithAttributes(attributes...))
+	_, span := t.tracer.Start(parent, name, trace.WithSpanKind(kind), attributesOf(method, urn))
 	// The provider gets the span's identity alone, so that it can neither add values to the span nor keep it
 	// alive. Under a server span its context stays as it is.
 	if kind == trace.SpanKindServer {
 		ctx = trace.ContextWithSpanContext(ctx, span.SpanContext())
 	}
-	return ctx, Span{t, span}
+	return ctx, Span{tracer: t, span: span}
+}
+
+func methodOf(rpc string) string {
+	return pulumirpc.ResourceProvider_ServiceDesc.ServiceName + "/" + rpc
+}
+
+func attributesOf(method, urn string) trace.SpanStartOption {
+	attributes := append(make([]attribute.KeyValue, 0, 5), semconv.RPCSystemNameGRPC, semconv.RPCMethod(method))
+	if urn != "" {
+		attributes = append(attributes, otelx.URNKey.String(urn), otelx.TypeKey.String(urns.Type(urn)), otelx.NameKey.String(urns.Name(urn)))
+	}
+	return trace.WithAttributes(attributes...)
 }
 
 // processSpan is the one parent that makes a provider process one trace.
 func (t *Tracer) processSpan() trace.Span {
 	t.startRoot.Do(func() {
-		_, t.root = t.tracer.Start(trace.ContextWithRemoteSpanContext(context.Background(), t.outer), "provider process")
+		_, t.root = t.tracer.Start(trace.ContextWithRemoteSpanContext(context.Background(), t.outer), processName)
 	})
 	return t.root
 }
@@ -175,8 +189,8 @@ func (s Span) Child(name string) Span {
 	if !s.Recording() {
 		return Span{}
 	}
-	_, child := s.tracer.tracer.Start(trace.ContextWithSpan(context.Background(), s.span), name)
-	return Span{s.tracer, child}
+	_, child := s.tracer.tracer.Start(trace.ContextWithSpan(context.Background(), s.span), name, trace.WithTimestamp(s.end))
+	return Span{s.tracer, child, s.end}
 }
 
 // Finish ends a child span.
@@ -187,7 +201,7 @@ func (s Span) Finish(failed bool) {
 	if failed {
 		s.span.SetStatus(otelcodes.Error, "")
 	}
-	s.span.End()
+	s.span.End(trace.WithTimestamp(s.end))
 }
 
 // serverFaults are the codes that OpenTelemetry counts as a server's errors, less Unimplemented. That is how a provider
@@ -244,7 +258,7 @@ func (s Span) Explain(result explain.Result) {
 	if len(notes) > maxEvents {
 		s.span.SetAttributes(otelx.NotesOmittedKey.Int(len(notes) - maxEvents))
 	}
-	now := trace.WithTimestamp(time.Now())
+	now := trace.WithTimestamp(cmp.Or(s.end, time.Now()))
 	for i := range notes[:min(len(notes), maxEvents)] {
 		fields := report.Fields(&notes[i])
 		attributes := make([]attribute.KeyValue, 0, len(fields))

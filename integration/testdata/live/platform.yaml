@@ -112,14 +112,14 @@ steps:
       - {resource: table, set: {"globalSecondaryIndices[0].projectionType": ALL}, truth: One field in a set of indexes is edited., roots: ["globalSecondaryIndices[0].projectionType input-changed update once"]}
       - {resource: policy, set: {'policy["fn::toJSON"].Statement[0].Action[2]': "s3:DeleteObject"}, truth: An action is added., roots: [policy input-changed update once]}
       - {resource: role, set: {'assumeRolePolicy["fn::toJSON"].Statement[0].Action': "sts:AssumeRole"}, truth: "The policy is respelled, and means the same to IAM.", roots: [assumeRolePolicy diff-suppressed none]}
-      - {resource: task, set: {'containerDefinitions["fn::toJSON"][0].image': "shop/web:2"}, truth: A new image takes a new revision., roots: [containerDefinitions input-changed replace once]}
+      - {resource: task, set: {'containerDefinitions["fn::toJSON"][0].image': "shop/web:2"}, truth: A new image takes a new revision., roots: [containerDefinitions input-changed replace once], inside: ["[0].image"]}
       - {resource: template, set: {userData: ZWNobyB0d28K}, truth: The script is edited., roots: [userData input-changed update once]}
       - {resource: logs, set: {retentionInDays: 30}, truth: The retention is edited., roots: [retentionInDays input-changed update once]}
       - {resource: bucket, set: {tags.owner: web}, truth: A tag is added., roots: [tags.owner input-changed update once]}
 
   - name: lost edits
     cases:
-      - {resource: task, set: {'containerDefinitions["fn::toJSON"][0].stop_timeout': 120}, truth: The provider drops the misspelt key., roots: [containerDefinitions diff-suppressed none], waits: keys inside documents}
+      - {resource: task, set: {'containerDefinitions["fn::toJSON"][0].stop_timeout': 120}, truth: The provider drops the misspelt key., roots: [containerDefinitions diff-suppressed none], inside: ["[0].stop_timeout"]}
       - {resource: dataGroup, set: {ingresses: null}, truth: The rules stay in the cloud., roots: [ingresses computed-kept none]}
       - {resource: network, set: {enableDnsHostnames: null}, truth: The setting stays on., roots: [enableDnsHostnames computed-kept none]}
       - {resource: password, set: {lower: null}, truth: "Its default is true, so nothing is lost."}

@@ -5,10 +5,12 @@ import (
 	"context"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/pf"
 	shim "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfshim"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/terraform/protocol"
 )
 
 type listResources interface{ ListResourcesMap() shim.ResourceMap }
@@ -81,13 +83,7 @@ func (s server) PlanResourceChange(ctx context.Context, request *tfprotov6.PlanR
 		func(r *tfprotov6.PlanResourceChangeResponse) []*tfprotov6.Diagnostic { return r.Diagnostics })
 	if recorder := evidence.FromContext(ctx); recorder != nil && err == nil && response != nil {
 		recorder.Plan = func(schema *evidence.Schema) *evidence.Plan {
-			values := s.decode(ctx, request.TypeName, schema, request.Config, request.PriorState, response.PlannedState)
-			if values == nil {
-				return nil
-			}
-			plan := &evidence.Plan{Config: &values[0], Prior: &values[1], Planned: &values[2]}
-			plan.Replaces = replacePaths(response.RequiresReplace, plan, schema)
-			return plan
+			return protocol.Plan(s.typeOf(ctx, request.TypeName), schema, request, response)
 		}
 	}
 	return response, err
@@ -96,7 +92,7 @@ func (s server) PlanResourceChange(ctx context.Context, request *tfprotov6.PlanR
 func (s server) ReadResource(ctx context.Context, request *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
 	if recorder := evidence.FromContext(ctx); recorder != nil {
 		recorder.Plan = func(schema *evidence.Schema) *evidence.Plan {
-			if values := s.decode(ctx, request.TypeName, schema, request.CurrentState); values != nil {
+			if values := protocol.Values(s.typeOf(ctx, request.TypeName), schema, request.CurrentState); values != nil {
 				return &evidence.Plan{Prior: &values[0]}
 			}
 			return nil
@@ -106,25 +102,13 @@ func (s server) ReadResource(ctx context.Context, request *tfprotov6.ReadResourc
 		func(r *tfprotov6.ReadResourceResponse) []*tfprotov6.Diagnostic { return r.Diagnostics })
 }
 
-// decode returns nil if any value cannot be read.
-func (s server) decode(ctx context.Context, typeName string, schema *evidence.Schema, encoded ...*tfprotov6.DynamicValue) []evidence.Value {
+// typeOf returns nil for a resource that the provider does not have.
+func (s server) typeOf(ctx context.Context, typeName string) tftypes.Type {
 	resources, err := s.provider.Resources(ctx)
 	if err != nil || !withName(resources.Has, typeName) {
 		return nil
 	}
-	objectType := withName(resources.Schema, typeName).Type(ctx)
-	values := make([]evidence.Value, len(encoded))
-	for i, dynamic := range encoded {
-		if dynamic == nil {
-			return nil
-		}
-		value, err := dynamic.Unmarshal(objectType)
-		if err != nil {
-			return nil
-		}
-		values[i] = schema.InPulumiShape(fromTerraform(value))
-	}
-	return values
+	return withName(resources.Schema, typeName).Type(ctx)
 }
 
 // withName calls a function whose parameter type is internal to the bridge and so cannot be named.

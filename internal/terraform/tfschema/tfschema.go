@@ -33,7 +33,9 @@ func source(provider *info.Provider, builderFor func(terraformType string) build
 				if !ok {
 					return nil
 				}
-				return builderFor(name).object(found.Schema, resource.Fields)
+				schema := builderFor(name).object(found.Schema, resource.Fields)
+				schema.TerraformName = name
+				return schema
 			})
 		}
 		return byToken

@@ -26,25 +26,32 @@ type Options struct {
 	// Standing asks also for standing notes.
 	Standing bool
 	// Schema returns the schema for a type token, or nil. It may itself be nil.
-	Schema func(token string) *evidence.Schema
+	Schema Schemas
 	// Live says that the log is still being written, and cannot be read twice. The entries that
 	// [Analysis.Reexplain] needs are then kept.
 	Live bool
+	// Expect, unless it is nil, is told of a provider that [Analysis.Reexplain] will need as soon as that is plain.
+	Expect func(Launch)
+	// Compares keeps what [Analysis.Compare] needs, Traces what [Analysis.Traces] does, and Values puts values on the notes.
+	Compares, Traces, Values bool
 }
 
 // Analysis gathers the notes of one log.
 type Analysis struct {
 	options Options
-	// Providers are by package name.
-	Providers map[string]*Provider
 	// Seen is what the log and the events have shown besides notes.
 	Seen Seen
 
-	lines     []*report.Line
+	// trials holds the notes on what another version would do.
+	lines, trials []*report.Line
+	// entries counts those that are read, and current is the number of the one in hand, or 0.
+	entries, current int
+
 	resources map[string]*resource
 	marks     map[string]*secrets.Marks
-	plugins   map[string]Plugin
-	starting  map[string]Plugin // the last to get a Handshake
+	// providers is by package, and versions by plugin.
+	providers map[string]*provider
+	versions  map[string]string
 	// wrapped holds the resources whose provider explains them itself.
 	wrapped   map[string]bool
 	instances instances
@@ -52,6 +59,8 @@ type Analysis struct {
 	waiting   waiting
 	calls     openCalls
 	tape      *tape
+	timeline  *timeline
+	values    values
 	shelf     *evidence.Shelf
 	bags      grpclog.Bags
 }
@@ -77,6 +86,8 @@ type Seen struct {
 // resource is what the engine's side says about a resource that has something to explain.
 type resource struct {
 	created, refreshed bool
+	// wantsSchema is set when a schema could add to its notes, and questionable when an experiment could.
+	wantsSchema, questionable bool
 	// hasKeys is set when a note's path goes below a top-level property.
 	hasKeys bool
 	// inEvents is set when an event has shown its state, and with that the state's secrets.
@@ -90,18 +101,23 @@ type resource struct {
 	// replacedWith holds the resources whose replacement replaces this one.
 	replacedWith []string
 	step         *step
+	masked       masked
 }
 
 // New returns an analysis that has read nothing.
 func New(options Options) *Analysis {
 	a := &Analysis{
-		options: options, Providers: map[string]*Provider{}, Seen: Seen{Deleted: map[string]bool{}},
+		options: options, Seen: Seen{Deleted: map[string]bool{}},
 		resources: map[string]*resource{}, marks: map[string]*secrets.Marks{},
-		plugins: map[string]Plugin{}, starting: map[string]Plugin{}, wrapped: map[string]bool{},
-		past: past{asked: map[string]bool{}}, instances: instances{of: map[string]string{}},
+		providers: map[string]*provider{}, versions: map[string]string{}, wrapped: map[string]bool{},
+		past: past{asked: map[string]bool{}}, instances: newInstances(options.Live),
+		values: values{sightings: map[*report.Line]sighting{}, wrapped: map[string][]*report.Line{}},
 	}
-	if options.Live {
+	if options.Live || options.Values {
 		a.tape, a.shelf = newTape(), &evidence.Shelf{}
+	}
+	if options.Traces {
+		a.timeline = &timeline{calls: map[int]*timedCall{}, wrapped: map[string]bool{}}
 	}
 	return a
 }
@@ -113,11 +129,36 @@ func (a *Analysis) resource(urn string) *resource {
 	return a.resources[urn]
 }
 
-func (a *Analysis) schemaOf(urn string) *evidence.Schema {
-	if a.options.Schema == nil {
-		return nil
+// hold keeps all that the log and the events will say of a resource.
+func (a *Analysis) hold(urn string) *resource {
+	a.tape.hold(urn)
+	return a.resource(urn)
+}
+
+// schemasFor returns nil if the resource's provider has given none.
+func (a *Analysis) schemasFor(urn string) Schemas {
+	if a.options.Schema != nil {
+		return a.options.Schema
 	}
-	return a.options.Schema(urns.Type(urn))
+	if own := a.instances.serving(urn); own != nil {
+		return own.schemas
+	}
+	return nil
+}
+
+func (a *Analysis) schemaOf(urn string) *evidence.Schema {
+	if schemas := a.schemasFor(urn); schemas != nil {
+		return schemas(urns.Type(urn))
+	}
+	return nil
+}
+
+func linesByURN(lines []*report.Line) map[string][]*report.Line {
+	byURN := map[string][]*report.Line{}
+	for _, line := range lines {
+		byURN[line.URN] = append(byURN[line.URN], line)
+	}
+	return byURN
 }
 
 func (a *Analysis) add(line *report.Line) {
@@ -127,15 +168,21 @@ func (a *Analysis) add(line *report.Line) {
 }
 
 func (a *Analysis) keep(line *report.Line) {
-	a.lines = append(a.lines, line)
-	r := a.resource(line.URN)
+	a.lines, line.Entry = append(a.lines, line), cmp.Or(line.Entry, a.current)
+	r := a.hold(line.URN)
 	r.refreshed = r.refreshed || line.Operation == explain.OperationRefresh
 	r.hasKeys = r.hasKeys || isNested(line.Path)
-	a.tape.hold(line.URN)
 	a.instances.watch = a.instances.watch || line.RPC == "DiffConfig"
 	// A mapping adds nothing to a call that was cut short, and a provider that has just died is best left alone.
-	if cutShort := line.Cause == explain.Unexplained && line.Effect == explain.EffectError && line.Detail != "failed"; !cutShort && !a.isWrapped(line.URN) {
-		a.provider(urns.Package(line.URN)).HasNotes = true
+	cutShort := line.Cause == explain.Unexplained && line.Effect == explain.EffectError && line.Detail != "failed"
+	r.wantsSchema = r.wantsSchema || !cutShort
+	if r.questionable || line.RPC != "Diff" || line.Operation == explain.OperationRefresh || line.Effect == explain.EffectError {
+		return
+	}
+	if r.questionable = true; a.options.Expect != nil && a.wantsProvider(line.URN) {
+		if own := a.instances.serving(line.URN); own != nil {
+			a.options.Expect(a.instances.describe(own).Launch)
+		}
 	}
 }
 
@@ -165,14 +212,18 @@ func (a *Analysis) read(ctx context.Context, entry *grpclog.Entry) (err error) {
 		if recover() != nil {
 			err = grpclog.ErrInternal
 		}
-		if err != nil {
+		if a.current = 0; err != nil {
 			err = &grpclog.Error{Line: entry.StartLine, Cause: err}
 		}
 	}()
+	a.entries++
+	a.current, entry.Number = a.entries, a.entries
 	if entry.Method == "" && (entry.Version != 0 || entry.Cause != "") {
 		return a.readReportLine(entry.Line)
 	}
-	a.Seen.Entries++
+	if a.Seen.Entries++; a.options.Values {
+		a.values.known.learnFrom(entry, &a.bags)
+	}
 	switch _, isProviders := entry.ProviderRPC(); {
 	case isProviders:
 		return a.readCall(ctx, entry)
@@ -193,9 +244,13 @@ func (a *Analysis) readReportLine(line report.Line) error {
 	}
 	a.Seen.Reported++
 	provider := a.provider(urns.Package(line.URN))
-	provider.Version = line.ProviderVersion
+	provider.version = line.ProviderVersion
 	switch {
+	case line.Cause != "" && !a.options.Values:
+		line.Values = nil
+		a.keep(&line)
 	case line.Cause != "":
+		a.values.wrapped[line.URN] = append(a.values.wrapped[line.URN], &line)
 		a.keep(&line)
 	case line.RPC != "":
 		// A line without a cause is how a wrapped provider claims a resource.
@@ -223,11 +278,17 @@ func (a *Analysis) Finish(ctx context.Context) []*report.Line {
 		a.explainSteps()
 		a.settleIgnoredEdits()
 		a.linkSettings()
-		a.revise()
+		a.revise(a.lines)
 		a.linkDependencies()
 		a.dropRepeats()
+		a.revise(a.trials)
+		if a.lines = append(a.lines, a.trials...); a.options.Values {
+			a.showValues()
+		}
 	}
-	slices.SortStableFunc(a.lines, func(x, y *report.Line) int { return rank(x.Role, x.Effect) - rank(y.Role, y.Effect) })
+	slices.SortStableFunc(a.lines, func(x, y *report.Line) int {
+		return cmp.Or(strings.Compare(x.Against, y.Against), rank(x.Role, x.Effect)-rank(y.Role, y.Effect))
+	})
 	return a.lines
 }
 
@@ -266,8 +327,10 @@ func rank(role explain.Role, effect explain.Effect) int {
 // engineNote starts a note on a cause that no provider sees.
 func (a *Analysis) engineNote(urn string, cause explain.Cause, effect explain.Effect, message string) *report.Line {
 	name := urns.Package(urn)
-	return report.NewLine(explain.Note{
+	line := report.NewLine(explain.Note{
 		Provider: name, Evidence: explain.EvidenceEngine, URN: urn, RPC: "RegisterResource", Operation: explain.OperationUpdate,
 		Cause: cause, Role: explain.RoleRoot, Effect: effect, Certainty: explain.Observed, Recurs: explain.RecursNo, Message: message,
-	}, a.provider(name).Version)
+	}, a.provider(name).version)
+	line.Entry = a.current
+	return line
 }

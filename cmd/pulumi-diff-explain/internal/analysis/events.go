@@ -6,10 +6,8 @@ import (
 	"io"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
-	"github.com/diffexplain/diffexplain/internal/urns"
 )
 
 // step is the engine's decision about a resource, from Pulumi's event log.
@@ -26,14 +24,14 @@ type stepState struct {
 	InitErrors                                       []json.RawMessage
 }
 
-// readState reads one side of a step, which is nil if the step has none. It also returns the state's property bags.
-func readState(data json.RawMessage) (state *stepState, bags []json.RawMessage, ok bool) {
+// readState reads one side of a step, which is nil if the step has none. It also returns the state's inputs and outputs.
+func readState(data json.RawMessage) (state *stepState, bags [2]json.RawMessage, ok bool) {
 	fields, ok := grpclog.Split(data)
 	if fields == nil {
-		return nil, nil, ok
+		return nil, bags, ok
 	}
 	state = &stepState{}
-	return state, []json.RawMessage{fields["inputs"], fields["outputs"]}, fields.Decode(map[string]any{
+	return state, [...]json.RawMessage{fields["inputs"], fields["outputs"]}, fields.Decode(map[string]any{
 		"custom": &state.Custom, "protect": &state.Protect, "retainOnDelete": &state.RetainOnDelete, "taint": &state.Taint,
 		"external": &state.External, "provider": &state.Provider, "initErrors": &state.InitErrors,
 	})
@@ -63,14 +61,14 @@ func (a *Analysis) ReadEvents(input io.Reader) error {
 			return nil
 		case err != nil:
 			return err
-		case event.Sequence == nil || !a.readStep(before, true) || hasSecret(after) && !a.readStep(after, false):
+		case event.Sequence == nil || !a.readStep(before, true) || (a.options.Values || hasSecret(after)) && !a.readStep(after, false):
 			return &grpclog.Error{Line: stream.Line(), Cause: errors.New("this is not an event of Pulumi's --event-log")}
 		}
 		a.Seen.Failed = a.Seen.Failed || event.DiagnosticEvent.Severity == "error"
 	}
 }
 
-// readStep reads the event before a step or, for its secrets alone, the one after. It reports whether it could.
+// readStep reads the event before a step or, for its secrets and values alone, the one after. It reports whether it could.
 func (a *Analysis) readStep(data json.RawMessage, before bool) bool {
 	event, isEvent := grpclog.Split(data)
 	fields, isStep := grpclog.Split(event["metadata"])
@@ -84,8 +82,12 @@ func (a *Analysis) readStep(data json.RawMessage, before bool) bool {
 		return false
 	}
 	known := a.resources[s.URN]
-	if known != nil && known.hasKeys {
-		a.markSecrets(s.URN, slices.Concat(oldBags, newBags)...)
+	// A kept resource may get other paths when it is explained again.
+	if known != nil && (known.hasKeys || a.tape != nil) || a.options.Values && isProvider(s.URN) {
+		a.markSecrets(s.URN, slices.Concat(oldBags[:], newBags[:])...)
+	}
+	if known != nil && a.options.Values {
+		known.masked = masked{append(known.masked.inputs, newBags[0], oldBags[0]), append(known.masked.outputs, oldBags[1], newBags[1])}
 	}
 	if !before {
 		return true
@@ -93,8 +95,13 @@ func (a *Analysis) readStep(data json.RawMessage, before bool) bool {
 	if known != nil {
 		known.inEvents = true
 	}
+	if isProvider(s.URN) {
+		a.instances.readProviderStep(s.URN, oldBags[0], newBags[0])
+	} else if known != nil && s.New != nil && s.New.Provider != "" {
+		a.instances.of[s.URN] = providerURN(s.New.Provider)
+	}
 	switch {
-	case s.Op == "delete" && s.Old != nil && s.Old.Custom && !strings.HasPrefix(urns.Type(s.URN), urns.ProviderPrefix):
+	case s.Op == "delete" && s.Old != nil && s.Old.Custom && !isProvider(s.URN):
 		a.Seen.Deleted[s.URN] = true
 	case s.Old == nil || s.New == nil:
 	case s.replaces() || s.Op == "update" || s.Op == "same" && len(changedOptions(s)) > 0:

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/report"
@@ -62,11 +64,16 @@ func mayReject(entry *grpclog.Entry) bool {
 	return bytes.Contains(entry.Response, []byte(`"failures"`))
 }
 
-// rejected notes a Check that answered, with failures. Their text may hold values.
-func (a *Analysis) rejected(urn string, call explain.Call, operation explain.Operation) {
+func isRejection(call explain.Call) bool {
+	response, _ := call.Response.(*pulumirpc.CheckResponse)
+	return len(response.GetFailures()) > 0
+}
+
+// rejection is the note on a Check that answered, with failures. Their text may hold values.
+func (a *Analysis) rejection(urn string, call explain.Call, operation explain.Operation) *report.Line {
 	line := a.engineNote(urn, explain.Unexplained, explain.EffectError, "The provider rejects these inputs. Pulumi shows its reasons.")
 	line.RPC, line.Operation, line.Evidence, line.Detail, line.Recurs = call.RPC, operation, explain.EvidenceWire, "rejected", explain.RecursUnknown
-	a.calls.failed = append(a.calls.failed, line)
+	return line
 }
 
 func (a *Analysis) readProgramRun(entry *grpclog.Entry) error {
@@ -74,6 +81,7 @@ func (a *Analysis) readProgramRun(entry *grpclog.Entry) error {
 	if !isObject {
 		return errors.New("the response of this Run call is not one that Pulumi writes")
 	}
+	a.instances.readProgram(entry.Fields())
 	a.Seen.Deployed = a.Seen.Deployed || string(entry.Fields()["dryRun"]) != "true"
 	a.Seen.Failed = a.Seen.Failed || len(entry.Errors) > 0 || response.Text("error") != "" || string(response["bail"]) == "true"
 	return nil
@@ -85,10 +93,12 @@ func (a *Analysis) explainFailures(ctx context.Context) {
 	slices.SortStableFunc(unanswered, func(x, y *grpclog.Entry) int { return x.StartLine - y.StartLine })
 	a.Seen.Unfinished = len(unanswered)+a.calls.engines > 0
 	for _, entry := range unanswered {
-		if a.explainCall(ctx, entry) != nil {
+		a.timeline.add(entry, a.isWrapped(entry.URN()))
+		if a.current = entry.Number; a.explainCall(ctx, &reading{}, entry) != nil {
 			a.Seen.Failed = true
 		}
 	}
+	a.current = 0
 	told := map[[3]string]bool{}
 	identity := func(line *report.Line) [3]string {
 		if line.URN == "" {

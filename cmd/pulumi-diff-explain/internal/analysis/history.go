@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/report"
-	"github.com/diffexplain/diffexplain/internal/urns"
 )
 
 // past is the stack's history before this run.
@@ -22,7 +22,8 @@ func (a *Analysis) historyOf(urn string) *evidence.History {
 	if a.past.of != nil {
 		return a.past.of(urn)
 	}
-	if a.tape.hold(urn); a.tape != nil {
+	if a.options.Live {
+		a.hold(urn)
 		a.past.asked[urn] = true
 	}
 	return nil
@@ -67,8 +68,7 @@ func (a *Analysis) UseHistory(of func(urn string) *evidence.History) {
 	}
 	for urn := range overwritten {
 		if own := a.tape.byURN[urn]; overwritten[urn] && own != nil && !own.broken {
-			a.wrapped[urn], a.provider(urns.Package(urn)).HasNotes = false, true
-			a.past.asked[urn] = true
+			a.wrapped[urn], a.past.asked[urn] = false, true
 		}
 	}
 }
@@ -79,7 +79,7 @@ func (a *Analysis) wasOverwritten(urn string) bool {
 	if history.Inputs == nil || own == nil {
 		return history.Imported || history.Inputs != nil
 	}
-	return !slices.ContainsFunc(own.entries, func(entry taped) bool {
+	return !slices.ContainsFunc(own.entries, func(entry *grpclog.Entry) bool {
 		var decoder evidence.Decoder
 		old := a.bags.Decode(entry.Fields()["oldInputs"])
 		return old != nil && evidence.Equal(decoder.Decode(old), decoder.Decode(history.Readable(history.Inputs, old)), nil)

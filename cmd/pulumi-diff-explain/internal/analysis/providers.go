@@ -7,7 +7,6 @@ import (
 
 	"github.com/blang/semver"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
-	"google.golang.org/protobuf/encoding/protojson"
 
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/explain"
@@ -17,34 +16,19 @@ import (
 	"github.com/diffexplain/diffexplain/internal/urns"
 )
 
-// Plugin is the program that serves a provider.
-type Plugin struct {
-	Name, Version string
-	// Folder is where Pulumi said that it started the program from. Older CLIs do not say.
-	Folder string
-	// Attached is set when Pulumi started nothing, and connected to a process that was running.
-	Attached bool
-}
-
-// Provider is what a log says about one provider.
-type Provider struct {
-	Plugin  Plugin
-	Version string
-	// Parameters makes the plugin into this provider, if it is a parameterized one.
-	Parameters *pulumirpc.ParameterizeRequest
-	// HasNotes is set when it has a note or an import, about which a mapping could say more.
-	HasNotes bool
-
+// provider is what a log says about one package.
+type provider struct {
+	version string
 	// wrapped is set when the provider explains all its resources itself.
 	wrapped   bool
 	explainer *explain.Explainer
 }
 
-func (a *Analysis) provider(name string) *Provider {
-	if a.Providers[name] == nil {
-		a.Providers[name] = &Provider{Plugin: Plugin{Name: name}, explainer: a.newExplainer()}
+func (a *Analysis) provider(name string) *provider {
+	if a.providers[name] == nil {
+		a.providers[name] = &provider{explainer: a.newExplainer()}
 	}
-	return a.Providers[name]
+	return a.providers[name]
 }
 
 func (a *Analysis) newExplainer() *explain.Explainer {
@@ -56,12 +40,11 @@ func (a *Analysis) readCall(ctx context.Context, entry *grpclog.Entry) error {
 	urn := entry.URN()
 	if entry.Started() {
 		a.calls.start(entry, urn)
-		a.learnOfPlugin(entry)
 		return nil
 	}
 	a.calls.end(entry, urn)
 	rpc, _ := entry.ProviderRPC()
-	switch rpc {
+	switch a.instances.follow(rpc, entry); rpc {
 	case "Create":
 		a.resource(urn).created = true
 		delete(a.Seen.Deleted, urn)
@@ -69,92 +52,116 @@ func (a *Analysis) readCall(ctx context.Context, entry *grpclog.Entry) error {
 		if known := a.resources[urn]; (known == nil || !known.created) && len(entry.Errors) == 0 {
 			a.Seen.Deleted[urn] = true
 		}
+	case "GetPluginInfo":
+		a.learnOfVersion(entry.Metadata.Name, entry.Answer().Text("version"))
+	case "Parameterize":
+		a.provider(entry.Answer().Text("name")).version = entry.Answer().Text("version")
 	}
-	provider := a.provider(urns.Package(urn))
-	if urn != "" && entry.Metadata.Name != "" {
-		provider.Plugin = a.plugins[entry.Metadata.Name]
-		provider.Plugin.Name, provider.Version = entry.Metadata.Name, cmp.Or(provider.Version, provider.Plugin.Version)
-	}
+	a.timeline.add(entry, a.isWrapped(urn))
 	if urn != "" {
+		p := a.provider(urns.Package(urn))
+		p.version = cmp.Or(p.version, a.versions[entry.Metadata.Name])
 		a.tape.record(urn, entry)
 		a.waiting.keep(urn, entry)
 	}
-	defer func() {
-		switch known := a.resources[urn]; {
-		case known != nil && rpc == "Read" && known.hasKeys:
-			known.read = entry
-		case known != nil && rpc == "Diff":
-			if known.answer = entry.Response; known.firstAnswer == nil {
-				known.firstAnswer = entry.Response
-			}
-		}
-	}()
+	defer a.remember(entry)
 	// Decoding is most of the work, and a wrapped provider has done it already.
 	if urn != "" && a.isWrapped(urn) && len(entry.Errors) == 0 && !mayReject(entry) {
 		return nil
 	}
-	return a.explainCall(ctx, entry)
+	return a.explainCall(ctx, &reading{}, entry)
 }
 
-// learnOfPlugin reads the first call that Pulumi makes to a plugin.
-func (a *Analysis) learnOfPlugin(entry *grpclog.Entry) {
-	if rpc, _ := entry.ProviderRPC(); rpc == "Handshake" {
-		folder := entry.Fields().Text("programDirectory")
-		a.starting[entry.Metadata.Name] = Plugin{Folder: folder, Attached: folder == ""}
-		if _, known := a.plugins[entry.Metadata.Name]; !known {
-			a.plugins[entry.Metadata.Name] = a.starting[entry.Metadata.Name]
+// remember keeps what the engine's causes need of a call about a resource that has something to explain.
+func (a *Analysis) remember(entry *grpclog.Entry) {
+	rpc, _ := entry.ProviderRPC()
+	switch known := a.resources[entry.URN()]; {
+	case known != nil && rpc == "Read" && known.hasKeys:
+		known.read = entry
+	case known != nil && rpc == "Diff":
+		if known.answer = entry.Response; known.firstAnswer == nil {
+			known.firstAnswer = entry.Response
 		}
 	}
 }
 
 // learnOfVersion keeps the newest of a plugin's versions. During an upgrade Pulumi starts state's version too, and the
 // log does not say which of them answers a call. For a downgrade this is the wrong one.
-func (a *Analysis) learnOfVersion(name, version string) {
-	started := a.starting[name]
-	started.Version = version
-	kept, err := semver.ParseTolerant(a.plugins[name].Version)
+func (a *Analysis) learnOfVersion(plugin, version string) {
+	kept, err := semver.ParseTolerant(a.versions[plugin])
 	if other, _ := semver.ParseTolerant(version); err != nil || other.GT(kept) {
-		a.plugins[name] = started
+		a.versions[plugin] = version
 	}
 }
 
-func (a *Analysis) explainCall(ctx context.Context, entry *grpclog.Entry) error {
+// versionIn reads a provider's version from its inputs, and lets nothing else pass.
+func versionIn(inputs grpclog.Object) string {
+	if version, err := semver.ParseTolerant(inputs.Text("version")); err == nil {
+		return version.String()
+	}
+	return ""
+}
+
+func (a *Analysis) recorderFor(urn string) *evidence.Recorder {
+	return &evidence.Recorder{
+		Schema:     a.schemasFor(urn),
+		Shelf:      a.shelf,
+		Upgrade:    a.instances.upgrades[a.instances.of[urn]],
+		History:    func() *evidence.History { return a.historyOf(urn) },
+		IsServedBy: func(provider string) bool { return a.instances.mayServe(provider, urn) },
+	}
+}
+
+// observe explains a call. The lines are not yet kept.
+func (a *Analysis) observe(ctx context.Context, explainer *explain.Explainer, call explain.Call, recorder *evidence.Recorder) (explain.Operation, []*report.Line) {
+	var sightings []evidence.Sighting
+	if a.options.Values {
+		recorder.Sight = func(sighting evidence.Sighting) { sightings = append(sightings, sighting) }
+	}
+	ctx, release := evidence.NewContext(ctx, recorder)
+	defer release()
+	result := explainer.Observe(ctx, call)
+	lines := make([]*report.Line, len(result.Notes))
+	for i, note := range result.Notes {
+		lines[i] = report.NewLine(note, a.provider(urns.Package(note.URN)).version)
+		if lines[i].Entry = a.current; a.options.Values {
+			a.values.sightings[lines[i]] = sighting{note.Path, sightings[i]}
+		}
+	}
+	return result.Operation, lines
+}
+
+func (a *Analysis) explainCall(ctx context.Context, r *reading, entry *grpclog.Entry) error {
 	call, err := entry.Call(&a.bags)
 	if call == nil {
 		return err
 	}
-	switch response := call.Response.(type) {
-	case *pulumirpc.PluginInfo:
-		a.learnOfVersion(entry.Metadata.Name, response.GetVersion())
-	case *pulumirpc.ParameterizeResponse:
-		provider := a.provider(response.GetName())
-		provider.Version = response.GetVersion()
-		provider.Parameters, _ = call.Request.(*pulumirpc.ParameterizeRequest)
-	}
 	urn := urns.Of(call.Request)
-	provider := a.provider(urns.Package(urn))
-	ctx, release := evidence.NewContext(ctx, &evidence.Recorder{
-		Schema:     a.options.Schema,
-		Shelf:      a.shelf,
-		History:    func() *evidence.History { return a.historyOf(urn) },
-		IsServedBy: func(instance string) bool { return a.instances.mayServe(instance, urn) },
-	})
-	defer release()
-	result := provider.explainer.Observe(ctx, *call)
-	if result.Operation == explain.OperationImport {
-		provider.HasNotes = provider.HasNotes || !a.isWrapped(urn)
-		a.tape.hold(urn)
+	recorder := a.recorderFor(urn)
+	if check := r.precedingCheck(entry); check != nil && r.consultation != nil && a.raisesQuestion(urn) {
+		r.consultation.Resume(recorder, check, entry)
 	}
-	for _, note := range result.Notes {
-		note.Provider = cmp.Or(note.Provider, entry.Metadata.Name)
-		if line := report.NewLine(note, provider.Version); !a.isWrapped(urn) && urn != "" {
+	operation, lines := a.observe(ctx, cmp.Or(r.explainer, a.provider(urns.Package(urn)).explainer), *call, recorder)
+	switch a.timeline.setOperation(entry, operation); {
+	case r.redone == nil:
+	case !r.redone[urn]:
+		return nil
+	case a.isWrapped(urn):
+		a.lendSightings(urn, lines)
+		return nil
+	}
+	if operation == explain.OperationImport {
+		a.hold(urn).wantsSchema = true
+	}
+	for _, line := range lines {
+		if line.Provider = cmp.Or(line.Provider, entry.Metadata.Name); !a.isWrapped(urn) && urn != "" {
 			a.add(line)
-		} else if note.Effect == explain.EffectError {
+		} else if line.Effect == explain.EffectError {
 			a.calls.failed = append(a.calls.failed, line)
 		}
 	}
-	if response, _ := call.Response.(*pulumirpc.CheckResponse); len(response.GetFailures()) > 0 {
-		a.rejected(urn, *call, result.Operation)
+	if isRejection(*call) {
+		a.calls.failed = append(a.calls.failed, a.rejection(urn, *call, operation))
 	}
 	return nil
 }
@@ -162,7 +169,7 @@ func (a *Analysis) explainCall(ctx context.Context, entry *grpclog.Entry) error 
 // readAnswer returns what a Diff answered, or nil if there was none or it left that to the engine.
 func readAnswer(logged json.RawMessage) *lineage.Answer {
 	var response pulumirpc.DiffResponse
-	if (protojson.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(logged, &response) != nil || response.GetChanges() == pulumirpc.DiffResponse_DIFF_UNKNOWN {
+	if grpclog.Exactly(logged, &response) != nil || response.GetChanges() == pulumirpc.DiffResponse_DIFF_UNKNOWN {
 		return nil
 	}
 	answer := lineage.ReadAnswer(&response)

@@ -66,7 +66,9 @@ func (a *Analysis) readRegistration(entry *grpclog.Entry) error {
 		return nil
 	}
 	urn, err := a.explainRegistration(entry)
-	a.tape.record(urn, entry)
+	if a.tape.record(urn, entry); a.options.Compares {
+		a.hold(urn)
+	}
 	a.tape.release(urn)
 	return err
 }

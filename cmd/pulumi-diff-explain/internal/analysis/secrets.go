@@ -49,12 +49,8 @@ func (a *Analysis) inDoubt(r *resource) bool {
 }
 
 // revise cuts every path at the secrets of its resource, and fits the fixes to what the engine's side has added.
-func (a *Analysis) revise() {
-	byURN := map[string][]*report.Line{}
-	for _, line := range a.lines {
-		byURN[line.URN] = append(byURN[line.URN], line)
-	}
-	for urn, lines := range byURN {
+func (a *Analysis) revise(all []*report.Line) {
+	for urn, lines := range linesByURN(all) {
 		notes := make([]explain.Note, len(lines))
 		for i, line := range lines {
 			notes[i] = line.Note

@@ -26,7 +26,10 @@ type Entry struct {
 	Request  json.RawMessage `json:"-"`
 	Response json.RawMessage `json:"-"`
 	Errors   []string        `json:"errors"`
-	Metadata struct {
+	// Timestamp is when the entry was written, and Duration the call's nanoseconds. Older CLIs give neither.
+	Timestamp string  `json:"timestamp"`
+	Duration  float64 `json:"duration"`
+	Metadata  struct {
 		// Name is the plugin's, which for a parameterized provider is not the package's.
 		Name string `json:"name"`
 	} `json:"metadata"`
@@ -35,6 +38,8 @@ type Entry struct {
 
 	// StartLine is where in the file the entry begins.
 	StartLine int `json:"-"`
+	// Number is for the reader to count entries with, over all its files.
+	Number int `json:"-"`
 
 	request Object
 }
@@ -71,6 +76,12 @@ func (e *Entry) Fields() Object {
 	return e.request
 }
 
+// Answer returns the response's fields, or none if it is no object.
+func (e *Entry) Answer() Object {
+	response, _ := Split(e.Response)
+	return response
+}
+
 // URN returns the resource that the request names, or "".
 func (e *Entry) URN() string { return e.Fields().Text("urn") }
 
@@ -93,10 +104,6 @@ func messagesOf(rpc string) (request, response proto.Message) {
 		return &pulumirpc.UpdateRequest{}, &pulumirpc.UpdateResponse{}
 	case "Delete":
 		return &pulumirpc.DeleteRequest{}, nil
-	case "Parameterize":
-		return &pulumirpc.ParameterizeRequest{}, &pulumirpc.ParameterizeResponse{}
-	case "GetPluginInfo":
-		return nil, &pulumirpc.PluginInfo{}
 	default:
 		return nil, nil
 	}
@@ -124,13 +131,10 @@ func requestOfFailed(rpc string) proto.Message {
 // It returns nil for a call that succeeded and explains nothing.
 func (e *Entry) Call(bags *Bags) (*explain.Call, error) {
 	rpc, _ := e.ProviderRPC()
-	call := &explain.Call{RPC: rpc}
+	call := &explain.Call{RPC: rpc, Err: e.Failure()}
 	call.Request, call.Response = messagesOf(rpc)
 	switch {
-	case len(e.Errors) > 0:
-		call.Err = statusOf(strings.Join(e.Errors, "\n"))
-	case e.Started():
-		call.Err = evidence.ErrUnanswered
+	case call.Err != nil:
 	case rpc == "CheckConfig":
 		// Of these two only the order matters, and Configure has credentials.
 		call.Request = &pulumirpc.CheckRequest{Urn: e.URN()}
@@ -161,6 +165,18 @@ func (e *Entry) Call(bags *Bags) (*explain.Call, error) {
 		}
 	}
 	return call, nil
+}
+
+// Failure returns the call's error, or nil.
+func (e *Entry) Failure() error {
+	switch {
+	case len(e.Errors) > 0:
+		return statusOf(strings.Join(e.Errors, "\n"))
+	case e.Started():
+		return evidence.ErrUnanswered
+	default:
+		return nil
+	}
 }
 
 // statusOf gives an error its gRPC code back. The log has only its text.

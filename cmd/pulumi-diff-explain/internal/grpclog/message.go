@@ -53,9 +53,14 @@ func (b *Bags) unmarshal(object Object, message proto.Message) error {
 	}
 	rest[0] = '{'
 	others := target.New().Interface()
-	err := protojson.UnmarshalOptions{DiscardUnknown: true}.Unmarshal(append(rest, '}'), others)
+	err := Exactly(append(rest, '}'), others)
 	proto.Merge(message, others)
 	return err
+}
+
+// Exactly decodes a message that is to be sent again, and so must lose nothing to the limits of [Bags].
+func Exactly(data []byte, message proto.Message) error {
+	return protojson.UnmarshalOptions{DiscardUnknown: true}.Unmarshal(data, message)
 }
 
 // rememberedBytes bounds the text of the bags that [Bags] remembers, beyond those of one resource.

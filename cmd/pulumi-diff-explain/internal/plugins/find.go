@@ -1,5 +1,5 @@
-// Package plugins asks an installed provider for its Terraform mapping. It starts only a program that Pulumi
-// started, where `pulumi package get-mapping` would look a name up in the registry and install it.
+// Package plugins starts an installed provider again. It starts only a program that Pulumi started, or a version of it
+// that the user names, where `pulumi package get-mapping` would look a name up in the registry and install it.
 package plugins
 
 import (
@@ -21,18 +21,18 @@ import (
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/project"
 )
 
-// ErrNotBridged is the error for a plugin that is known to have no mapping, without starting it.
-var ErrNotBridged = errors.New("it is not a bridged provider")
+// ErrNoProgram is the error for a plugin that a language host runs. No bridged provider is one.
+var ErrNoProgram = errors.New("it runs from source, and is never started again")
 
-// Program is a plugin's executable, and the folder to start it in.
-type Program struct{ Path, Dir string }
+// Program is a plugin's executable, and the folder of the project.
+type Program struct{ Path, Root string }
 
 // Find looks a plugin up with Pulumi's SDK, for the project at or above dir. The folder that the log names comes
 // first, since a script may have given Pulumi another PATH, home or project than ours.
 func Find(ctx context.Context, dir string, wanted analysis.Plugin) (Program, error) {
 	// Those that come with Pulumi run the program's own dynamic providers.
 	if workspace.IsPluginBundled(apitype.ResourcePlugin, wanted.Name) {
-		return Program{}, ErrNotBridged
+		return Program{}, ErrNoProgram
 	}
 	if port, _ := plugin.GetProviderAttachPort(tokens.Package(wanted.Name)); port != nil || wanted.Attached {
 		return Program{}, errors.New("Pulumi attached to it and started no program") //nolint:staticcheck // Pulumi is a name.
@@ -59,7 +59,7 @@ func Find(ctx context.Context, dir string, wanted analysis.Plugin) (Program, err
 	}
 	// A language host runs such a plugin from its source.
 	if _, err := os.Stat(path); err != nil {
-		return Program{}, ErrNotBridged
+		return Program{}, ErrNoProgram
 	}
 	return Program{path, p.Root}, nil
 }

@@ -22,6 +22,8 @@ type Parent struct {
 	signals chan os.Signal
 	// ignored holds the signals that this process was started to ignore, as by nohup.
 	ignored []os.Signal
+	// Interrupted is set once a signal has come that asks the child to stop.
+	Interrupted bool
 }
 
 // NewParent starts to catch signals.
@@ -64,6 +66,7 @@ func (p *Parent) Run(child *exec.Cmd) (status int, err error) {
 	for {
 		select {
 		case received := <-p.signals:
+			p.Interrupted = p.Interrupted || isStop(received) && !slices.Contains(p.ignored, received)
 			if slices.Contains(relayed, received) && !w.reachedGroup(received) {
 				_ = child.Process.Signal(received) // It fails only if the child has just ended.
 			}

@@ -33,3 +33,6 @@ func Detach(command *exec.Cmd) {
 
 // KillDetached kills a detached command.
 func KillDetached(command *exec.Cmd) error { return command.Process.Kill() }
+
+// IgnoreStops does nothing, as a helper has no console to get them from.
+func IgnoreStops() {}

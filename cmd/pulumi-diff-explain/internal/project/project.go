@@ -4,8 +4,11 @@ package project
 import (
 	"os"
 	"path/filepath"
+	"slices"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/encoding"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
+	"gopkg.in/yaml.v3"
 )
 
 // Project is a Pulumi.yaml, and the folder that holds it.
@@ -22,6 +25,20 @@ func Above(dir string) Project {
 		}
 	}
 	return Project{&workspace.Project{}, dir}
+}
+
+// UsesEnvironment reports whether a stack's settings import an environment of Pulumi ESC. file is the --config-file,
+// if one was given. Settings that Pulumi Cloud keeps are not seen.
+func (p Project) UsesEnvironment(stack, file string) bool {
+	files := []string{file}
+	for _, extension := range encoding.Exts {
+		files = append(files, filepath.Join(p.Root, p.StackConfigDir, workspace.ProjectFile+"."+stack+extension))
+	}
+	return slices.ContainsFunc(files, func(name string) bool {
+		var settings struct{ Environment yaml.Node }
+		text, _ := os.ReadFile(name) // Most of them do not exist.
+		return yaml.Unmarshal(text, &settings) == nil && len(settings.Environment.Content) > 0
+	})
 }
 
 // BackendURL looks where Pulumi does, in its order. It is empty if nothing names a backend.

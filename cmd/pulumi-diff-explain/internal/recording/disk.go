@@ -80,7 +80,7 @@ func (d *disk) check() error {
 // isNamed reports whether the file's path still leads to it.
 func (f File) isNamed() bool {
 	named, namedErr := os.Stat(f.Path)
-	own, ownErr := f.file.Stat()
+	own, ownErr := f.File.Stat()
 	return namedErr == nil && ownErr == nil && os.SameFile(named, own)
 }
 

@@ -68,10 +68,24 @@ func inMemory() (*Recording, error) {
 	r := newRecording(File{fmt.Sprint(prefix, firstExtraFile), logFile}, File{fmt.Sprint(prefix, firstExtraFile+1), eventFile}, m)
 	if !r.Log.isReachable() {
 		r.Close()
-		return nil, errors.New("/proc does not give access to a file in memory")
+		return nil, errNoProc
 	}
 	return r, nil
 }
+
+func scratchInMemory() (File, error) {
+	file, err := newMemoryFile("scratch")
+	if err != nil {
+		return File{}, err
+	}
+	scratch := File{fmt.Sprint(descriptorPrefix(os.Getpid()), file.Fd()), file}
+	if !scratch.isReachable() {
+		return File{}, errors.Join(errNoProc, file.Close())
+	}
+	return scratch, nil
+}
+
+var errNoProc = errors.New("/proc does not give access to a file in memory")
 
 func newMemoryFile(name string) (*os.File, error) {
 	descriptor, err := unix.MemfdCreate(name, unix.MFD_CLOEXEC)

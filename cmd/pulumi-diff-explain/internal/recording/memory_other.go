@@ -5,3 +5,5 @@ package recording
 import "errors"
 
 func inMemory() (*Recording, error) { return nil, errors.ErrUnsupported }
+
+func scratchInMemory() (File, error) { return File{}, errors.ErrUnsupported }

@@ -25,11 +25,23 @@ var ErrDropped = errors.New("it was emptied or removed while Pulumi ran")
 type File struct {
 	// Path is the name under which other processes write to it.
 	Path string
-	file *os.File
+	*os.File
 }
 
 // Reader reads all that the file holds.
-func (f File) Reader() io.Reader { return io.NewSectionReader(f.file, 0, 1<<62) }
+func (f File) Reader() io.Reader { return io.NewSectionReader(f.File, 0, 1<<62) }
+
+// Scratch returns a private file for a child of this process to write secrets to: in memory, or else in folder.
+func Scratch(folder string) (File, error) {
+	if file, err := scratchInMemory(); err == nil {
+		return file, nil
+	}
+	file, err := os.CreateTemp(folder, "")
+	if err != nil {
+		return File{}, err
+	}
+	return File{file.Name(), file}, nil
+}
 
 // Recording is the private files of one run.
 type Recording struct {
@@ -77,8 +89,8 @@ func (r *Recording) End() { r.end() }
 func (r *Recording) Close() {
 	r.End()
 	// Something that the run started may have inherited the log.
-	_, _ = r.Log.file.Truncate(0), r.Events.file.Truncate(0)
-	_, _ = r.Log.file.Close(), r.Events.file.Close() // Nothing was written through them.
+	_, _ = r.Log.File.Truncate(0), r.Events.File.Truncate(0)
+	_, _ = r.Log.File.Close(), r.Events.File.Close() // Nothing was written through them.
 	r.storage.close()
 }
 
@@ -99,7 +111,7 @@ func (f *follower) Read(buffer []byte) (int, error) {
 				return 0, err
 			}
 		}
-		n, err := f.Log.file.ReadAt(buffer, f.offset)
+		n, err := f.Log.File.ReadAt(buffer, f.offset)
 		switch f.offset += int64(n); {
 		case n > 0:
 			return n, nil
@@ -116,10 +128,10 @@ func (f *follower) Read(buffer []byte) (int, error) {
 
 func (f *follower) check() error {
 	if f.checked = time.Now(); f.freed < f.offset {
-		free(f.Log.file, f.offset)
+		free(f.Log.File, f.offset)
 		f.freed = f.offset
 	}
-	if info, err := f.Log.file.Stat(); err == nil && info.Size() < f.offset {
+	if info, err := f.Log.File.Stat(); err == nil && info.Size() < f.offset {
 		return ErrDropped
 	}
 	return f.storage.check()
@@ -129,7 +141,7 @@ func (f *follower) check() error {
 func (r *Recording) Discard() {
 	for {
 		_ = r.storage.check() // The log is lost already.
-		_ = r.Log.file.Truncate(0)
+		_ = r.Log.File.Truncate(0)
 		select {
 		case <-r.ended:
 			return

@@ -32,6 +32,8 @@ type Document struct {
 	Deleted int
 	// WithoutEvents is set for a log that lacks the engine's steps, and CutInDoubt if a path is shorter for that.
 	WithoutEvents, CutInDoubt bool
+	// Remarks are sentences for the end.
+	Remarks []string
 }
 
 // JSON writes report lines.
@@ -44,7 +46,7 @@ func JSON(output io.Writer, document Document) {
 
 // finding is the notes that say the same thing, in any number of resources.
 type finding struct {
-	*explain.Note
+	*report.Line
 	paths, tfPaths, names, types distinct
 }
 
@@ -75,16 +77,18 @@ func (d *distinct) join(quote func(string) string) string {
 }
 
 func group(lines []*report.Line) (findings []*finding) {
-	notes := make([]*explain.Note, len(lines))
+	notes, lineOf := make([]*explain.Note, len(lines)), make(map[*explain.Note]*report.Line, len(lines))
 	for i, line := range lines {
-		notes[i] = &line.Note
+		notes[i], lineOf[&line.Note] = &line.Note, line
 	}
 	var groups [][]*explain.Note
 	for _, like := range explain.Group(notes) {
-		groups = append(groups, byPaths(like)...)
+		for _, shownAlike := range partition(like, func(note *explain.Note) string { return particulars(lineOf[note]) }) {
+			groups = append(groups, byPaths(shownAlike)...)
+		}
 	}
 	for _, like := range groups {
-		f := &finding{Note: like[0]}
+		f := &finding{Line: lineOf[like[0]]}
 		for _, note := range like {
 			if f.paths.add(note.Path, note.Path); note.TFPath != note.Path {
 				f.tfPaths.add(note.TFPath, note.TFPath)
@@ -97,24 +101,38 @@ func group(lines []*report.Line) (findings []*finding) {
 	return findings
 }
 
+// particulars is what a line shows besides its note.
+func particulars(line *report.Line) string {
+	if line.Values == nil {
+		return line.Against
+	}
+	return fmt.Sprintf("%s %q %q %s %s", line.Against, line.Path, line.InnerPaths, line.ProgramValue, line.StateValue)
+}
+
+// partition keeps the order, within the parts and among them.
+func partition(notes []*explain.Note, keyOf func(*explain.Note) string) (parts [][]*explain.Note) {
+	partOf := map[string]int{}
+	for _, note := range notes {
+		key := keyOf(note)
+		if _, known := partOf[key]; !known {
+			partOf[key], parts = len(parts), append(parts, nil)
+		}
+		parts[partOf[key]] = append(parts[partOf[key]], note)
+	}
+	return parts
+}
+
 // byPaths parts like notes so that in each part every resource has every path.
-func byPaths(like []*explain.Note) (parts [][]*explain.Note) {
+func byPaths(like []*explain.Note) [][]*explain.Note {
 	paths := map[string][]string{}
 	for _, note := range like {
 		paths[note.URN] = append(paths[note.URN], note.Path)
 	}
-	partOfPaths, partOf := map[string]int{}, map[string]int{}
-	for _, note := range like {
-		if _, placed := partOf[note.URN]; !placed {
-			key := strings.Join(paths[note.URN], "\x00")
-			if _, known := partOfPaths[key]; !known {
-				partOfPaths[key], parts = len(parts), append(parts, nil)
-			}
-			partOf[note.URN] = partOfPaths[key]
-		}
-		parts[partOf[note.URN]] = append(parts[partOf[note.URN]], note)
+	keys := make(map[string]string, len(paths))
+	for urn, own := range paths {
+		keys[urn] = strings.Join(own, "\x00")
 	}
-	return parts
+	return partition(like, func(note *explain.Note) string { return keys[note.URN] })
 }
 
 func (f *finding) code() string { return strings.TrimSuffix(string(f.Cause)+"/"+f.Detail, "/") }
@@ -126,6 +144,9 @@ func (f *finding) outcome() string {
 	}[f.Effect]}
 	if f.Operation == explain.OperationRefresh || f.Operation == explain.OperationImport {
 		words[0] += " on " + string(f.Operation)
+	}
+	if f.Against != "" {
+		words[0] += " under version " + f.Against
 	}
 	if f.Certainty != explain.Observed {
 		words = append(words, string(f.Certainty))
@@ -181,8 +202,8 @@ func (f *finding) sentence() string {
 	return f.Message
 }
 
-const wrapHint = "Some notes rest on the calls alone, without Terraform's plan. A provider built with the diffexplain wrap " +
-	"also shows its defaults, suppressors, state migrations and plan modifiers, and can prove an explanation."
+const wrapHint = "Some notes are uncertain for lack of Terraform's plan. A provider built with the diffexplain wrap " +
+	"shows that, with its defaults, suppressors, state migrations and plan modifiers."
 
 func lacksPlans(lines []*report.Line) bool {
 	return slices.ContainsFunc(lines, func(line *report.Line) bool {

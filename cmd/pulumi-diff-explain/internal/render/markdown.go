@@ -56,8 +56,15 @@ func Markdown(output io.Writer, document Document) {
 	for _, sentence := range document.closing() {
 		fmt.Fprint(output, sentence+"\n\n")
 	}
+	for _, remark := range document.Remarks {
+		fmt.Fprint(output, prose(remark)+"\n\n")
+	}
 	var providers distinct
+	values := "and no values"
 	for _, line := range document.Lines {
+		if line.Values != nil {
+			values = "and values that are not known to be secret"
+		}
 		name := strings.TrimSpace(line.Provider + " " + line.ProviderVersion)
 		providers.add(name, name)
 	}
@@ -65,7 +72,8 @@ func Markdown(output io.Writer, document Document) {
 		fmt.Fprintf(output, "### %s: %s\n\n%s\n\n", f.what(code), code(f.code()), prose(f.sentence()))
 		for _, item := range [][2]string{
 			{"Effect", prose(f.outcome())}, {"In", f.where(code)}, {"Terraform", f.tfPaths.join(code)},
-			{"Follows from", f.origin(code)}, {"Fix", prose(f.Fix)}, {"For the provider's author", prose(f.ProviderFix)},
+			{"Follows from", f.origin(code)}, {"Your program has", f.programValue(code)}, {"State has", f.stateValue(code)},
+			{"Inside", strings.Join(f.inside(code), "; ")}, {"Fix", prose(f.Fix)}, {"For the provider's author", prose(f.ProviderFix)},
 		} {
 			if item[1] != "" {
 				fmt.Fprintf(output, "- **%s:** %s\n", item[0], item[1])
@@ -77,6 +85,6 @@ func Markdown(output io.Writer, document Document) {
 		fmt.Fprint(output, wrapHint+"\n\n")
 	}
 	if len(providers.items) > 0 {
-		fmt.Fprintf(output, "Providers: %s. These notes hold property paths and resource names, and no values.\n", providers.join(code))
+		fmt.Fprintf(output, "Providers: %s. These notes hold property paths and resource names, %s.\n", providers.join(code), values)
 	}
 }

@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/plaintext"
@@ -45,11 +46,19 @@ func Text(output io.Writer, document Document, colour bool) {
 			fmt.Fprintln(output, "  follows from "+origin)
 		}
 		paragraph("  ", f.sentence())
+		for _, shown := range [][2]string{
+			{"program: ", f.programValue(plaintext.Line)}, {"state:   ", f.stateValue(plaintext.Line)},
+			{"inside:  ", strings.Join(f.inside(plaintext.Line), "\n           ")},
+		} {
+			if shown[1] != "" {
+				fmt.Fprintln(output, "  "+shown[0]+shown[1])
+			}
+		}
 		paragraph("  fix: ", f.Fix)
 		paragraph("  provider: ", f.ProviderFix)
 		fmt.Fprintln(output)
 	}
-	for _, sentence := range document.closing() {
+	for _, sentence := range append(document.closing(), document.Remarks...) {
 		paragraph("", sentence)
 	}
 	if lacksPlans(document.Lines) {

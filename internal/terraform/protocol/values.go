@@ -1,13 +1,42 @@
-package framework
+// Package protocol turns the values of Terraform's plugin protocol into evidence.
+package protocol
 
 import (
 	"math/big"
 	"strconv"
 
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
 )
+
+// Values decodes a resource's objects into Pulumi's shape. It returns nil if any cannot be read.
+func Values(objectType tftypes.Type, schema *evidence.Schema, encoded ...*tfprotov6.DynamicValue) []evidence.Value {
+	values := make([]evidence.Value, len(encoded))
+	for i, dynamic := range encoded {
+		if dynamic == nil || objectType == nil {
+			return nil
+		}
+		value, err := dynamic.Unmarshal(objectType)
+		if err != nil {
+			return nil
+		}
+		values[i] = schema.InPulumiShape(fromTerraform(value))
+	}
+	return values
+}
+
+// Plan returns nil if any value cannot be read.
+func Plan(objectType tftypes.Type, schema *evidence.Schema, request *tfprotov6.PlanResourceChangeRequest, response *tfprotov6.PlanResourceChangeResponse) *evidence.Plan {
+	values := Values(objectType, schema, request.Config, request.PriorState, response.PlannedState)
+	if values == nil {
+		return nil
+	}
+	plan := &evidence.Plan{Config: &values[0], Prior: &values[1], Planned: &values[2], Legacy: response.UnsafeToUseLegacyTypeSystem} //nolint:staticcheck // SDKv2 sets it.
+	plan.Replaces = replacePaths(response.RequiresReplace, plan, schema)
+	return plan
+}
 
 // fromTerraform ignores the errors of As, which fails only for a type other than the one just tested.
 func fromTerraform(v tftypes.Value) evidence.Value {

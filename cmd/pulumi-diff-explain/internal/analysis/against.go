@@ -1,0 +1,178 @@
+package analysis
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/blang/semver"
+
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
+	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/report"
+	"github.com/diffexplain/diffexplain/internal/urns"
+)
+
+// Candidate is a version of a provider that the user thinks of adopting. Package may be empty.
+type Candidate struct {
+	Package string
+	Version semver.Version
+}
+
+// Comparison counts the resources that a candidate was asked about, and those for which it would do otherwise.
+type Comparison struct {
+	Candidate
+	Asked, Differing int
+}
+
+// Compare has a candidate check and diff each resource that the present version did. Call it after [Analysis.Reexplain].
+func (a *Analysis) Compare(ctx context.Context, providers Providers, candidate Candidate) (Comparison, error) {
+	c := comparing{Analysis: a, Comparison: Comparison{Candidate: candidate}, present: linesByURN(a.lines)}
+	packages := map[string]bool{}
+	order, resources := a.byInstance(func(urn string) bool {
+		own := a.instances.serving(urn)
+		wasDiffed := own != nil && own.configure != nil && a.lastDiff(urn) != nil
+		if wasDiffed {
+			packages[urns.Package(urn)] = true
+		}
+		return wasDiffed && (candidate.Package == "" || candidate.Package == urns.Package(urn))
+	})
+	switch names := slices.Sorted(maps.Keys(packages)); {
+	case len(order) == 0:
+		return c.Comparison, fmt.Errorf("Pulumi had %s diff no resource in this run", nameOr(candidate.Package, "the providers")) //nolint:staticcheck // Pulumi is a name.
+	case candidate.Package == "" && len(names) > 1:
+		return c.Comparison, fmt.Errorf("this run has the providers %s, so write NAME@VERSION", strings.Join(names, ", "))
+	case candidate.Package == "":
+		c.Package = names[0]
+	}
+	for _, own := range order {
+		consultation, err := providers.ConsultOther(a.instances.describe(own), candidate.Version)
+		if err == nil {
+			err = c.compareAll(ctx, consultation, resources[own])
+		}
+		if err != nil {
+			return c.Comparison, err
+		}
+	}
+	for urn, own := range a.tape.byURN {
+		if own.broken && urns.Package(urn) == c.Package {
+			return c.Comparison, fmt.Errorf("the calls about some resources did not fit in the %d MiB kept for that", tapeBytes>>20)
+		}
+	}
+	return c.Comparison, nil
+}
+
+func nameOr(name, otherwise string) string {
+	if name == "" {
+		return otherwise
+	}
+	return "the provider " + name
+}
+
+// lastDiff returns the last Diff that Pulumi sent with the program's inputs, or nil.
+func (a *Analysis) lastDiff(urn string) (diff *grpclog.Entry) {
+	r := reading{checks: map[string]*grpclog.Entry{}}
+	for _, entry := range a.tape.byURN[urn].entries {
+		if r.precedingCheck(entry) != nil {
+			diff = entry
+		}
+	}
+	return diff
+}
+
+type comparing struct {
+	*Analysis
+	Comparison
+	present map[string][]*report.Line
+}
+
+// compareAll closes the consultation.
+func (c *comparing) compareAll(ctx context.Context, consultation Consultation, resources []string) error {
+	defer consultation.Close()
+	r, last := &reading{explainer: c.newExplainer(), checks: map[string]*grpclog.Entry{}, redone: map[string]bool{}}, map[*grpclog.Entry]bool{}
+	for _, urn := range resources {
+		last[c.lastDiff(urn)] = true
+	}
+	for _, entry := range c.withSettings(resources) {
+		if !last[entry] {
+			if err := c.reread(ctx, r, entry); err != nil {
+				return err
+			}
+			continue
+		}
+		recorder, urn := c.recorderFor(entry.URN()), entry.URN()
+		recorder.Schema, recorder.Upgrade = consultation.Schemas(), &evidence.Upgrade{From: c.provider(c.Package).version, To: c.Version.String(), Trial: true}
+		calls := consultation.Redo(recorder, r.precedingCheck(entry), entry)
+		if calls == nil {
+			return fmt.Errorf("it stopped answering at %s", urns.Name(urn))
+		}
+		var lines []*report.Line
+		for _, call := range calls {
+			operation, own := c.observe(ctx, r.explainer, call, recorder)
+			if lines = append(lines, own...); isRejection(call) {
+				lines = append(lines, c.rejection(urn, call, operation))
+			}
+		}
+		c.compare(urn, lines)
+	}
+	return nil
+}
+
+func isChange(line *report.Line) bool {
+	return line.RPC == "Diff" && line.Operation != explain.OperationRefresh && !line.Standing && line.Effect != explain.EffectNone
+}
+
+// changedPaths holds where a Diff's notes show a change, and where one that forces replacement.
+type changedPaths struct{ all, forcing evidence.PathSet }
+
+func pathsChangedIn(lines []*report.Line) (changed changedPaths) {
+	for _, line := range lines {
+		if path := evidence.ParsePath(line.Path).WithoutIndexes(); isChange(line) {
+			if changed.all.Add(path); line.Effect == explain.EffectReplace {
+				changed.forcing.Add(path)
+			}
+		}
+	}
+	return changed
+}
+
+func (p *changedPaths) has(line *report.Line) bool {
+	path := evidence.ParsePath(line.Path).WithoutIndexes()
+	return p.all.Overlaps(path) && (line.Effect != explain.EffectReplace || p.forcing.Overlaps(path))
+}
+
+// compare keeps the candidate's notes that the present version lacks, and marks the present ones that it lacks.
+func (c *comparing) compare(urn string, lines []*report.Line) {
+	now, then, version := pathsChangedIn(c.present[urn]), pathsChangedIn(lines), c.Version.String()
+	fails, differs := false, false
+	for _, line := range lines {
+		isError := line.Effect == explain.EffectError
+		if !isError && (!isChange(line) || now.has(line)) {
+			continue
+		}
+		if line.Detail == "rejected" {
+			line.Message = "Version " + version + " rejects these inputs, which the present version accepts."
+		} else if isError {
+			line.Message = strings.ReplaceAll(line.Message, " Pulumi shows its reasons.", "") + " That is what version " + version + " would do."
+		}
+		line.Against, line.ProviderVersion, line.Entry = version, version, 0
+		c.resource(urn).hasKeys = c.resource(urn).hasKeys || isNested(line.Path)
+		c.trials, fails, differs = append(c.trials, line), fails || isError, true
+	}
+	for _, line := range c.present[urn] {
+		if fails || !isChange(line) || then.has(line) {
+			continue
+		}
+		if differs = true; then.all.Overlaps(evidence.ParsePath(line.Path).WithoutIndexes()) {
+			line.Message += " Version " + version + " would update this in place."
+		} else {
+			line.Message += " Version " + version + " does not have this diff."
+		}
+	}
+	if c.Asked++; differs {
+		c.Differing++
+	}
+}

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/blang/semver"
+	"github.com/spf13/cobra"
+
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/analysis"
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/asking"
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/process"
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/project"
+)
+
+// questions is the flags that say which providers run asks, once Pulumi has ended.
+type questions struct {
+	prove   bool
+	against []string
+
+	mode       asking.Mode
+	candidates []analysis.Candidate
+}
+
+func (q *questions) addFlags(command *cobra.Command) {
+	command.Flags().BoolVar(&q.prove, "prove", true, "test the notes by asking the providers; given outright, also those that the default leaves out")
+	command.Flags().StringArrayVar(&q.against, "against", nil, "also say what this installed `[NAME@]VERSION` of a provider would do; may be repeated")
+}
+
+func (q *questions) validate(command *cobra.Command) error {
+	switch {
+	case !q.prove && len(q.against) > 0:
+		return errors.New("--against configures a provider, which --prove=false forbids")
+	case !q.prove:
+		q.mode = asking.Never
+	case command.Flags().Changed("prove"):
+		q.mode = asking.Always
+	}
+	for _, text := range q.against {
+		name, version, isNamed := strings.Cut(strings.TrimSpace(text), "@")
+		if !isNamed {
+			name, version = "", name
+		}
+		parsed, err := semver.Parse(strings.TrimPrefix(version, "v"))
+		if err != nil {
+			return fmt.Errorf("--against is %q; it must be a whole version such as 6.46.0, or aws@6.46.0", text)
+		}
+		q.candidates = append(q.candidates, analysis.Candidate{Package: name, Version: parsed})
+	}
+	return nil
+}
+
+func (q *questions) providers(ctx context.Context, command *cobra.Command, v *invocation, parent *process.Parent) *asking.Providers {
+	settings := cmp.Or(flagValue(v.arguments[1:], "--config-file"), os.Getenv("PULUMI_OPTION_CONFIG_FILE"))
+	if settings != "" && !filepath.IsAbs(settings) {
+		settings = filepath.Join(v.project, settings)
+	}
+	return asking.New(ctx, asking.Options{
+		Project: v.project, Mode: q.mode,
+		Limit: func(root, stack string) string {
+			switch {
+			case parent.Interrupted:
+				return "the run was interrupted"
+			case project.Above(root).UsesEnvironment(stack, settings):
+				return "Pulumi ESC may supply its variables"
+			default:
+				return ""
+			}
+		},
+		Say:     func(message string) { complain(command, message) },
+		Waiting: func(what func() string) func() { return showWaiting(command.ErrOrStderr(), what) },
+	})
+}
+
+// answers is what asking has to say besides the notes. After a failure they lack what the user asked for.
+type answers struct{ remarks, failures []string }
+
+// ask explains the run again with the providers' help, and closes them. Their own context bounds them: when that ends
+// the notes are still made, from the log alone.
+func (q *questions) ask(ctx context.Context, a *analysis.Analysis, providers *asking.Providers) (result answers, err error) {
+	defer providers.Close()
+	if err := a.Reexplain(ctx, providers); err != nil {
+		return result, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(providers.Unasked)) {
+		result.remarks = append(result.remarks, fmt.Sprintf("The notes on %s are not tested, as %s.", name, providers.Unasked[name]))
+	}
+	for i, candidate := range q.candidates {
+		c, err := a.Compare(ctx, providers, candidate)
+		if err != nil {
+			result.failures = append(result.failures, fmt.Sprintf("--against %s was not compared in full: %v.", q.against[i], err))
+			continue
+		}
+		result.remarks = append(result.remarks,
+			fmt.Sprintf("Resources for which version %s of %s would do otherwise: %d of %d.", c.Version, c.Package, c.Differing, c.Asked))
+	}
+	return result, nil
+}
