@@ -21,7 +21,9 @@ func toSettle(findings []*finding) *diffRecord {
 		switch {
 		case !f.changes() || f.root != nil || len(f.path) == 0:
 		case f.recurs == RecursNo || f.ambiguous || f.cause.has(isEdit):
-			settle.edits = append(settle.edits, f.path)
+			if settle.edits = append(settle.edits, f.path); f.at != nil && mustChangeState(f.at) {
+				settle.stored = append(settle.stored, storedAt(f.at, f.at.Stored))
+			}
 		default:
 			if settle.faults = append(settle.faults, f.path); f.at != nil {
 				settle.stored = append(settle.stored, storedAt(f.at, f.at.Stored))
@@ -29,6 +31,11 @@ func toSettle(findings []*finding) *diffRecord {
 		}
 	}
 	return settle
+}
+
+// mustChangeState reports whether a bridged provider, of which no plan is seen, has itself said that an edit differs from state.
+func mustChangeState(n *lineage.Node) bool {
+	return !n.Of().HasPlan() && n.Schema != nil && n.Stored.IsScalar() && n.Checked.IsScalar() && n.Step.IsKey() && !n.Agrees() && !n.OnlyEnclosed()
 }
 
 // settlement is a [diffRecord] for looking paths up in, with each index into a set as AnyIndex.

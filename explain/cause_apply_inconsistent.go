@@ -21,7 +21,7 @@ var applyInconsistent = unit{
 func brokenPlan(s *subject, n *lineage.Node) *finding {
 	path, traits, faults := s.schema.WithoutSetIndexes(n.Path()), n.Traits(), &s.toSettle.faults
 	// Without a plan only the inputs are known, and a default or another spelling may be stored for them. What tells
-	// is a fault's value, stored again.
+	// is the value that made the diff, stored again.
 	seenAtFault := !n.Of().HasPlan() && s.toSettle.stored[storedAt(n, n.Applied)]
 	if telling := n.Of().HasPlan() || seenAtFault; !telling || !breaksPlan(n) {
 		return nil

@@ -42,6 +42,9 @@ func (s *subject) recomputedAlone(n *lineage.Node) *finding {
 		return noRuleFits(n)
 	case !seen && bySetting != nil:
 		return bySetting
+	case !seen && n.Prior.IsNull() && n.Traits().Optional && !s.servesSDKv2() && s.upgrade() == nil:
+		// The Plugin Framework leaves outputs to be worked out only beside another change, and marks what has a default as Computed.
+		return s.appliedDefault(n, s.todaysDefault(n.Traits())).inferredIf(true)
 	case n.Prior.IsEmpty():
 		return found(ComputedUnknown, again).also("State has no value for it, as when the property is new.").
 			inferredIf(!seen).offeringRefresh().blaming(alwaysSet)

@@ -61,15 +61,20 @@ func changedByConversion(_ *subject, n *lineage.Node) *finding {
 }
 
 // lostInConversion finds an edit that conversion undoes.
-func lostInConversion(_ *subject, n *lineage.Node) *finding {
+func lostInConversion(s *subject, n *lineage.Node) *finding {
 	conversion := conversionOf(n)
+	// A mapping may lack what a hook consumes. SDKv2 refuses any other unknown name, and the Plugin Framework drops it.
+	unmapped := conversion == "" && n.Schema == nil && n.IsField() && n.Parent.Schema != nil && !n.Program.IsNull() && n.Prior.IsNull() && !s.servesSDKv2()
+	if unmapped {
+		conversion = evidence.Dropped
+	}
 	undone := n.Agrees() || conversion == evidence.Dropped || n.Duplicate
 	if conversion == "" || conversion == evidence.Coerced || !undone {
 		return nil
 	}
 	// Check records the truncated number, so only a comparison with the program shows that edit.
 	edited := n.Edited() || conversion == evidence.Truncated
-	f := converted(n, conversion).also("So it changes nothing.").recurring(RecursLikely).standingIf(!edited)
+	f := converted(n, conversion).also("So it changes nothing.").recurring(RecursLikely).standingIf(!edited).inferredIf(unmapped)
 	switch conversion {
 	case evidence.Truncated, evidence.Precision:
 		f.offering(ActionSet)

@@ -56,8 +56,10 @@ func broughtByUpgrade(s *subject, f *finding) {
 		f.become(newInVersion(f, isNew).inferredIf(!upgrade.Trial))
 	}
 	switch {
+	case upgrade.Trial && (upgrade.From == "" || upgrade.From == upgrade.To):
+		f.also("That is what version " + upgrade.To + " would do, and the present version does not.")
 	case upgrade.Trial:
-		f.also("That is what version " + upgrade.To + " would do. The present version" + spaced(upgrade.From) + " does not.")
+		f.also("That is what version " + upgrade.To + " would do, and version " + upgrade.From + " does not.")
 	case upgrade.From == upgrade.To:
 		f.also("This run changes the provider's plugin or its parameters" + atVersion(upgrade.To) + ", which may be what brings this.")
 	default:
@@ -89,13 +91,6 @@ func versionName(version string) string {
 		return "an unnamed version"
 	}
 	return "version " + version
-}
-
-func spaced(version string) string {
-	if version == "" {
-		return ""
-	}
-	return ", " + version + ","
 }
 
 func atVersion(version string) string {

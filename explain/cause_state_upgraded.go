@@ -1,7 +1,11 @@
 package explain
 
 import (
+	"cmp"
+	"encoding/json"
 	"strings"
+
+	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/lineage"
@@ -46,6 +50,7 @@ func migrated(_ *subject, n *lineage.Node) *finding {
 
 func reshaped(*subject, *lineage.Node) *finding {
 	f := found(StateUpgraded, "State holds a list here, where the provider now takes a single value. An update stores it in the new shape.")
+	f.trial = noTrial
 	return f.recurring(RecursNo).doubted(true)
 }
 
@@ -56,6 +61,24 @@ func migratedByRead(s *subject, n *lineage.Node) *finding {
 	}
 	f := found(StateUpgraded, "The provider's migration of the stored state changed this. That is not a change in the cloud.")
 	return f.recurring(RecursNo).standingIf(n.IsOutput() || n.Unrefreshed.IsNull())
+}
+
+// schemaVersion is that of Terraform's schema for which state was written, as both bridges record it.
+func schemaVersion(state *structpb.Struct) string {
+	var meta struct {
+		Version string `json:"schema_version"`
+	}
+	_ = json.Unmarshal([]byte(state.GetFields()[evidence.MetaKey].GetStringValue()), &meta) // State without it has version 0.
+	return cmp.Or(meta.Version, "0")
+}
+
+// admitMigration gives the other reading of what a refresh changed while it migrated state, which only the plan would show.
+func admitMigration(findings []*finding) {
+	for _, f := range findings {
+		if f.cause.has(fromOutside) {
+			f.also("Or the cloud is as it was: this refresh also migrated state to the provider's new schema, which may have changed it.").inferredIf(true)
+		}
+	}
 }
 
 // unrecoverable explains state that no longer fits the bridge's own record of its shape.

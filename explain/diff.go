@@ -153,7 +153,10 @@ func (d *diff) visit(n *lineage.Node) {
 	case n.Aspect == lineage.Order:
 		f = d.whyReordered(n, changes)
 	case changes:
-		f = d.whyChanged(n)
+		// It is dropped as a mere guess if another finding accounts for its property.
+		if f = d.whyChanged(n); d.lab != nil && n.OnlyEnclosed() && !n.Computed {
+			d.suspects = append(d.suspects, n)
+		}
 	default:
 		if f = d.judge(valueStays, n); f != nil {
 			f.effect = EffectNone

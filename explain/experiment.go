@@ -44,6 +44,8 @@ type remedy struct {
 	change
 	at      *lineage.Node
 	finding *finding // nil for a suspect without one
+	// otherwise holds the changes to try if this one leaves the difference.
+	otherwise []change
 }
 
 // remedyFor returns nil for a difference that cannot be put right by editing a value. f may be nil.
@@ -57,17 +59,38 @@ func remedyFor(n *lineage.Node, f *finding) *remedy {
 	}
 	// State holds what a function made of the input, which is no input itself.
 	transformed, seen := n.HasStateFunc() || n.Traits().Transform, n.Of().HasPlan()
-	if noInputAgrees := transformed && seen && (!n.Edited() || n.Agrees()); how == byState || noInputAgrees {
-		if slices.Contains(n.StatePath(), evidence.Index(-1)) {
-			return nil
+	var changes []change
+	if noInputAgrees := transformed && seen && (!n.Edited() || n.Agrees()); how != byState && !noInputAgrees {
+		if n.Edited() && (!seen || transformed) && !evidence.Equal(n.Old, n.Prior, nil) {
+			changes = append(changes, change{Edit: undoing(n, n.Old)})
 		}
-		return &remedy{change{evidence.Edit{Path: n.StatePath(), Value: n.Promise()}, true}, n, f}
+		changes = append(changes, change{Edit: undoing(n, n.Prior)})
 	}
-	r := &remedy{change{Edit: undoing(n, n.Prior)}, n, f}
-	if n.Edited() && (!seen || transformed) {
-		r.Value = n.Old
+	// An edit may be undone in vain, as when a default would give the same.
+	isUnseen := n.Promise().IsNull() && n.Stored.IsNull()
+	if (changes == nil || n.Edited()) && !isUnseen && !slices.Contains(n.StatePath(), evidence.Index(-1)) {
+		changes = append(changes, change{evidence.Edit{Path: n.StatePath(), Value: n.Promise()}, true})
 	}
-	return r
+	if changes == nil {
+		return nil
+	}
+	return &remedy{changes[0], n, f, changes[1:]}
+}
+
+// remedyAll diffs with every difference put right, and takes another way for each remedy that does not help.
+func (lab *laboratory) remedyAll() *outcome {
+	for {
+		remedied, retry := lab.try(lab.allBut()), false
+		for _, r := range lab.remedies {
+			if remedied != nil && len(r.otherwise) > 0 && remedied.changed.Overlaps(r.at.Path()) {
+				r.change, r.otherwise, retry = r.otherwise[0], r.otherwise[1:], true
+			}
+		}
+		if !retry {
+			return remedied
+		}
+		lab.outcomes = nil
+	}
 }
 
 // undoing is the edit that gives a path of the new inputs another stage's value.

@@ -14,9 +14,12 @@ func (lab *laboratory) findRoots() {
 		return
 	}
 	d, dependents := lab.diff, lab.chooseRemedies()
-	if remedied := lab.try(lab.allBut()); remedied != nil {
+	if remedied := lab.remedyAll(); remedied != nil {
 		if d.Answer.Replaces && !remedied.replaces {
 			lab.findReplacement()
+		}
+		if !remedied.changes && !d.HasPlan() {
+			lab.findHidden()
 		}
 		lasting := lab.lastingRoot(remedied)
 		for _, f := range dependents {
@@ -75,6 +78,9 @@ func (lab *laboratory) chooseRemedies() (dependents []*finding) {
 	}
 	if len(dependents) > 0 || !d.HasPlan() {
 		for _, n := range d.suspects {
+			if f := findingAt[n]; f != nil && f.changes() {
+				continue
+			}
 			if r := remedyFor(n, findingAt[n]); r != nil {
 				lab.remedies = append(lab.remedies, r)
 			}
@@ -146,6 +152,26 @@ func (lab *laboratory) findReplacement() {
 		if r.finding != nil && r.finding.effect == EffectReplace && !slices.Contains(forcing, i) {
 			r.finding.effect = EffectUpdate
 		}
+	}
+}
+
+// findHidden finds the differences that keep a diff when those with a note are put right. An answer that names only
+// a top-level property does not show them.
+func (lab *laboratory) findHidden() {
+	changes := func(result *outcome) bool { return result.changes }
+	suspects := slices.DeleteFunc(lab.everyRemedy(), func(i int) bool { return lab.remedies[i].finding != nil && lab.remedies[i].finding.changes() })
+	for len(suspects) > 0 {
+		if result := lab.try(lab.allBut(suspects...)); result == nil || !result.changes {
+			return
+		}
+		culprits, ok := lab.smallestCause(suspects, changes)
+		if !ok {
+			return
+		}
+		for _, i := range culprits {
+			lab.convict(i)
+		}
+		suspects = slices.DeleteFunc(suspects, func(i int) bool { return slices.Contains(culprits, i) })
 	}
 }
 

@@ -59,6 +59,9 @@ func (e *Explainer) read(s *subject, request *pulumirpc.ReadRequest, response *p
 		}
 		s.operation, kept.operation = OperationRefresh, OperationRefresh
 		findings = s.refreshed(before, state, recorded, inputs)
+		if s.recorder.Plan == nil && schemaVersion(request.GetProperties()) != schemaVersion(response.GetProperties()) {
+			admitMigration(findings)
+		}
 	}
 	kept.result = evidence.Fingerprint(state, nil)
 	for _, f := range findings {

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/validation"
 
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/sandbox"
@@ -21,16 +22,20 @@ const (
 	refusesSettings = "Configure fails"
 	forgivesCase    = "the respelling is forgiven"
 	hangsInPlan     = "every plan hangs"
+	storesBadly     = "state holds what Check refuses"
 	diesInPlan      = "the first plan kills the provider"
 
 	tested   = "value state-normalized/case update proved"
 	untested = "value state-normalized/case update inferred"
 )
 
-// askingCases are what a provider that respells may have turned into when it is started again.
+// askingCases are mostly what a provider that respells may have turned into when it is started again.
 var askingCases = []labCase{
 	{name: refusesSettings, thing: thing{fields: fields{"value": text()}, configuring: func() error { return errors.New(marker + " has expired") }}},
 	{name: forgivesCase, thing: thing{fields: fields{"value": with(text(), suppressing(strings.EqualFold))}}},
+	{name: storesBadly, thing: thing{stores: values{"value": "other"}, fields: fields{"value": with(text(), func(s *schema.Schema) {
+		s.ValidateFunc = validation.StringLenBetween(1, 1)
+	})}}},
 	{name: hangsInPlan, thing: thing{fields: fields{"value": text()}, customize: func(context.Context, *schema.ResourceDiff, any) error {
 		touch(gateFile("asked"))
 		select {}
@@ -217,12 +222,12 @@ func TestEachInstanceIsAskedWithItsOwnSettings(t *testing.T) {
 	stack.run("up")
 	declare("z")
 	notes, _ := stack.explain("preview")
-	expectNotes(t, notes, slices.Repeat([]string{"tags.a input-changed update proved", "tagsAll.a plan-modified update proved <tags.a"}, 2))
+	expectNotes(t, notes, slices.Repeat([]string{"tags.a input-changed update proved", "tagsAll.a computed-unknown update proved <tags.a"}, 2))
 }
 
 func TestAFixThatFailsIsNotOffered(t *testing.T) {
 	t.Parallel()
-	stack := newLabStack(t, launch{Case: "a Transform that changes on each pass", Kind: sdkKind, Bare: true})
+	stack := newLabStack(t, launch{Case: storesBadly, Kind: sdkKind, Bare: true})
 	stack.declare("value: a", "")
 	stack.run("up")
 	fixesWith := func(flag string) string {

@@ -3,6 +3,8 @@ package integration
 import (
 	"cmp"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -11,9 +13,31 @@ import (
 	"github.com/diffexplain/diffexplain/internal/sandbox"
 )
 
-// trueOutside has, by case, the notes that are true where the command knows more than the wrap did: the stack's history,
-// the engine's steps, or the provider's answers. They are model-labelled, and take the place of the case's own.
-var trueOutside = map[string][]string{}
+// trueOutside takes the place of a case's own notes where the command knows more than the wrap did: the stack's history,
+// or the provider's answers. All are model-labelled.
+var trueOutside = map[string][]string{
+	frameworkDrift:                                                    {"tier state-differs update"},
+	"a preview after drift was refreshed":                             {"tier state-differs update"},
+	"an auto-name hides the refresh":                                  {"tier state-differs update"},
+	"prove cannot tell refreshed drift from an edit":                  {"tier state-differs update"},
+	"one field of a set's element is read differently":                {"parameters[1].applyMethod state-differs update"},
+	"a set's element is handed another's stored value as its default": {"parameters[1].applyMethod state-differs update"},
+	"without prove the first edit is blamed":                          provedGeneration,
+	"an output becomes unknown and forces replacement":                {"note input-changed replace"},
+	"a renewal is due beside an edit":                                 {"note input-changed update", "ready plan-modified replace"},
+	// The drift note itself says that ignoreChanges covers it.
+	driftIsIgnored: {"tier drift update"},
+	// The engine puts the refreshed input back, so there is no diff.
+	"a set's element in ignoreChanges": nil,
+}
+
+// halfTrue has, by case, the words of a note that is not false, and not the whole truth either. That is a miss.
+var halfTrue = map[string]string{
+	"the program holds a StateFunc's result": "Your program's value differs from what the last up recorded.",
+	"prove tests a StateFunc":                "Your program's value differs from what the last up recorded.",
+	"the variable is not set":                "or its fallback",
+	"a refresh migrates state":               "this refresh also migrated state",
+}
 
 // claim is what a note or a line of [summary] says, apart from how sure it is.
 type claim struct{ path, cause, detail, effect, root string }
@@ -35,7 +59,7 @@ func (c claim) admits(other claim) bool {
 }
 
 // judgeClaims goes by the same measure as on the real providers.
-func judgeClaims(truths []string, notes []explain.Note) (verdict, string) {
+func judgeClaims(truths []string, half string, notes []explain.Note) (verdict, string) {
 	var told []claim
 	result, why := right, ""
 	for _, note := range notes {
@@ -45,7 +69,7 @@ func judgeClaims(truths []string, notes []explain.Note) (verdict, string) {
 		case slices.ContainsFunc(truths, func(truth string) bool {
 			return claimOf(truth).admits(said) || said.root != "" && claimOf(truth).path == said.root
 		}):
-		case note.Cause == explain.Unexplained && len(truths) > 0:
+		case note.Cause == explain.Unexplained && len(truths) > 0, half != "" && strings.Contains(note.Message, half):
 			result, why = missed, summary(note)
 		default:
 			return wrong, "not true: " + summary(note)
@@ -62,21 +86,22 @@ func judgeClaims(truths []string, notes []explain.Note) (verdict, string) {
 // aroundBareProvider plays the case under the real CLI, and has the command explain its step.
 func (c labCase) aroundBareProvider(t *testing.T) []explain.Note {
 	stack := newLabStack(t, launch{Case: c.name, Kind: c.kind(), Bare: true}, cmp.Or(c.env[0], "LAB_UNUSED="))
-	declare := func(config, program, options string) {
+	declare := func(config, program string) {
+		stack.declareInGo(declaration{Count: 1, Properties: properties(program).AsMap(), IgnoreChanges: c.ignore})
 		var settings []string
 		for key, value := range properties(config).GetFields() {
 			settings = append(settings, fmt.Sprintf("'lab:%s': {value: %s}", key, must(value.MarshalJSON())))
 		}
-		must(0, stack.SetProgram(fmt.Sprintf("config: {%s}\nresources:\n  thing: {type: '%s', properties: {%s}, options: {%s}}\n",
-			strings.Join(settings, ", "), labToken, program, options)))
+		project := filepath.Join(stack.Dir, "Pulumi.yaml")
+		must(0, os.WriteFile(project, fmt.Appendf(must(os.ReadFile(project)), "config: {%s}\n", strings.Join(settings, ", ")), 0o600))
 	}
-	declare(c.config[0], c.program, "")
+	declare(c.config[0], c.program)
 	stack.run("up")
 	stack.Env = append(stack.Env, launch{Case: c.name, Kind: c.kind(), Bare: true, Later: true}.variable(), cmp.Or(c.env[1], "LAB_UNUSED="))
 	if c.mode == "all" {
 		stack.Env = append(stack.Env, "PULUMI_DIFF_EXPLAIN=all")
 	}
-	declare(c.config[1], cmp.Or(c.edited, c.program), ignoring(c.ignore...))
+	declare(c.config[1], cmp.Or(c.edited, c.program))
 	commands := strings.Split(cmp.Or(string(c.step), "preview"), ", then ")
 	if len(commands) > 1 {
 		stack.run(commands[0])
@@ -101,7 +126,7 @@ func TestCasesAroundUnwrappedProviders(t *testing.T) {
 			if err := sandbox.CheckAdvice(notes); err != nil {
 				t.Error(err)
 			}
-			v, why := judgeClaims(truths, notes)
+			v, why := judgeClaims(truths, halfTrue[c.name], notes)
 			switch total.add(v); v {
 			case wrong:
 				t.Errorf("%s: %s\ntruth: %q\n%s", v, why, truths, explain.Warning(notes))

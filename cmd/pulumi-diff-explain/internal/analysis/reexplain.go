@@ -86,11 +86,16 @@ func (a *Analysis) byInstance(wanted func(urn string) bool) (order []*instance, 
 // reading lacked. It takes one instance at a time, since a stack may have dozens and each is a large process.
 func (a *Analysis) Reexplain(ctx context.Context, providers Providers) error {
 	defer func() { slices.SortStableFunc(a.lines, func(x, y *report.Line) int { return x.Entry - y.Entry }) }()
-	order, resources := a.byInstance(func(urn string) bool { return a.past.asked[urn] && !a.isWrapped(urn) || a.wantsProvider(urn) })
-	isWanted := func(own *instance) bool {
-		// The engine itself serves the package "pulumi".
-		return own != nil && own.launch.Name != "pulumi" && own.launch.Name != "" && slices.ContainsFunc(resources[own], a.wantsProvider)
+	// The history alone may give a resource its first note, and with that a need of the provider.
+	order, resources := a.byInstance(func(urn string) bool { return a.past.asked[urn] && !a.isWrapped(urn) && !a.wantsProvider(urn) })
+	for _, own := range order {
+		if err := a.replay(ctx, resources[own], nil); err != nil {
+			return err
+		}
 	}
+	order, resources = a.byInstance(a.wantsProvider)
+	// The engine itself serves the package "pulumi".
+	isWanted := func(own *instance) bool { return own != nil && own.launch.Name != "pulumi" && own.launch.Name != "" }
 	for _, own := range order {
 		if isWanted(own) {
 			providers.Expect(a.instances.describe(own).Launch)
