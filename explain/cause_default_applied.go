@@ -45,6 +45,10 @@ func defaultFromPlan(s *subject, n *lineage.Node) *finding {
 }
 
 func (s *subject) appliedDefault(n *lineage.Node, source currentDefault) *finding {
+	if s.refreshedEarlier && n.JustRead() && !n.Edited() && !n.Prior.IsNull() && !n.Unrefreshed.IsNull() {
+		f := found(StateDiffers, "State holds another value than the default, which your program leaves this at.")
+		return s.broughtByRefresh(f.offering(ActionMatchState, ActionApply, ActionIgnoreChanges))
+	}
 	f := found(DefaultApplied, "Your program leaves this unset, so it gets "+source.describe(n.Traits())+".").refined(source.Source)
 	if n.Prior.IsNull() {
 		f.trial = byState

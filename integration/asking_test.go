@@ -102,6 +102,12 @@ func TestAskingSendsOnlyHarmlessCalls(t *testing.T) {
 	}
 }
 
+func TestAProviderThatARefreshConfiguredIsAsked(t *testing.T) {
+	t.Parallel()
+	notes, _ := respellingDeployment(t, sdkKind).ask("-- " + previewCommand + " --refresh")
+	expectNotes(t, notes, []string{tested})
+}
+
 func TestAProviderWithNothingToExplainIsNotStartedAgain(t *testing.T) {
 	t.Parallel()
 	d := respellingDeployment(t, sdkKind)

@@ -36,7 +36,7 @@ func TestRecordedProviders(t *testing.T) {
   order: {type: 'random:Shuffle', properties: {inputs: [a, b, c], seed: one}, options: {ignoreChanges: [seed]}}`,
 			steps: []recordedStep{
 				{name: "clean"},
-				{"replacement", "image: a", "image: b", []string{"keepers.image input-changed replace"}},
+				{"replacement", "image: a", "image: b", []string{"keepers.image input-changed replace proved"}},
 				{"ignored-edit", "seed: one", "seed: two", []string{"seed ignored none"}},
 			},
 		},
@@ -46,7 +46,7 @@ func TestRecordedProviders(t *testing.T) {
   expiry: {type: 'time:Offset', properties: {baseRfc3339: '2020-01-02T03:04:05Z', offsetDays: 7}, options: {ignoreChanges: [offsetDays]}}`,
 			steps: []recordedStep{
 				{name: "clean"},
-				{"replacement", "release: a", "release: b", []string{"triggers.release input-changed replace"}},
+				{"replacement", "release: a", "release: b", []string{"triggers.release input-changed replace proved"}},
 				{"ignored-edit", "offsetDays: 7", "offsetDays: 8", []string{"offsetDays ignored none"}},
 				{"removed-input", "{baseRfc3339: '2020-01-02T03:04:05Z', ", "{", []string{"baseRfc3339 computed-kept none inferred"}},
 			},

@@ -16,7 +16,9 @@ import (
 // trueOutside takes the place of a case's own notes where the command knows more than the wrap did: the stack's history,
 // or the provider's answers. All are model-labelled.
 var trueOutside = map[string][]string{
-	frameworkDrift:                                                    {"tier state-differs update"},
+	frameworkDrift:       {"tier state-differs update"},
+	"drift in a default": {"tier state-differs update"},
+	"with an auto-name the default comes back":                        {"tier state-differs update"},
 	"a preview after drift was refreshed":                             {"tier state-differs update"},
 	"an auto-name hides the refresh":                                  {"tier state-differs update"},
 	"prove cannot tell refreshed drift from an edit":                  {"tier state-differs update"},

@@ -146,7 +146,7 @@ steps:
   - name: default tags
     cases:
       - {resource: aws, set: {"defaultTags[0].tags.stage": live}, truth: A default tag is edited., roots: [defaultTags provider-config-changed update once]}
-      - &tagged {resource: network, truth: The provider's default tags reach it., roots: [tagsAll provider-config-changed update once]}
+      - &tagged {resource: network, truth: The provider's default tags reach it., roots: [tagsAll.stage provider-config-changed update once]}
       - {<<: *tagged, resource: front}
       - {<<: *tagged, resource: back}
       - {<<: *tagged, resource: gateway}

@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"cmp"
+	"encoding/base64"
 	"encoding/json"
 	"strings"
 
@@ -46,6 +47,9 @@ type instance struct {
 	urn       string
 	launch    Launch
 	configure json.RawMessage
+	// inherited is set while configure is from before the program checked the settings. Pulumi keeps that process,
+	// and sends no other Configure, if they are as state has them.
+	inherited bool
 	schemas   Schemas
 }
 
@@ -106,8 +110,8 @@ func (all *instances) follow(rpc string, entry *grpclog.Entry) {
 			}
 		}
 		// A later one is for the version that state records, which deletes what is left.
-		if own != nil && own.configure == nil && len(entry.Errors) == 0 {
-			own.configure = entry.Request
+		if own != nil && (own.configure == nil || own.inherited) && len(entry.Errors) == 0 {
+			own.configure, own.inherited = entry.Request, false
 		}
 	}
 }
@@ -117,6 +121,9 @@ func (all *instances) add(urn, plugin string) *instance {
 	own := &instance{urn: urn, launch: Launch{Plugin: all.starting[plugin], Parameters: all.parameters[name]}}
 	if own.launch.Name = plugin; plugin == name {
 		own.launch.Parameters = ""
+	}
+	if before := all.byURN[urn]; before != nil {
+		own.configure, own.inherited = before.configure, true
 	}
 	// The program's default provider is checked, and the one that state records is not.
 	if known := all.defaults[name]; known == nil || known.urn == urn || isDefault(urn) && (!isDefault(known.urn) || known != all.checked[plugin]) {
@@ -159,8 +166,17 @@ func (all *instances) readProviderStep(urn string, oldInputs, newInputs json.Raw
 		return
 	}
 	if oldInternal.Text("parameterization") != internal.Text("parameterization") || oldInternal.Text("version") != internal.Text("version") {
-		all.upgrades[urn] = &evidence.Upgrade{From: versionIn(old), To: versionIn(inputs)}
+		all.upgrades[urn] = &evidence.Upgrade{From: packageVersion(old, oldInternal), To: packageVersion(inputs, internal)}
 	}
+}
+
+// packageVersion prefers the Terraform provider's version in the dynamic provider's parameters. A language host may
+// put the plugin's own among the inputs.
+func packageVersion(inputs, internal grpclog.Object) string {
+	text, _ := base64.StdEncoding.DecodeString(internal.Text("parameterization")) // Other parameters name no version.
+	parameters, _ := grpclog.Split(text)
+	remote, _ := grpclog.Split(parameters["remote"])
+	return cmp.Or(versionIn(remote), versionIn(inputs))
 }
 
 func (all *instances) mayServe(provider, urn string) bool {
