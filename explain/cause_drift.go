@@ -64,7 +64,7 @@ func driftInDiff(s *subject, n *lineage.Node) *finding {
 	if edited := n.OrderEdited || n.Aspect == lineage.Content && n.Edited(); edited || !s.hasDrifted(n) {
 		return nil
 	}
-	if fate := n.Fate(); n.Aspect == lineage.Content && fate != lineage.Written && fate != lineage.Dropped {
+	if n.Aspect == lineage.Content && !putsBack(n) {
 		return nil
 	}
 	f := found(Drift, "The refresh in this run found this changed in the cloud, and the update puts back what drifted."+whoseIndex(n))
@@ -75,6 +75,12 @@ func driftInDiff(s *subject, n *lineage.Node) *finding {
 		return f
 	}
 	return f.offering(ActionIgnoreChanges)
+}
+
+func putsBack(n *lineage.Node) bool {
+	fate := n.Fate()
+	byDefault := fate == lineage.Filled && (n.PlansDefault() || len(n.Traits().Defaults) > 0) && evidence.Equal(n.Planned, n.Unrefreshed, n.Schema)
+	return fate == lineage.Written || fate == lineage.Dropped || byDefault
 }
 
 func goneFromCloud() *finding {

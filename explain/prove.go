@@ -248,24 +248,31 @@ func (lab *laboratory) testRoot(i int) {
 	}
 }
 
-// testEnclosed deals with a difference of which the provider names only the enclosing property, and reports whether it
-// did. Putting that right shows nothing while the property has another, so it is left as the only one instead.
+// testEnclosed deals with a difference that may change only because something else in its property does, and reports
+// whether it did: the provider names no more than the property, or its plan rewrites a whole set. Putting such a
+// difference right shows nothing, so it is left as the only one instead.
 func (lab *laboratory) testEnclosed(i int, remedied *outcome) bool {
 	d, f := lab.diff, lab.remedies[i].finding
-	if d.HasPlan() || d.Answer.All.HasAtOrBelow(f.path) || !slices.ContainsFunc(d.findings, func(other *finding) bool {
+	set, inSet := d.schema.OutermostSet(f.path)
+	watched, isEnclosed := f.path, !d.HasPlan() && !d.Answer.All.HasAtOrBelow(f.path)
+	if d.HasPlan() && inSet && f.at.Step.IsKey() {
+		watched, isEnclosed = set, true
+	}
+	if !isEnclosed || !slices.ContainsFunc(d.findings, func(other *finding) bool {
 		return other != f && other.changes() && other.root == nil && other.path.Top() == f.path.Top()
 	}) {
 		return false
 	}
-	if remedied.mayChange(f.path) {
-		return true
+	if remedied.mayChange(watched) {
+		return !d.HasPlan()
 	}
 	switch alone := lab.try(lab.allBut(i)); {
 	case alone == nil:
-	case alone.mayChange(f.path):
+	case alone.mayChange(watched):
 		f.confirmed()
 	default:
 		f.become(cmp.Or(d.judge(valueStays, f.at), found(DiffSuppressed, sameToProvider).standingIf(true))).with(EffectNone)
+		f.standingIf(f.standing || !f.at.Edited())
 		lab.disown(f)
 	}
 	return true
