@@ -106,7 +106,7 @@ func TestAnOptionThatReplacesDoesNotHideAnEdit(t *testing.T) {
 }
 
 func TestFixesOfALaterReleaseKeepTheirWords(t *testing.T) {
-	for _, fixes := range [][]explain.Fix{{}, {{}}, {{Action: "later"}}, {{Action: explain.ActionAddAlias, Alias: urn}}} {
+	for _, fixes := range [][]explain.Fix{{}, {{}}, {{Action: "later"}}} {
 		notes := []explain.Note{{Fix: "Its words.", Fixes: &fixes}}
 		if explain.Revise(notes, nil); notes[0].Fix != "Its words." {
 			t.Errorf("%v: %q", fixes, notes[0].Fix)

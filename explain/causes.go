@@ -42,6 +42,9 @@ var units = []*unit{
 	&optionChanged,
 	&replaceOnChanges,
 	&dependencyChanged,
+	&sharedOwnership,
+	&renamed,
+	&removed,
 	&unexplained,
 }
 

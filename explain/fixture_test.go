@@ -278,7 +278,9 @@ func shown(cause explain.Cause, cases ...fixture) bool {
 }
 
 // These are tested with the command, which alone can see them.
-var engineCauses = []explain.Cause{explain.OptionChanged, explain.ReplaceOnChanges, explain.DependencyChanged}
+var engineCauses = []explain.Cause{
+	explain.OptionChanged, explain.ReplaceOnChanges, explain.DependencyChanged, explain.SharedOwnership, explain.Renamed, explain.Removed,
+}
 
 // Every fixture is played as every kind of provider, and every note held against the rules of advice.
 func TestEveryCause(t *testing.T) {

@@ -81,6 +81,7 @@ const (
 	EffectReplace Effect = "replace"
 	EffectNone    Effect = "none"
 	EffectError   Effect = "error"
+	EffectDelete  Effect = "delete"
 )
 
 // Certainty is how well a note's cause is known.

@@ -98,7 +98,7 @@ func renderGroup(group []*Note) []string {
 		title += "  forces replacement"
 	case EffectNone:
 		title += "  no effect"
-	case EffectUpdate, EffectError:
+	case EffectUpdate, EffectError, EffectDelete:
 	}
 	if first.Role == RoleKnockOn {
 		title += "  follows from " + orWholeResource(first.CausedBy)

@@ -13,7 +13,7 @@ import (
 const mostPaths = 12
 
 // phrases is how a cause words its fixes, where that differs from [usualPhrases]. A phrase is a lower-case
-// imperative in which {paths} and {command} stand for the fix's own. Its risk is added at {risk}, or at the end.
+// imperative in which {paths}, {command} and {alias} stand for the fix's own. Its risk is added at {risk}, or at the end.
 type phrases map[Action]string
 
 // asInState names a command that shows state. `pulumi preview --diff` draws the inputs instead.
@@ -24,6 +24,7 @@ var usualPhrases = phrases{
 	ActionMatchState:    "write {paths} " + asInState,
 	ActionSet:           "set {paths} to the value that you want",
 	ActionIgnoreChanges: "use ignoreChanges{paths}",
+	ActionAddAlias:      "to keep the resource, give it the option aliases: [{alias}]",
 	ActionRun:           "run `{command}`",
 	ActionApply:         "run `pulumi up`",
 	ActionReplace:       "replace the resource with `pulumi up --replace URN`",
@@ -85,6 +86,9 @@ func wordsFor(cause Cause, fixes []Fix) string {
 func fill(phrase string, fix Fix) string {
 	if strings.Contains(phrase, "{command}") {
 		return strings.Replace(phrase, "{command}", fix.Command, 1)
+	}
+	if strings.Contains(phrase, "{alias}") {
+		return strings.Replace(phrase, "{alias}", strconv.Quote(fix.Alias), 1)
 	}
 	return strings.Replace(phrase, "{paths}", listPaths(fix), 1)
 }

@@ -72,26 +72,25 @@ func notesIn(lines string) (notes []explain.Note) {
 	return notes
 }
 
-// expectCommandExample checks a manual page against the first finding with that cause.
+// expectCommandExample checks a manual page against the whole of a preview's notes.
 func (s labStack) expectCommandExample(t *testing.T, cause explain.Cause) {
 	t.Helper()
-	findings := strings.Split(s.explainAs("text", "preview").notes, "\n\n")
-	last := slices.IndexFunc(findings, func(finding string) bool { return strings.Contains(finding, "["+string(cause)) })
-	expectExample(t, cause, "$ pulumi-diff-explain run -- pulumi preview\n...\n"+strings.Join(findings[:last+1], "\n\n"))
+	notes := s.explainAs("text", "preview").notes
+	expectExample(t, cause, "$ pulumi-diff-explain run -- pulumi preview\n...\n"+notes[:strings.LastIndex(notes, "\n\n")])
 }
 
 func TestRunExplainsAProviderWithoutTheWrap(t *testing.T) {
 	t.Parallel()
-	const suppressed = "disks[0].speed.read diff-suppressed none inferred"
-	omitted := []string{"disks[0].speed state-omitted update inferred", "disks[1].speed state-omitted update inferred"}
+	const suppressed = "disks[0].speed.read diff-suppressed none proved"
+	omitted := []string{"disks[0].speed state-omitted update proved", "disks[1].speed state-omitted update proved"}
 	want := map[string][]string{
 		"permanent-diff":    slices.Concat(omitted, omitted, []string{"disks[0].speed apply-inconsistent none inferred", "disks[1].speed apply-inconsistent none inferred"}),
-		"ignored-edit":      {suppressed, suppressed, suppressed, "size input-changed update"},
+		"ignored-edit":      {suppressed, suppressed, suppressed, "size input-changed update proved"},
 		"failed-conversion": {"policy conversion-failed error"},
 		"drift":             {"storageClass drift update", "storageClass drift update"},
 		"import-conflict":   {"cleanupPolicy.nameRegexDelete import-conflict none inferred"},
 		"equivalent-value":  {"option-changed/protect none"},
-		"replacement-chain": {"cidr input-changed replace", "parent dependency-changed replace <cidr", "subnet dependency-changed replace <cidr"},
+		"replacement-chain": {"cidr input-changed replace proved", "parent dependency-changed replace proved <cidr", "subnet dependency-changed replace proved <cidr"},
 	}
 	says := map[string][]string{
 		"permanent-diff":    {"tf:disk.0.speed"},
@@ -154,7 +153,7 @@ func TestRunExplainsResourceOptions(t *testing.T) {
 		{program: "note: a, labels: {a: b}", arguments: []string{"--replace", "**::thing"}, want: []string{"option-changed/replace replace"}},
 		{
 			program: "note: b, labels: {a: c}", options: "replaceOnChanges: ['labels.*']",
-			want: []string{"note input-changed update", "labels.a replace-on-changes/input-changed replace"},
+			want: []string{"note input-changed update proved", "labels.a replace-on-changes/input-changed replace proved"},
 		},
 	} {
 		stack.declare(c.program, c.options)

@@ -20,7 +20,7 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden files and the manual's examples")
 
-func expectGolden(t *testing.T, file, got string) {
+func expectGolden(t testing.TB, file, got string) {
 	t.Helper()
 	if *update {
 		must(0, os.WriteFile(file, []byte(got), 0o644))

@@ -112,12 +112,12 @@ func TestEachInstanceOfAProviderIsToldApart(t *testing.T) {
 	stack.run("up")
 	declare("r", "q")
 	notes, _ := stack.explain("preview")
-	expectNamed(t, notes, []string{"first: token provider-config-changed update", "a: note provider-config-changed update inferred <token@first"})
+	expectNamed(t, notes, []string{"first: token provider-config-changed update", "a: note provider-config-changed update proved <token@first"})
 	declare("q", "p")
 	notes, _ = stack.explain("preview")
 	expectNamed(t, notes, []string{
-		"first: token provider-config-changed update", "a: note provider-config-changed update inferred <token@first",
-		"last: token provider-config-changed update", "b: note provider-config-changed update inferred <token@last",
+		"first: token provider-config-changed update", "a: note provider-config-changed update proved <token@first",
+		"last: token provider-config-changed update", "b: note provider-config-changed update proved <token@last",
 	})
 }
 
@@ -128,7 +128,7 @@ func TestAWrappedVersionDoesNotSilenceABareOne(t *testing.T) {
 		"bare: {THING, properties: {value: tcp}, options: {version: 0.9.0, dependsOn: ['${wrapped}']}}")
 	stack.run("up")
 	notes, _ := stack.explain("preview")
-	expectNamed(t, notes, []string{"wrapped: value state-normalized/case update", "bare: value state-normalized/case update inferred"})
+	expectNamed(t, notes, []string{"wrapped: value state-normalized/case update", "bare: value state-normalized/case update proved"})
 }
 
 func TestReplaceOnChangesAgreesWithPulumisStep(t *testing.T) {
@@ -162,7 +162,7 @@ func TestALookupIsNoImport(t *testing.T) {
 func TestTheEnginesOwnReasonsForAReplacement(t *testing.T) {
 	t.Parallel()
 	const root, newRoot = "root: {THING, properties: {zone: a}}", "root: {THING, properties: {zone: b}}"
-	const replaced = "root: zone input-changed replace"
+	const replaced = "root: zone input-changed replace proved"
 	for name, c := range map[string]struct {
 		before, after, want []string
 		says                string

@@ -183,19 +183,23 @@ func TestAnImportIsNotReplacedForWhatReadLeavesOut(t *testing.T) {
 			t.Run(fmt.Sprint(c.name, map[bool]string{true: "/command"}[byCommand]), func(t *testing.T) {
 				t.Parallel()
 				f := newFollower(newLabStack(t, launch{Case: c.name, Kind: c.kind(), Bare: byCommand}), "note: a, seed: b", "import: thing", byCommand)
+				seen, guessed := []string{"seed import-missing replace"}, []string{"seed import-missing replace inferred"}
+				if proved := []string{"seed import-missing replace proved"}; byCommand {
+					seen, guessed = proved, proved
+				}
 				if strings.Contains(c.name, "optional") {
-					expectNotes(t, f.notes(), []string{"seed import-missing replace inferred"}, "fixes:ignore-changes seed.")
+					expectNotes(t, f.notes(), guessed, "fixes:ignore-changes seed.")
 					f.expectCure(apitype.OpImport, apitype.OpCreate)
 					f.run("up")
 					f.expectClean("after the import")
 					return
 				}
 				says := []string{"fixes:set seed !replaces.", "only editing state avoids"}
-				expectNotes(t, f.notes(), []string{"seed import-missing replace"}, says...)
+				expectNotes(t, f.notes(), seen, says...)
 				must(f.Run("import", labToken, "thing", "thing", "--generate-code=false", "--protect=false"))
 				f.options = ""
 				f.write()
-				expectNotes(t, f.notes(), []string{"seed import-missing replace inferred"}, says...)
+				expectNotes(t, f.notes(), guessed, says...)
 			})
 		}
 	}
@@ -225,7 +229,7 @@ func TestTheCommandFitsFixesToWhatOnlyItKnows(t *testing.T) {
 	}{
 		{name: driftIsIgnored, options: ignoring("tier"), operation: "refresh", want: "tier drift update", says: "`pulumi up` leaves it as the cloud has it. To put"},
 		{
-			name: "another word", options: "replaceOnChanges: [value]", want: "value replace-on-changes/state-differs replace inferred",
+			name: "another word", options: "replaceOnChanges: [value]", want: "value replace-on-changes/state-differs replace proved",
 			says: "fixes:match-state value, ignore-changes value.",
 		},
 		{name: plainLabels, before: "pulumi state taint --yes " + labURN, want: "option-changed/taint replace", says: "`pulumi state untaint '" + labURN + "'`"},

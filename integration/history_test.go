@@ -30,8 +30,8 @@ var historyCases = []labCase{
 func TestTheHistoryTellsAnEditFromARefresh(t *testing.T) {
 	t.Parallel()
 	const program = "tier: gold, size: 1"
-	told := []string{"tier state-differs update inferred", "size input-changed update"}
-	open := []string{"tier input-changed update", "size input-changed update"}
+	told := []string{"tier state-differs update proved", "size input-changed update proved"}
+	open := []string{"tier input-changed update proved", "size input-changed update proved"}
 	for name, c := range map[string]struct {
 		program, env string
 		before       []string
@@ -96,7 +96,7 @@ func TestTheHistoryIsThatOfPulumisOwnStackAndFolder(t *testing.T) {
 			sandbox.Unattended([]string{"preview", "-C", stack.Dir, "--stack", "dev"})...)...)
 		command.Dir = t.TempDir()
 		must(command.Output())
-		expectNotes(t, notesIn(string(must(os.ReadFile(stack.Dir+"/notes")))), []string{"tier input-changed update"}, "recurs:no")
+		expectNotes(t, notesIn(string(must(os.ReadFile(stack.Dir+"/notes")))), []string{"tier input-changed update proved"}, "recurs:no")
 	}
 }
 
@@ -123,7 +123,7 @@ func TestWhatTheLastUpStoredComesBack(t *testing.T) {
 	for _, before := range []string{"preview", "refresh"} {
 		stack.run(before)
 		notes, _ := stack.explain("preview")
-		expectNotes(t, notes, []string{"value state-differs update inferred"}, "The last up stored it that way.", "recurs:likely")
+		expectNotes(t, notes, []string{"value state-differs update proved"}, "The last up stored it that way.", "recurs:likely")
 	}
 }
 
@@ -152,7 +152,7 @@ func TestWhatTheLastUpIgnoredIsNoPermanentDiff(t *testing.T) {
 	}
 	stack.declare("labels: {a: b}", "")
 	notes, _ := stack.explain("preview")
-	expectNotes(t, notes, []string{"labels.extra state-extra update inferred"}, "recurs:unknown", "if it should go")
+	expectNotes(t, notes, []string{"labels.extra state-extra update proved"}, "recurs:unknown", "if it should go")
 }
 
 func TestARespellingIsAnEditOnlyAfterAnUp(t *testing.T) {
@@ -161,12 +161,12 @@ func TestARespellingIsAnEditOnlyAfterAnUp(t *testing.T) {
 	imported.run("import", labToken, "thing", "thing", "--generate-code=false", "--protect=false")
 	imported.declare("tier: IRON", "")
 	notes, _ := imported.explain("preview")
-	expectNotes(t, notes, []string{"tier state-normalized/case update inferred"}, "The import read it that way.")
+	expectNotes(t, notes, []string{"tier state-normalized/case update proved"}, "The import read it that way.")
 
 	wrapped := newLabStack(t, launch{Case: driftsAndFillsIn, Kind: sdkKind})
 	wrapped.declare("tier: gold", "")
 	wrapped.run("up")
 	wrapped.declare("tier: GOLD", "")
 	notes, _ = wrapped.explain("preview")
-	expectNotes(t, notes, []string{"tier input-changed update"}, "recurs:no")
+	expectNotes(t, notes, []string{"tier input-changed update proved"}, "recurs:no")
 }

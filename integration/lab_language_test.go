@@ -29,6 +29,8 @@ type declaration struct {
 	IgnoreChanges []string
 	// DependsOnAll gives each thing a label from the note of every thing before it.
 	DependsOnAll bool
+	// InApply declares each thing once the ID of the one before it is known.
+	InApply bool
 }
 
 func (s labStack) declareInGo(program ...declaration) {
@@ -68,6 +70,7 @@ func (languageHost) Run(ctx context.Context, request *pulumirpc.RunRequest) (*pu
 	}))
 	defer run.Close()
 	return &pulumirpc.RunResponse{}, pulumi.RunWithContext(run, func(run *pulumi.Context) error {
+		var last pulumi.CustomResource
 		notes := pulumi.Map{}
 		for _, d := range program {
 			for range d.Count {
@@ -79,8 +82,16 @@ func (languageHost) Run(ctx context.Context, request *pulumirpc.RunRequest) (*pu
 				if d.DependsOnAll {
 					properties["labels"] = merged(notes)
 				}
-				must(0, run.RegisterResource(cmp.Or(d.Type, labToken), name, properties, &thing, pulumi.IgnoreChanges(d.IgnoreChanges)))
-				notes[name] = thing.Note
+				register := func(pulumi.ID) (string, error) {
+					return name, run.RegisterResource(cmp.Or(d.Type, labToken), name, properties, &thing, pulumi.IgnoreChanges(d.IgnoreChanges))
+				}
+				if d.InApply {
+					run.Export(name, last.ID().ApplyT(register))
+					notes[name] = pulumi.String("")
+					continue
+				}
+				must(register(""))
+				notes[name], last = thing.Note, &thing
 			}
 		}
 		return nil

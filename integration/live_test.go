@@ -29,6 +29,8 @@ var truthsOnly = flag.Bool("truths", false, "check the truths against Pulumi's s
 type suite struct {
 	Resources values
 	Steps     []liveStep
+	// Stories has each step's text and Markdown held against a golden.
+	Stories bool
 }
 
 func readSuite(file string) (s suite) {
@@ -44,7 +46,9 @@ type liveStep struct {
 	// Before is an operation that runs first, and Run the one that is explained: a preview, unless it is given.
 	Before, Run string
 	// Cure carries out the first fix of each note that says it comes back, for good.
-	Cure  bool
+	Cure bool
+	// Mend carries out the first fix of every note, for this step alone.
+	Mend  bool
 	Cases []liveCase
 }
 
@@ -57,7 +61,9 @@ func TestRealProviders(t *testing.T) {
 			t.Parallel()
 			s := readSuite(file)
 			p := newPlay(t, s)
-			p.scores = append(p.scores, total)
+			if p.scores = append(p.scores, total); s.Stories {
+				p.name = strings.TrimSuffix(filepath.Base(file), ".yaml")
+			}
 			for _, step := range append([]liveStep{{Name: "creation", Run: "up"}}, s.Steps...) {
 				p.take(step)
 			}
@@ -72,6 +78,9 @@ type play struct {
 	stack   *liveStack
 	program resource.PropertyValue
 	scores  []*score
+	// name is empty unless the suite has goldens.
+	name      string
+	refreshed bool
 }
 
 func newPlay(t testing.TB, s suite) *play {
@@ -79,7 +88,7 @@ func newPlay(t testing.TB, s suite) *play {
 	for _, declared := range s.Resources {
 		types = append(types, declared.(values)["type"].(string))
 	}
-	return &play{t, newLiveStack(t, types...), resource.NewPropertyValue(s.Resources), []*score{{}}}
+	return &play{t: t, stack: newLiveStack(t, types...), program: resource.NewPropertyValue(s.Resources), scores: []*score{{}}}
 }
 
 // set returns the program with one value of a resource's declaration changed, or with null removed.
@@ -103,14 +112,30 @@ func propertyOf(name, path string) []any {
 	return append([]any{name, "properties"}, must(resource.ParsePropertyPath(path))...)
 }
 
-// prepare makes a step's edits and outside changes, and returns its command.
-func (p *play) prepare(step liveStep) []string {
-	program, resolve := resource.NewPropertyValue(p.program.Mappable()), p.stack.resolver()
-	var imports []values
+// edited returns a copy of the program with a step's edits.
+func (p *play) edited(step liveStep) resource.PropertyValue {
+	text := string(must(json.Marshal(p.program.Mappable())))
+	for _, c := range step.Cases {
+		if c.Was != "" {
+			text = strings.NewReplacer(`"`+c.Was+`":{"properties"`, `"`+c.Resource+`":{"properties"`, "${"+c.Was+".", "${"+c.Resource+".").Replace(text)
+		}
+	}
+	var copied values
+	must(0, json.Unmarshal([]byte(text), &copied))
+	program := resource.NewPropertyValue(copied)
 	for _, c := range step.Cases {
 		for _, path := range slices.Sorted(maps.Keys(c.Set)) {
 			program = set(program, resource.NewPropertyValue(c.Set[path]), propertyOf(c.Resource, path)...)
 		}
+	}
+	return program
+}
+
+// prepare makes a step's edits and outside changes, and returns its command.
+func (p *play) prepare(step liveStep) []string {
+	program, resolve := p.edited(step), p.stack.resolver()
+	var imports []values
+	for _, c := range step.Cases {
 		for _, change := range c.Outside {
 			change.Body, change.Request = resolve(change.Body), resolve(change.Request)
 			if err := p.stack.send(change); err != nil {
@@ -149,7 +174,7 @@ func (p *play) take(step liveStep) {
 	for _, name := range slices.Sorted(maps.Keys(run.steps)) {
 		c, stated := cases[name]
 		// Pulumi's steps are a second witness. In a refresh or an import they do not say what a path does.
-		if tells := (command[0] == "preview" || command[0] == "up") && !slices.Contains(command, "--refresh"); tells && c.Waits == "" && c.effect() != run.effectOn(name) {
+		if tells := (command[0] == "preview" || command[0] == "up") && !slices.Contains(command, "--refresh"); tells && c.effect() != run.effectOn(name) {
 			p.t.Errorf("%s, %s: the truth has the effect %s, and Pulumi says%s", step.Name, name, c.effect(), run.account(name))
 		}
 		if delete(cases, name); !*truthsOnly && (stated || len(run.notesOn[name]) > 0) {
@@ -161,6 +186,12 @@ func (p *play) take(step liveStep) {
 	}
 	if len(cases) > 0 || len(run.notesOn[""]) > 0 {
 		p.t.Errorf("%s: no step for %v, or notes on no resource:\n%s", step.Name, slices.Collect(maps.Keys(cases)), explain.Warning(run.notesOn[""]))
+	}
+	if p.refreshed = p.refreshed || slices.Contains(command, "--refresh"); p.name != "" && !*truthsOnly {
+		p.expectStory(step, run)
+	}
+	if step.Mend {
+		p.mend(step, command, run)
 	}
 	if step.Cure {
 		p.cure(step, run)
@@ -177,9 +208,6 @@ func (p *play) judge(title string, c liveCase, notes []explain.Note) {
 		if isDiff && comesBack(note) && note.Role == explain.RoleRoot && (len(fixes) == 0 || !fixes[0].Tried) {
 			p.t.Errorf("%s: the permanent diff at %s has no tried first fix:\n%s", title, note.Path, explain.Warning(notes))
 		}
-	}
-	if c.Waits != "" {
-		v = "waits for " + verdict(c.Waits)
 	}
 	for _, s := range p.scores {
 		s.add(v)
@@ -209,6 +237,9 @@ func (p *play) cure(step liveStep, run liveRun) {
 }
 
 func (p *play) carryOut(name string, fix explain.Fix, outputs resource.PropertyValue) {
+	if fix.Action == explain.ActionAddAlias {
+		p.program = set(p.program, resource.NewPropertyValue([]string{fix.Alias}), name, "options", "aliases")
+	}
 	for _, path := range fix.Paths {
 		value, _ := append(resource.PropertyPath{name}, must(resource.ParsePropertyPath(path))...).Get(outputs)
 		switch fix.Action {

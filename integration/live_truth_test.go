@@ -15,6 +15,8 @@ import (
 // the program or the service, from what the service holds, or from OpenTofu's plan. All are model-labelled.
 type liveCase struct {
 	Resource string
+	// Was is the name that the resource had before this step.
+	Was string
 	// Set edits the resource's properties, by path. Null removes one.
 	Set     values
 	Outside []outsideChange
@@ -32,8 +34,6 @@ type liveCase struct {
 	// Open has, by path, the true reading of what no evidence can tell from a root. A note that gives it as one of two
 	// is not wrong, and not right either.
 	Open map[string]string
-	// Waits names what the product lacks to explain this. Such a case is not scored.
-	Waits string
 }
 
 // root is one line of [liveCase.Roots].

@@ -151,7 +151,7 @@ func TestHostileTextStaysText(t *testing.T) {
 	if text := stack.explainAs("text", "preview").notes; strings.Contains(text, "\x1b") || !strings.Contains(text, `\x1b[2J\n`) {
 		t.Errorf("%q", text)
 	}
-	if markdown := stack.explainAs("markdown", "preview").notes; !strings.Contains(markdown, "- **In:** `` `|<b>@all ``") {
+	if markdown := stack.explainAs("markdown", "preview").notes; !strings.Contains(markdown, "`` `|<b>@all ``") {
 		t.Errorf("%q", markdown)
 	}
 }

@@ -48,14 +48,14 @@ func TestACallThatFailsOrNeverEndsHasANote(t *testing.T) {
 		}
 	}
 	lookup := call("Invoke", "'tok':'cloud:index:getThing'", "'metadata':{'name':'cloud'},"+failure)
-	if got := invoke(lookup, "log", "-").stdout; !strings.Contains(got, "in the provider cloud") || !strings.Contains(got, "for cloud:index:getThing with status PERMISSION_DENIED") {
+	if got := invoke(lookup, "log", "-").stdout; !strings.Contains(got, "the provider cloud") || !strings.Contains(got, "for cloud:index:getThing with status PERMISSION_DENIED") {
 		t.Error(got)
 	}
 }
 
 func TestAFailedProgramOrADeleteGetsNoAllClear(t *testing.T) {
 	for log, want := range map[string]string{
-		call("Delete", aboutThing, "'response':{}"): "deletes: 1",
+		call("Delete", aboutThing, "'response':{}"): "Deletes: 1",
 		call("Cancel", "", "'response':{}") + `{"method":"/pulumirpc.LanguageRuntime/Run","response":{"error":"CANARY"}}`: "had an error",
 	} {
 		if got := invoke(log, "log", "-").stdout; !strings.Contains(got, want) || strings.Contains(got, "Nothing to") {

@@ -16,7 +16,7 @@ import (
 // consultHistory gives the analysis the stack's history if a note needs it. A script may have used
 // any stack and backend, so this is done only around Pulumi itself. Without the history the notes say what is open.
 func consultHistory(ctx context.Context, command *cobra.Command, a *analysis.Analysis, v *invocation) {
-	urn := resource.URN(a.NeedsHistory())
+	urn := resource.URN(cmp.Or(a.NeedsHistory(), a.NeedsDeclarations()))
 	if !urn.IsValid() || !v.isPulumi() {
 		return
 	}
@@ -25,8 +25,15 @@ func consultHistory(ctx context.Context, command *cobra.Command, a *analysis.Ana
 	if backend == nil {
 		backend = history.CLI{Program: v.arguments[0], Dir: v.project, Stack: cmp.Or(flagValue(v.arguments[1:], "-s", "--stack"), os.Getenv("PULUMI_OPTION_STACK"))}
 	}
-	past, err := history.Read(ctx, backend, history.Run{Start: v.start, Deployed: a.Seen.Deployed})
-	if err == nil {
-		a.UseHistory(past)
+	// A destroy runs no program, and has an entry in the history too.
+	run := history.Run{Start: v.start, Deployed: a.Seen.Deployed || v.is("destroy") && !v.hasSwitch("preview-only", "")}
+	if a.NeedsHistory() != "" {
+		if past, err := history.Read(ctx, backend, run); err == nil {
+			a.UseHistory(past)
+		}
+	}
+	if a.NeedsDeclarations() != "" {
+		declarations, _ := history.Declarations(ctx, backend, run) // Without them a delete's note names nothing else.
+		a.UseDeclarations(declarations)
 	}
 }

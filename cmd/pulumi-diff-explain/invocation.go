@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -78,8 +79,36 @@ func (v *invocation) isPulumi() bool {
 	return strings.TrimSuffix(filepath.Base(v.arguments[0]), ".exe") == "pulumi"
 }
 
-func (v *invocation) isPreview() bool {
-	return v.isPulumi() && len(v.arguments) > 1 && slices.Contains([]string{"preview", "pre"}, v.arguments[1])
+// is reports whether the command is Pulumi with one of these operations.
+func (v *invocation) is(operations ...string) bool {
+	return v.isPulumi() && len(v.arguments) > 1 && slices.Contains(operations, v.arguments[1])
+}
+
+func (v *invocation) isPreview() bool { return v.is("preview", "pre") }
+
+// hasSwitch looks for a flag of Pulumi's that takes no value, also among short ones and in its variable.
+func (v *invocation) hasSwitch(name, letter string) bool {
+	value := os.Getenv("PULUMI_OPTION_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_")))
+	for _, argument := range v.arguments[1:] {
+		flag, given, hasValue := strings.Cut(argument, "=")
+		short, isShort := strings.CutPrefix(flag, "-")
+		switches := strings.TrimSuffix(short, strings.TrimLeft(short, shortSwitches))
+		if flag == "--"+name && hasValue {
+			value = given
+		} else if flag == "--"+name || isShort && letter != "" && strings.Contains(switches, letter) {
+			value = "true"
+		}
+	}
+	isSet, _ := strconv.ParseBool(value) // Pulumi refuses anything else.
+	return isSet && v.isPulumi()
+}
+
+func (v *invocation) printsJSON() bool {
+	return v.hasSwitch("json", "j") || v.isPulumi() && flagValue(v.arguments[1:], "--output") == "json"
+}
+
+func (v *invocation) asksToConfirm() bool {
+	return v.is("up", "update") && !v.hasSwitch("yes", "y") && !v.hasSwitch("non-interactive", "")
 }
 
 // command prepares the command, to log in r. Without a recording it is the user's command as it stands. modes are words

@@ -56,7 +56,7 @@ func (l *logCommand) explain(command *cobra.Command, name string) error {
 			return fmt.Errorf("--mapping: %w", err)
 		}
 	}
-	a := analysis.New(analysis.Options{Standing: l.all, Schema: mapped.find, Traces: l.trace, Values: l.values})
+	a := analysis.New(analysis.Options{Standing: l.all, Schema: mapped.find, Traces: l.trace, Values: l.values, Folder: workingFolder()})
 	read := func(input io.Reader) error {
 		meter := newProgress(input, command.ErrOrStderr())
 		defer meter.clear()
@@ -81,7 +81,7 @@ func (l *logCommand) explain(command *cobra.Command, name string) error {
 	}
 	document := l.documentOf(command.Context(), a)
 	sent := !l.trace || sendSpans(command.Context(), command, a, &document)
-	if err != nil {
+	if l.accept(&document); err != nil {
 		document.Incomplete = err.Error() + ". Only what comes before that is explained."
 	}
 	if err := l.show(command, document); err != nil {
@@ -90,11 +90,19 @@ func (l *logCommand) explain(command *cobra.Command, name string) error {
 	if failed := err != nil && !errors.Is(err, grpclog.ErrCutOff); failed || !sent {
 		return exitStatus(statusBadInput)
 	}
+	if l.isBlind(document) {
+		complain(command, errDeletesUnseen.Error()+"; give it with --events.")
+	}
 	verdict := l.verdict(document.Lines)
 	if verdict == nil && !document.IsWhole() && len(l.failOn) > 0 {
 		return errGateOnPart
 	}
 	return verdict
+}
+
+func workingFolder() string {
+	folder, _ := os.Getwd() // Without it fewer source positions are shown.
+	return folder
 }
 
 func readFile(name string, read func(io.Reader) error) error {

@@ -148,7 +148,7 @@ func TestABadLogGetsItsLineAndCause(t *testing.T) {
 
 func TestOutputGoesToAFile(t *testing.T) {
 	file := t.TempDir() + "/notes"
-	if got := invoke(fixture(replacement), "log", "--output", file, "-"); got != (outcome{}) || !bytes.HasPrefix(must(os.ReadFile(file)), []byte("keepers.image")) {
+	if got := invoke(fixture(replacement), "log", "--output", file, "-"); got != (outcome{}) || !bytes.HasPrefix(must(os.ReadFile(file)), []byte("Replaces: 2")) {
 		t.Errorf("%+v", got)
 	}
 }

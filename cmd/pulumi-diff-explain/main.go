@@ -54,8 +54,8 @@ func complain(command *cobra.Command, message string) {
 func newCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "pulumi-diff-explain",
-		Short: "Say why Pulumi updates, replaces or ignores a resource",
-		Long: "Say why Pulumi updates, replaces or ignores a resource, with any installed provider.\n" +
+		Short: "Say why Pulumi updates, replaces, deletes or ignores a resource",
+		Long: "Say why Pulumi updates, replaces, deletes or ignores a resource, with any installed provider.\n" +
 			"Notes name property paths and show no value unless --values asks.\n\n" +
 			"Exit status: 0; 2 for bad usage or input; 20 when --fail-on matches; Pulumi's own when that fails.",
 		Example: "  pulumi-diff-explain run -- pulumi preview\n  pulumi-diff-explain log grpc.json\n  pulumi-diff-explain cause state-omitted",
@@ -65,9 +65,12 @@ func newCommand() *cobra.Command {
 	return root
 }
 
+// released is set by the build of a release.
+var released string
+
 func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok {
+	if info, ok := debug.ReadBuildInfo(); ok && released == "" {
 		return cmp.Or(info.Main.Version, "(devel)")
 	}
-	return "(devel)"
+	return cmp.Or(released, "(devel)")
 }

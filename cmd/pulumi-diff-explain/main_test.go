@@ -149,7 +149,7 @@ func TestManyResourcesWithOneCauseAreOneFinding(t *testing.T) {
 		lines += strings.Replace(line, "::jobs", fmt.Sprint("::jobs", i), 1) + "\n"
 	}
 	got := invoke(lines, "log", "-").stdout
-	if strings.Count(got, "[state-normalized/json]") != 1 || !strings.Contains(got, "500 resources: jobs0, jobs1, jobs2, jobs3, jobs4 and 495 more") || strings.Contains(got, "\x1b") {
+	if strings.Count(got, "[state-normalized/json]  ") != 1 || !strings.Contains(got, "500 resources: jobs0, jobs1, jobs2, jobs3, jobs4 and 495 more") || strings.Contains(got, "\x1b") {
 		t.Error(got)
 	}
 }
@@ -159,7 +159,7 @@ func TestMarkdownKeepsUsersTextInCodeSpans(t *testing.T) {
 	const hostile = "<img>@all|[x](y)#1"
 	line = strings.NewReplacer("::jobs", "::``"+hostile, "State holds", `Because a\n`+hostile+" is").Replace(line)
 	got := invoke(line, "log", "--format", "markdown", "-").stdout
-	for _, want := range []string{"- **In:** ``` ``" + hostile + " ```", "Because `a\\n" + hostile + "` is", "(`pulumi preview --diff` shows that).", "Providers: `example 1.0.0`"} {
+	for _, want := range []string{"### ``` ``" + hostile + " ```", "Because `a\\n" + hostile + "` is", "(`pulumi preview --diff` shows that).", "Providers: `example 1.0.0`"} {
 		if !strings.Contains(got, want) {
 			t.Errorf("no %s in:\n%s", want, got)
 		}

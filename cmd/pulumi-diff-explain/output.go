@@ -3,45 +3,42 @@ package main
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/analysis"
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/render"
-	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/plaintext"
-	"github.com/diffexplain/diffexplain/internal/report"
 	"github.com/diffexplain/diffexplain/internal/setup"
 )
-
-const recurring = "recurring"
 
 var formats = []string{"text", "json", "markdown"}
 
 // output is the flags that run and log share.
 type output struct {
+	gate
 	format, file string
-	failOn       []string
-	all, values  bool
+	// toStandardError keeps the notes out of what Pulumi prints for a program to read.
+	toStandardError bool
+	all, values     bool
 }
 
 func (o *output) addFlags(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&o.format, "format", "text", "text, json (report lines) or markdown")
 	flags.StringVar(&o.file, "output", "", "write the notes to this `FILE` instead of standard output")
-	flags.StringSliceVar(&o.failOn, "fail-on", nil, "exit with 20 if a note has one of these cause `CODES`, or with \"recurring\" if one will come back")
+	flags.StringSliceVar(&o.failOn, "fail-on", nil, "exit with 20 if a note has one of these `WORDS`: a cause, the effect replace or delete, or recurring")
+	flags.StringVar(&o.acceptFile, "accept", "", "a JSON report `FILE`, whose notes are only counted and fail no gate")
 	flags.BoolVar(&o.all, "all", false, "also show the notes that a healthy stack gets on every run")
 	flags.BoolVar(&o.values, "values", false, "show the program's and state's values, and the keys that differ inside a document; never a secret")
-	for name, words := range map[string][]string{"format": formats, "fail-on": append(causeCodes(), recurring)} {
+	for name, words := range map[string][]string{"format": formats, "fail-on": gateWords()} {
 		cobra.CheckErr(command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)))
 	}
 }
@@ -52,16 +49,11 @@ func (o *output) validate(inputs ...string) error {
 	if !slices.Contains(formats, o.format) {
 		return fmt.Errorf("--format is %q; it must be text, json or markdown", o.format)
 	}
-	for i, word := range o.failOn {
-		if o.failOn[i] = strings.ToLower(strings.TrimSpace(word)); o.failOn[i] != recurring && !slices.Contains(causeCodes(), o.failOn[i]) {
-			return fmt.Errorf("--fail-on has %q, which is neither \"recurring\" nor a cause; `pulumi-diff-explain cause` lists them", word)
-		}
-	}
-	if o.file == "" {
-		return nil
+	if err := o.gate.validate(); err != nil || o.file == "" {
+		return err
 	}
 	target, missing := os.Stat(o.file)
-	for _, input := range inputs {
+	for _, input := range append(inputs, o.acceptFile) {
 		if source, err := os.Stat(input); missing == nil && err == nil && os.SameFile(source, target) {
 			return fmt.Errorf("--output would overwrite %s, which is being read", input)
 		}
@@ -107,8 +99,11 @@ func isTerminal(writer io.Writer) bool {
 func (o *output) documentOf(ctx context.Context, a *analysis.Analysis) render.Document {
 	lines := a.Finish(ctx)
 	document := render.Document{
-		Lines: lines, Failed: a.Seen.Failed, Deleted: len(a.Seen.Deleted), WithoutEvents: a.Seen.Calls > 0 && a.Seen.Events == 0,
+		Lines: lines, Failed: a.Seen.Failed, WithoutEvents: a.Seen.Calls > 0 && a.Seen.Events == 0,
 		CutInDoubt: a.Seen.CutInDoubt, Unfinished: a.Seen.Unfinished,
+	}
+	if a.Seen.Shared > 0 {
+		document.Remarks = append(document.Remarks, "What a refresh found that other resources of the stack set is no drift. `--all` lists it.")
 	}
 	if o.values && a.Seen.Calls > 0 && a.Seen.Events == 0 && len(lines) > 0 {
 		document.Remarks = append(document.Remarks, "No values are shown: without Pulumi's event log it is not known which are secret.")
@@ -132,6 +127,10 @@ func (o *output) show(command *cobra.Command, document render.Document) error {
 			fmt.Fprintln(command.ErrOrStderr(), plaintext.Line(remark))
 		}
 	}()
+	destination := command.OutOrStdout()
+	if o.toStandardError {
+		destination = command.ErrOrStderr()
+	}
 	var text bytes.Buffer
 	switch o.format {
 	case "json":
@@ -139,24 +138,11 @@ func (o *output) show(command *cobra.Command, document render.Document) error {
 	case "markdown":
 		render.Markdown(&text, document)
 	default:
-		render.Text(&text, document, o.file == "" && isTerminal(command.OutOrStdout()) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb")
+		render.Text(&text, document, o.file == "" && isTerminal(destination) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb")
 	}
 	if o.file != "" {
 		return os.WriteFile(o.file, text.Bytes(), 0o600)
 	}
-	_, err := text.WriteTo(command.OutOrStdout())
+	_, err := text.WriteTo(destination)
 	return err
-}
-
-var errGateOnPart = errors.New("--fail-on cannot pass, as the record of the run is incomplete")
-
-// verdict is the error that gives --fail-on's exit status, or nil.
-func (o *output) verdict(lines []*report.Line) error {
-	for _, line := range lines {
-		comesBack := line.Recurs == explain.RecursLikely || line.Recurs == explain.RecursYes
-		if slices.Contains(o.failOn, string(line.Cause)) || comesBack && !line.Standing && slices.Contains(o.failOn, recurring) {
-			return exitStatus(statusMatched)
-		}
-	}
-	return nil
 }

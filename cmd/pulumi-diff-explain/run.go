@@ -56,21 +56,28 @@ func (c *runCommand) run(command *cobra.Command, arguments []string) error {
 		return err
 	}
 	defer process.SurviveBrokenPipes()()
+	c.toStandardError = v.printsJSON() && !command.Flags().Changed("format")
+	if v.asksToConfirm() && isTerminal(command.ErrOrStderr()) {
+		fmt.Fprintln(command.ErrOrStderr(), "The notes come when Pulumi has ended. To read them before you decide, run `pulumi preview` this way first.")
+	}
 	document, status, err := c.record(command, v)
 	if err != nil {
 		complain(command, err.Error())
 		return exitStatus(cmp.Or(status, statusBadInput))
 	}
+	c.accept(&document)
 	if err := contain(func() error { return c.show(command, document) }); err != nil {
 		complain(command, "The notes could not be written: "+err.Error()+".")
 	}
-	switch {
+	switch verdict := c.verdict(document.Lines); {
 	case status != 0:
 		return exitStatus(status)
 	case !document.IsWhole() && len(c.failOn) > 0:
 		return errGateOnPart
+	case verdict == nil && c.isBlind(document):
+		return errDeletesUnseen
 	default:
-		return c.verdict(document.Lines)
+		return verdict
 	}
 }
 
@@ -82,7 +89,9 @@ func (c *runCommand) record(command *cobra.Command, v *invocation) (document ren
 	defer stopReading()
 	providers := c.providers(reading, command, v, parent)
 	defer providers.Close()
-	options := analysis.Options{Standing: c.all, Live: true, Compares: len(c.candidates) > 0, Traces: otelenv.Requested(), Values: c.values}
+	options := analysis.Options{
+		Standing: c.all, Live: true, Folder: workingFolder(), Compares: len(c.candidates) > 0, Traces: otelenv.Requested(), Values: c.values,
+	}
 	// An update must not share its machine with one more provider, which may take gigabytes.
 	if v.isPreview() {
 		options.Expect = providers.Expect

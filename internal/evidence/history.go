@@ -13,6 +13,15 @@ const MayBeNoEdit = "If you made no edit, a refresh recorded drift or a permanen
 // MayBeEdit is said of a respelling in the same case.
 const MayBeEdit = "Or you have just edited it: a refresh overwrites the recorded inputs, so the two look alike."
 
+// The command's text leaves these out of a plain edit's line, or says them once for a whole cascade.
+const (
+	NotInPlace     = "The provider cannot change it in place."
+	MayTurnOutSame = "If the value turns out the same, this will not happen."
+)
+
+// OtherVersion starts a sentence on what the version that --against names would do about a present diff.
+const OtherVersion = " Version "
+
 // ValuesWouldTell is said of two documents that differ. The command takes it out when it shows values.
 const ValuesWouldTell = "`pulumi-diff-explain run --values` names the keys, unless the document is secret."
 

@@ -25,6 +25,9 @@ type Line struct {
 	// Against is the version that --against named, on a note of what that would do.
 	Against string `json:"against,omitempty"`
 	*Values
+	*Place
+	// Via is the resource through which a knock-on follows from its root.
+	Via string `json:"via_urn,omitempty"`
 	// Entry is the number of the log's entry that the note is about, or 0. It is never written.
 	Entry int `json:"-"`
 }
@@ -85,6 +88,10 @@ func (l *Line) Write(logger *zerolog.Logger) {
 	if l.Against != "" {
 		text(event, "against", l.Against)
 	}
+	if l.Via != "" {
+		text(event, "via_urn", l.Via)
+	}
+	l.Where().write(event)
 	l.Values.write(event)
 	event.Send()
 }

@@ -141,10 +141,10 @@ func (s *Stack) Run(arguments ...string) (Result, error) {
 	return result, errors.Join(result.readEvents(events), result.readReport(notes))
 }
 
-// Unattended adds the flags that make an operation run once and ask nothing.
+// Unattended adds the flags that make an operation ask nothing and, unless it has --yes already, skip its preview.
 func Unattended(arguments []string) []string {
 	flags := []string{"--non-interactive"}
-	if arguments[0] != "preview" && !slices.Contains(arguments, "--preview-only") {
+	if arguments[0] != "preview" && !slices.Contains(arguments, "--preview-only") && !slices.Contains(arguments, "--yes") {
 		flags = append(flags, "--yes", "--skip-preview")
 	}
 	return slices.Concat(arguments, flags)

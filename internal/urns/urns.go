@@ -21,6 +21,26 @@ func Type(urn string) string {
 	return ""
 }
 
+// ShortType is the type as Pulumi shows it, less the module "index".
+func ShortType(urn string) string {
+	parts := strings.Split(Type(urn), ":")
+	if len(parts) == 3 {
+		parts[1], _, _ = strings.Cut(parts[1], "/")
+	}
+	return strings.Replace(strings.Join(parts, ":"), ":index:", ":", 1)
+}
+
+// Stack is one stack of a project.
+type Stack struct{ Project, Name string }
+
+// StackOf is empty for a malformed URN.
+func StackOf(urn string) Stack {
+	if parsed := resource.URN(urn); parsed.IsValid() {
+		return Stack{parsed.Project().String(), parsed.Stack().String()}
+	}
+	return Stack{}
+}
+
 // Name returns the resource's name, or all of a malformed URN.
 func Name(urn string) string {
 	if parsed := resource.URN(urn); parsed.IsValid() {

@@ -50,7 +50,7 @@ steps:
   - name: drift
     run: preview --refresh
     cases:
-      - {resource: site, truth: Another resource sets its rules., waits: shared ownership}
+      - {resource: site, truth: Another resource sets its rules.}
       - {resource: address, outside: [{aws: ec2, body: "Action=CreateTags&ResourceId.1=${address.id}&Tag.1.Key=Name&Tag.1.Value=door"}], truth: A tag is changed., roots: [tags.Name drift update]}
       - {resource: disk, outside: [{aws: ec2, body: "Action=ModifyVolume&VolumeId=${disk.id}&Size=20"}], truth: It is enlarged., roots: [size drift update]}
       - resource: welcome

@@ -1,4 +1,5 @@
 # A small platform on AWS and PostgreSQL. The rules were tuned on these cases.
+stories: true
 resources:
   aws:
     type: pulumi:providers:aws
@@ -143,6 +144,14 @@ steps:
       - {resource: vpnRule, truth: Its group is new., roots: [securityGroupId dependency-changed replace]}
       - {resource: template, truth: It names the new group., roots: ["vpcSecurityGroupIds[0] dependency-changed update"]}
 
+  - name: rename
+    mend: true
+    cases:
+      - {resource: appLogs, was: logs, truth: &renamed Only its name in the program changes., roots: ["- renamed delete"]}
+      - {resource: orders, was: table, truth: *renamed, roots: ["- renamed delete"]}
+      - {resource: sales, was: topic, truth: *renamed, roots: ["- renamed delete"]}
+      - {resource: subscription, truth: Its topic is made anew., roots: [topicArn dependency-changed replace]}
+
   - name: default tags
     cases:
       - {resource: aws, set: {"defaultTags[0].tags.stage": live}, truth: A default tag is edited., roots: [defaultTags provider-config-changed update once]}
@@ -168,20 +177,19 @@ steps:
 
   - name: clean refresh
     run: preview --refresh
+    mend: true
     cases:
-      - {resource: role, truth: The attachment sets its policies., waits: shared ownership}
-      - {resource: policy, truth: The attachment raises its count., waits: shared ownership}
-      - {resource: bucket, truth: Two other resources set its policy and its versioning., waits: shared ownership}
-      - {resource: dataGroup, truth: "Another resource adds a rule, and the two fight.", waits: shared ownership}
-      - {resource: analyst, truth: "Another resource grants it a role, and the two fight.", waits: shared ownership}
+      - {resource: role, truth: The attachment sets its policies.}
+      - {resource: policy, truth: The attachment raises its count.}
+      - {resource: bucket, truth: Two other resources set its policy and its versioning.}
+      - &rule {resource: dataGroup, truth: "Another resource adds a rule, and the two fight.", roots: ["ingresses[*] shared-ownership update recurs"], says: [vpnRule], never: ["run `pulumi up`"]}
+      - &grant {resource: analyst, truth: "Another resource grants it a role, and the two fight.", roots: [roles shared-ownership update recurs], says: [membership], never: ["run `pulumi up`"]}
 
   - name: drift
     run: preview --refresh
     cases:
-      - {resource: role, waits: shared ownership}
-      - {resource: bucket, waits: shared ownership}
-      - {resource: dataGroup, waits: shared ownership}
-      - {resource: analyst, waits: shared ownership}
+      - *rule
+      - *grant
       - resource: webGroup
         outside:
           - {aws: ec2, body: "Action=AuthorizeSecurityGroupIngress&GroupId=${webGroup.id}&IpProtocol=tcp&FromPort=3389&ToPort=3389&CidrIp=0.0.0.0/0"}
@@ -204,8 +212,8 @@ steps:
   - name: after a refresh
     before: refresh
     cases:
-      - {resource: dataGroup, waits: shared ownership}
-      - {resource: analyst, waits: shared ownership}
+      - *rule
+      - *grant
       - {resource: webGroup, truth: The refresh brought the port and the tag., roots: ["ingresses[*] state-extra update", tags.scanner state-extra update], says: [refresh]}
       - {resource: policy, truth: The refresh brought the wider policy., roots: [policy state-differs update], says: [refresh]}
       - {resource: logs, truth: The refresh brought the longer retention., roots: [retentionInDays state-differs update], says: [refresh]}
@@ -215,8 +223,8 @@ steps:
   - name: up after the refresh
     run: up
     cases:
-      - {resource: dataGroup, waits: shared ownership}
-      - {resource: analyst, waits: shared ownership}
+      - *rule
+      - *grant
       - {resource: webGroup, truth: The port is closed and the tag removed., roots: ["ingresses[*] state-extra update once", tags.scanner state-extra update once]}
       - {resource: policy, truth: The policy is put back., roots: [policy state-differs update once]}
       - {resource: logs, truth: The retention is put back., roots: [retentionInDays state-differs update once]}

@@ -167,9 +167,9 @@ func (c *comparing) compare(urn string, lines []*report.Line) {
 			continue
 		}
 		if differs = true; then.all.Overlaps(evidence.ParsePath(line.Path).WithoutIndexes()) {
-			line.Message += " Version " + version + " would update this in place."
+			line.Message += evidence.OtherVersion + version + " would update this in place."
 		} else {
-			line.Message += " Version " + version + " does not have this diff."
+			line.Message += evidence.OtherVersion + version + " does not have this diff."
 		}
 	}
 	if c.Asked++; differs {

@@ -14,6 +14,7 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/history"
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/report"
@@ -32,6 +33,8 @@ type Options struct {
 	Live bool
 	// Expect, unless it is nil, is told of a provider that [Analysis.Reexplain] will need as soon as that is plain.
 	Expect func(Launch)
+	// Folder is where the command runs. A source position is shown only if it is below that or the project.
+	Folder string
 	// Compares keeps what [Analysis.Compare] needs, Traces what [Analysis.Traces] does, and Values puts values on the notes.
 	Compares, Traces, Values bool
 }
@@ -46,6 +49,8 @@ type Analysis struct {
 	lines, trials []*report.Line
 	// entries counts those that are read, and current is the number of the one in hand, or 0.
 	entries, current int
+	// firstCall is the number of the first entry that is no report line.
+	firstCall int
 
 	resources map[string]*resource
 	marks     map[string]*secrets.Marks
@@ -56,13 +61,20 @@ type Analysis struct {
 	wrapped   map[string]bool
 	instances instances
 	past      past
-	waiting   waiting
-	calls     openCalls
-	tape      *tape
-	timeline  *timeline
-	values    values
-	shelf     *evidence.Shelf
-	bags      grpclog.Bags
+	phases    map[urns.Stack]*phases
+	directory urns.Directory
+	turnover  turnover
+	siblings  siblings
+	// declarations is from the state before the run, and unknownOutputs has the resources that a preview changes.
+	declarations   map[string]history.Declaration
+	unknownOutputs map[string]bool
+	waiting        waiting
+	calls          openCalls
+	tape           *tape
+	timeline       *timeline
+	values         values
+	shelf          *evidence.Shelf
+	bags           grpclog.Bags
 }
 
 // Seen is what a run did that no note tells.
@@ -79,13 +91,20 @@ type Seen struct {
 	Unfinished bool
 	// CutInDoubt is set when a path is shorter than it might have been with events.
 	CutInDoubt bool
-	// Deleted holds the resources that are deleted and not replaced.
-	Deleted map[string]bool
+	// Shared counts the standing notes on what another resource sets, which are left out.
+	Shared int
 }
 
 // resource is what the engine's side says about a resource that has something to explain.
 type resource struct {
 	created, refreshed bool
+	// deleted is set once the resource is gone, and deletedFirst when that comes before its replacement is made.
+	deleted, deletedFirst bool
+	// formerURN is the one that it had before it was renamed.
+	formerURN string
+	// lastChecked is the number of the entry at which a run of the program last reached it.
+	lastChecked int
+	options     options
 	// wantsSchema is set when a schema could add to its notes, and questionable when an experiment could.
 	wantsSchema, questionable bool
 	// hasKeys is set when a note's path goes below a top-level property.
@@ -107,7 +126,8 @@ type resource struct {
 // New returns an analysis that has read nothing.
 func New(options Options) *Analysis {
 	a := &Analysis{
-		options: options, Seen: Seen{Deleted: map[string]bool{}},
+		options: options, phases: map[urns.Stack]*phases{}, unknownOutputs: map[string]bool{},
+		turnover:  turnover{created: map[string]*passing{}, deleted: map[string]*passing{}},
 		resources: map[string]*resource{}, marks: map[string]*secrets.Marks{},
 		providers: map[string]*provider{}, versions: map[string]string{}, wrapped: map[string]bool{},
 		past: past{asked: map[string]bool{}}, instances: newInstances(options.Live),
@@ -172,6 +192,7 @@ func (a *Analysis) keep(line *report.Line) {
 	r := a.hold(line.URN)
 	r.refreshed = r.refreshed || line.Operation == explain.OperationRefresh
 	r.hasKeys = r.hasKeys || isNested(line.Path)
+	a.siblings.wanted = a.siblings.wanted || mayBeShared(line)
 	a.instances.watch = a.instances.watch || line.RPC == "DiffConfig"
 	// A mapping adds nothing to a call that was cut short, and a provider that has just died is best left alone.
 	cutShort := line.Cause == explain.Unexplained && line.Effect == explain.EffectError && line.Detail != "failed"
@@ -221,6 +242,7 @@ func (a *Analysis) read(ctx context.Context, entry *grpclog.Entry) (err error) {
 	if entry.Method == "" && (entry.Version != 0 || entry.Cause != "") {
 		return a.readReportLine(entry.Line)
 	}
+	a.firstCall = cmp.Or(a.firstCall, entry.Number)
 	if a.Seen.Entries++; a.options.Values {
 		a.values.known.learnFrom(entry, &a.bags)
 	}
@@ -272,8 +294,14 @@ func (a *Analysis) Finish(ctx context.Context) []*report.Line {
 	// A report alone is shown as it was written.
 	if a.Seen.Entries+a.Seen.Events > 0 {
 		a.explainFailures(ctx)
+		a.dropSuperseded()
+		for _, line := range a.lines {
+			a.directory.Learn(line.URN, "")
+		}
 		a.settleIgnoredDrift()
+		a.explainSharing()
 		a.settleDrift()
+		a.explainTurnover()
 		a.applyReplaceOnChanges()
 		a.explainSteps()
 		a.settleIgnoredEdits()
@@ -281,6 +309,7 @@ func (a *Analysis) Finish(ctx context.Context) []*report.Line {
 		a.revise(a.lines)
 		a.linkDependencies()
 		a.dropRepeats()
+		a.place()
 		a.revise(a.trials)
 		if a.lines = append(a.lines, a.trials...); a.options.Values {
 			a.showValues()
@@ -316,7 +345,7 @@ func (a *Analysis) dropRepeats() {
 }
 
 func rank(role explain.Role, effect explain.Effect) int {
-	effects := []explain.Effect{explain.EffectError, explain.EffectReplace, explain.EffectUpdate, explain.EffectNone}
+	effects := []explain.Effect{explain.EffectError, explain.EffectDelete, explain.EffectReplace, explain.EffectUpdate, explain.EffectNone}
 	rank := slices.Index(effects, effect)
 	if role == explain.RoleKnockOn {
 		rank += len(effects)

@@ -6,7 +6,6 @@ import (
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/report"
-	"github.com/diffexplain/diffexplain/internal/urns"
 )
 
 // longestChain is how many links a message spells out before it skips to the root.
@@ -45,9 +44,9 @@ func (a *Analysis) linkDependencies() {
 	found := map[*report.Line]*chain{}
 	for _, line := range a.lines {
 		if from := l.originOf(line); from.changing != "" {
-			found[line] = l.chainOf(from.changing)
+			found[line], line.Via = l.chainOf(from.changing), from.changing
 		} else if from.created != "" {
-			line.Message += " It comes from " + urns.Name(from.created) + ", which is being created."
+			line.Message += " It comes from " + l.directory.Name(from.created) + ", which is being created."
 		}
 	}
 	for line, upstream := range found {
@@ -57,7 +56,7 @@ func (a *Analysis) linkDependencies() {
 		}
 		message := verb + " because " + inputClause(line) + ", because " + strings.Join(upstream.links, ", because ") + "."
 		if isUnknown(line) {
-			message += " If the value turns out the same, this will not happen."
+			message += " " + evidence.MayTurnOutSame
 		} else {
 			// The program may have changed this input as well.
 			line.Certainty = explain.Inferred
@@ -101,7 +100,7 @@ func (l linker) search(key input, dependencies []string) (found origin) {
 	for _, urn := range dependencies {
 		upstream := l.gravest[urn]
 		switch changes := upstream != nil && urn != key.urn; {
-		case changes && upstream.Effect == explain.EffectReplace:
+		case changes && (upstream.Effect == explain.EffectReplace || upstream.Cause == explain.Renamed):
 			return origin{changing: urn}
 		case changes && key.unknown:
 			found.changing = urn
@@ -117,17 +116,17 @@ func (l linker) chainOf(urn string) *chain {
 	if known := l.chains[urn]; known != nil {
 		return known
 	}
-	line, link := l.gravest[urn], urns.Name(urn)+" is updated"
-	if line.Effect == explain.EffectReplace {
-		link = urns.Name(urn) + " is replaced"
-	}
+	line := l.gravest[urn]
+	link := l.directory.Name(urn) + map[explain.Effect]string{
+		explain.EffectUpdate: " is updated", explain.EffectReplace: " is replaced", explain.EffectDelete: " is made anew",
+	}[line.Effect]
 	if root := l.byPath[[2]string{urn, line.CausedBy}]; line.Role == explain.RoleKnockOn && line.CausedByURN == "" && root != nil {
 		line = root
 	}
 	// Stored before looking further, so that a log with a cycle in it ends.
-	c := &chain{rootURN: urn, rootPath: line.Path, links: []string{link + ", because " + rootClause(line)}}
+	c := &chain{rootURN: urn, rootPath: line.Path, links: []string{link + ", because " + l.rootClause(line)}}
 	l.chains[urn] = c
-	if line.CausedByURN != "" {
+	if line.CausedByURN != "" && line.Role == explain.RoleKnockOn {
 		c.rootURN, c.rootPath = line.CausedByURN, line.CausedBy
 	}
 	if source := l.originOf(line).changing; source != "" {
@@ -149,10 +148,12 @@ func inputClause(line *report.Line) string {
 	return "its " + evidence.ParsePath(line.Path).Top() + " changed"
 }
 
-func rootClause(line *report.Line) string {
+func (l linker) rootClause(line *report.Line) string {
 	switch cause := providersCause(line); {
-	case line.CausedByURN != "":
-		return urns.Name(line.CausedByURN) + " changes"
+	case cause == explain.Renamed:
+		return "it is renamed"
+	case line.CausedByURN != "" && line.Role == explain.RoleKnockOn:
+		return l.directory.Name(line.CausedByURN) + " changes"
 	case line.Path == "":
 		return "of " + string(cause)
 	case cause == explain.InputChanged || cause == explain.InputUnknown:

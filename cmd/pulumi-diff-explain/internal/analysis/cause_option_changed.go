@@ -25,7 +25,7 @@ func changedOptions(s *step) []string {
 // gravest holds, for each resource, the note that does most to it outside a refresh. Among equals a root wins.
 func (a *Analysis) gravest() map[string]*report.Line {
 	weight := func(line *report.Line) int {
-		weight := 2 * (1 + slices.Index([]explain.Effect{explain.EffectUpdate, explain.EffectReplace}, line.Effect))
+		weight := 2 * (1 + slices.Index([]explain.Effect{explain.EffectUpdate, explain.EffectReplace, explain.EffectDelete}, line.Effect))
 		if line.Role == explain.RoleRoot && weight > 0 {
 			weight++
 		}
@@ -49,7 +49,7 @@ func (a *Analysis) explainSteps() {
 	gravest := a.gravest()
 	for _, urn := range slices.Sorted(maps.Keys(a.resources)) {
 		s, cause := a.resources[urn].step, gravest[urn]
-		if s == nil {
+		if s == nil || s.New == nil {
 			continue
 		}
 		for _, option := range changedOptions(s) {
@@ -121,7 +121,7 @@ func (a *Analysis) replacedWithAnother(line *report.Line, option string) {
 	other := "a resource"
 	for _, urn := range a.resource(line.URN).replacedWith {
 		if known := a.resources[urn]; known != nil && known.step != nil && known.step.replaces() {
-			other, line.Role, line.CausedByURN = urns.Name(urn), explain.RoleKnockOn, urn
+			other, line.Role, line.CausedByURN = a.directory.Name(urn), explain.RoleKnockOn, urn
 		}
 	}
 	line.Detail, line.Message = option, "Replaced because its option "+option+" names "+other+", which is replaced."

@@ -20,7 +20,7 @@ type step struct {
 
 type stepState struct {
 	Custom, Protect, RetainOnDelete, Taint, External bool
-	Provider                                         string
+	Provider, Parent                                 string
 	InitErrors                                       []json.RawMessage
 }
 
@@ -33,7 +33,7 @@ func readState(data json.RawMessage) (state *stepState, bags [2]json.RawMessage,
 	state = &stepState{}
 	return state, [...]json.RawMessage{fields["inputs"], fields["outputs"]}, fields.Decode(map[string]any{
 		"custom": &state.Custom, "protect": &state.Protect, "retainOnDelete": &state.RetainOnDelete, "taint": &state.Taint,
-		"external": &state.External, "provider": &state.Provider, "initErrors": &state.InitErrors,
+		"external": &state.External, "provider": &state.Provider, "parent": &state.Parent, "initErrors": &state.InitErrors,
 	})
 }
 
@@ -100,9 +100,7 @@ func (a *Analysis) readStep(data json.RawMessage, before bool) bool {
 	} else if known != nil && s.New != nil && s.New.Provider != "" {
 		a.instances.of[s.URN] = providerURN(s.New.Provider)
 	}
-	switch {
-	case s.Op == "delete" && s.Old != nil && s.Old.Custom && !isProvider(s.URN):
-		a.Seen.Deleted[s.URN] = true
+	switch a.readTurnover(s, oldBags[0], newBags[0], string(event["planning"]) == "true"); {
 	case s.Old == nil || s.New == nil:
 	case s.replaces() || s.Op == "update" || s.Op == "same" && len(changedOptions(s)) > 0:
 		a.resource(s.URN).step = s

@@ -3,7 +3,6 @@ package analysis
 import (
 	"bytes"
 	"context"
-	"errors"
 	"maps"
 	"slices"
 
@@ -74,17 +73,6 @@ func (a *Analysis) rejection(urn string, call explain.Call, operation explain.Op
 	line := a.engineNote(urn, explain.Unexplained, explain.EffectError, "The provider rejects these inputs. Pulumi shows its reasons.")
 	line.RPC, line.Operation, line.Evidence, line.Detail, line.Recurs = call.RPC, operation, explain.EvidenceWire, "rejected", explain.RecursUnknown
 	return line
-}
-
-func (a *Analysis) readProgramRun(entry *grpclog.Entry) error {
-	response, isObject := grpclog.Split(entry.Response)
-	if !isObject {
-		return errors.New("the response of this Run call is not one that Pulumi writes")
-	}
-	a.instances.readProgram(entry.Fields())
-	a.Seen.Deployed = a.Seen.Deployed || string(entry.Fields()["dryRun"]) != "true"
-	a.Seen.Failed = a.Seen.Failed || len(entry.Errors) > 0 || response.Text("error") != "" || string(response["bail"]) == "true"
-	return nil
 }
 
 // explainFailures gives each call that failed or never ended a note, unless it has one.

@@ -24,7 +24,8 @@ func (a *Analysis) historyOf(urn string) *evidence.History {
 	}
 	if a.options.Live {
 		a.hold(urn)
-		a.past.asked[urn] = true
+		// It may turn an edit into something that a refresh brought.
+		a.past.asked[urn], a.siblings.wanted = true, true
 	}
 	return nil
 }

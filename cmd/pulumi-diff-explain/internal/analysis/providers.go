@@ -46,12 +46,11 @@ func (a *Analysis) readCall(ctx context.Context, entry *grpclog.Entry) error {
 	rpc, _ := entry.ProviderRPC()
 	switch a.instances.follow(rpc, entry); rpc {
 	case "Create":
-		a.resource(urn).created = true
-		delete(a.Seen.Deleted, urn)
+		a.readCreate(urn, entry)
 	case "Delete":
-		if known := a.resources[urn]; (known == nil || !known.created) && len(entry.Errors) == 0 {
-			a.Seen.Deleted[urn] = true
-		}
+		a.readDelete(urn, entry)
+	case "Check", "CheckConfig":
+		a.reach(urn)
 	case "GetPluginInfo":
 		a.learnOfVersion(entry.Metadata.Name, entry.Answer().Text("version"))
 	case "Parameterize":
@@ -64,12 +63,20 @@ func (a *Analysis) readCall(ctx context.Context, entry *grpclog.Entry) error {
 		a.tape.record(urn, entry)
 		a.waiting.keep(urn, entry)
 	}
+	defer a.siblings.keep(entry)
 	defer a.remember(entry)
 	// Decoding is most of the work, and a wrapped provider has done it already.
 	if urn != "" && a.isWrapped(urn) && len(entry.Errors) == 0 && !mayReject(entry) {
 		return nil
 	}
 	return a.explainCall(ctx, &reading{}, entry)
+}
+
+// reach notes that a run of the program has come to a resource.
+func (a *Analysis) reach(urn string) {
+	if known := a.resources[urn]; known != nil {
+		known.lastChecked = a.current
+	}
 }
 
 // remember keeps what the engine's causes need of a call about a resource that has something to explain.

@@ -66,6 +66,9 @@ func (a *Analysis) readRegistration(entry *grpclog.Entry) error {
 		return nil
 	}
 	urn, err := a.explainRegistration(entry)
+	if a.reach(urn); string(entry.Fields()["custom"]) == "true" {
+		a.directory.Learn(urn, entry.Fields().Text("parent"))
+	}
 	if a.tape.record(urn, entry); a.options.Compares {
 		a.hold(urn)
 	}
@@ -110,6 +113,7 @@ func (a *Analysis) explainRegistration(entry *grpclog.Entry) (urn string, err er
 	}
 	if known := a.resources[urn]; known != nil {
 		known.dependencies, known.replaceOnChanges = request.dependencies, evidence.ParsePatterns(request.replaceOnChanges)
+		known.options = optionsIn(fields)
 		known.replacedWith = append([]string{fields.Text("deletedWith")}, request.replaceWith...)
 		if known.hasKeys {
 			a.marksOf(urn).Show(program())

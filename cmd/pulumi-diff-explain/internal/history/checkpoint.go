@@ -17,6 +17,8 @@ type resource struct {
 	URN, Created    string
 	IgnoreChanges   []string
 	Delete          bool
+	Dependencies    []string
+	StackTrace      []struct{ SourcePosition string }
 	Inputs, Outputs json.RawMessage
 }
 

@@ -48,8 +48,12 @@ func (c CLI) checkpoint(ctx context.Context, e entry) (checkpoint, error) {
 	if e.Version == 0 {
 		return nil, errDoesNotTell
 	}
+	return c.export(ctx, "--version", strconv.Itoa(e.Version))
+}
+
+func (c CLI) export(ctx context.Context, flags ...string) (checkpoint, error) {
 	var exported struct{ Deployment deployment }
-	err := c.json(ctx, &exported, "export", "--version", strconv.Itoa(e.Version))
+	err := c.json(ctx, &exported, append([]string{"export"}, flags...)...)
 	return exported.Deployment.byURN(), err
 }
 

@@ -3,8 +3,10 @@ package render
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/report"
 )
 
@@ -42,23 +44,38 @@ func (d Document) UntoldFailure() string {
 	return d.failure()
 }
 
-// closing is what is true of the run as a whole. The all-clear needs a whole run that did nothing we pass over.
-func (d Document) closing() []string {
-	var sentences []string
-	if failure := d.failure(); failure != "" {
-		sentences = append(sentences, failure)
+// opening is what is true of the run as a whole. The all-clear needs a whole run that did nothing we pass over.
+func (d Document) opening() []string {
+	switch failure := d.failure(); {
+	case failure != "":
+		return []string{failure}
+	case len(d.Lines) > 0 || d.Incomplete != "":
+		return nil
+	case d.Accepted > 0:
+		return []string{"Nothing new to explain."}
+	default:
+		return []string{"Nothing to explain: no update, replacement, delete, drift or lost edit was found."}
 	}
-	if d.Deleted > 0 {
-		sentences = append(sentences, fmt.Sprintf("Resources that this run deletes: %d. Deletes are not explained.", d.Deleted))
-	}
-	if len(sentences)+len(d.Lines) == 0 && d.Incomplete == "" {
-		sentences = append(sentences, "Nothing to explain: no update, replacement, drift or lost edit was found.")
-	}
+}
+
+// closing is what the notes rest on, and what they leave out.
+func (d Document) closing() (sentences []string) {
 	switch {
 	case d.CutInDoubt:
 		sentences = append(sentences, "Some paths stop short of a key, as no event from Pulumi shows whether it is secret.")
-	case d.WithoutEvents && len(d.Lines) == 0 && d.Incomplete == "":
+	case d.WithoutEvents && d.Incomplete == "":
 		sentences = append(sentences, "There is no event log, so the engine's own errors, replacements, changed options and planned deletes go unseen.")
 	}
+	if sentences = append(sentences, d.Remarks...); slices.ContainsFunc(d.Lines, hidesKeys) {
+		sentences = append(sentences, "For an edited JSON or YAML string, "+evidence.ValuesWouldTell)
+	}
+	if lacksPlans(d.Lines) {
+		sentences = append(sentences, wrapHint)
+	}
 	return sentences
+}
+
+// hidesKeys is true of a plain edit of a document, whose one line has no room to say so.
+func hidesKeys(line *report.Line) bool {
+	return (&finding{Line: line}).isEdit() && strings.Contains(line.Message, evidence.ValuesWouldTell)
 }

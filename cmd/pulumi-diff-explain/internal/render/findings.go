@@ -1,54 +1,20 @@
-// Package render writes a run's notes for a terminal, as report lines, or as Markdown.
 package render
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
-	"github.com/rs/zerolog"
-
 	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/report"
-	"github.com/diffexplain/diffexplain/internal/urns"
 )
 
-// listed is how many paths or resources a finding names before it counts the rest.
+// listed is how many paths a finding names before it counts the rest.
 const listed = 5
 
-// Document is all that is written.
-type Document struct {
-	// Lines has roots first.
-	Lines []*report.Line
-	// Incomplete says why the notes may not be all, or is empty.
-	Incomplete string
-	// Status is Pulumi's exit status, where that is known, and Failed is set when its logs show an error.
-	Status int
-	Failed bool
-	// Unfinished is set when the log ends with calls still open.
-	Unfinished bool
-	// Deleted counts the resources that are deleted and not replaced.
-	Deleted int
-	// WithoutEvents is set for a log that lacks the engine's steps, and CutInDoubt if a path is shorter for that.
-	WithoutEvents, CutInDoubt bool
-	// Remarks are sentences for the end.
-	Remarks []string
-}
-
-// JSON writes report lines.
-func JSON(output io.Writer, document Document) {
-	logger := zerolog.New(output)
-	for _, line := range document.Lines {
-		line.Write(&logger)
-	}
-}
-
-// finding is the notes that say the same thing, in any number of resources.
-type finding struct {
-	*report.Line
-	paths, tfPaths, names, types distinct
-}
+// quoter makes users' text safe for one format.
+type quoter func(string) string
 
 // distinct collects different strings in order.
 type distinct struct {
@@ -56,92 +22,133 @@ type distinct struct {
 	seen  map[string]bool
 }
 
-func (d *distinct) add(key, item string) {
-	if d.seen == nil {
+func (d *distinct) add(item string) {
+	// Nearly every one has a single item.
+	if d.seen == nil && len(d.items) >= listed {
 		d.seen = map[string]bool{}
+		for _, known := range d.items {
+			d.seen[known] = true
+		}
 	}
-	if !d.seen[key] && item != "" {
-		d.seen[key], d.items = true, append(d.items, item)
+	if item == "" || d.seen[item] || d.seen == nil && slices.Contains(d.items, item) {
+		return
+	}
+	if d.items = append(d.items, item); d.seen != nil {
+		d.seen[item] = true
 	}
 }
 
-func (d *distinct) join(quote func(string) string) string {
+func join(items []string, most int, quote quoter) string {
 	var quoted []string
-	for _, item := range d.items[:min(len(d.items), listed)] {
+	for _, item := range items[:min(len(items), most)] {
 		quoted = append(quoted, quote(item))
 	}
-	if len(d.items) > listed {
-		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(d.items)-listed)
+	if len(items) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(items)-most)
 	}
 	return strings.Join(quoted, ", ")
 }
 
-func group(lines []*report.Line) (findings []*finding) {
-	notes, lineOf := make([]*explain.Note, len(lines)), make(map[*explain.Note]*report.Line, len(lines))
-	for i, line := range lines {
-		notes[i], lineOf[&line.Note] = &line.Note, line
-	}
-	var groups [][]*explain.Note
-	for _, like := range explain.Group(notes) {
-		for _, shownAlike := range partition(like, func(note *explain.Note) string { return particulars(lineOf[note]) }) {
-			groups = append(groups, byPaths(shownAlike)...)
-		}
-	}
-	for _, like := range groups {
-		f := &finding{Line: lineOf[like[0]]}
-		for _, note := range like {
-			if f.paths.add(note.Path, note.Path); note.TFPath != note.Path {
-				f.tfPaths.add(note.TFPath, note.TFPath)
-			}
-			f.names.add(note.URN, urns.Name(note.URN))
-			f.types.add(urns.Type(note.URN), urns.Type(note.URN))
-		}
-		findings = append(findings, f)
-	}
-	return findings
+// finding is the notes of one resource that say the same thing.
+type finding struct {
+	*report.Line
+	// likeness is equal for findings, in any resources, that say the same.
+	likeness       int
+	paths, tfPaths distinct
+	// with has the paths that change only because these do.
+	with distinct
 }
 
 // particulars is what a line shows besides its note.
 func particulars(line *report.Line) string {
 	if line.Values == nil {
-		return line.Against
+		return ""
 	}
-	return fmt.Sprintf("%s %q %q %s %s", line.Against, line.Path, line.InnerPaths, line.ProgramValue, line.StateValue)
+	return fmt.Sprintf("%q %q %s %s", line.Path, line.InnerPaths, line.ProgramValue, line.StateValue)
 }
 
-// partition keeps the order, within the parts and among them.
-func partition(notes []*explain.Note, keyOf func(*explain.Note) string) (parts [][]*explain.Note) {
-	partOf := map[string]int{}
-	for _, note := range notes {
-		key := keyOf(note)
-		if _, known := partOf[key]; !known {
-			partOf[key], parts = len(parts), append(parts, nil)
+// findingsOf groups one resource's lines. A knock-on is only named beside its root, unless it forces the replacement.
+func findingsOf(lines []*report.Line, likeness map[*report.Line]int) (findings []*finding) {
+	type key struct {
+		likeness    int
+		particulars string
+	}
+	byKey, byPath := map[key]*finding{}, map[string]*finding{}
+	add := func(line *report.Line) *finding {
+		k := key{likeness[line], particulars(line)}
+		if byKey[k] == nil {
+			byKey[k] = &finding{Line: line, likeness: k.likeness}
+			findings = append(findings, byKey[k])
 		}
-		parts[partOf[key]] = append(parts[partOf[key]], note)
+		if byKey[k].paths.add(line.Path); line.TFPath != line.Path {
+			byKey[k].tfPaths.add(line.TFPath)
+		}
+		return byKey[k]
 	}
-	return parts
+	lines = withoutRetold(lines)
+	for _, line := range lines {
+		if line.Role != explain.RoleKnockOn {
+			byPath[line.Path] = add(line)
+		}
+	}
+	for _, line := range lines {
+		switch root := byPath[line.CausedBy]; {
+		case line.Role != explain.RoleKnockOn:
+		case root != nil && line.CausedByURN == "" && (line.Effect != explain.EffectReplace || root.Effect == explain.EffectReplace):
+			root.with.add(line.Path)
+		default:
+			add(line)
+		}
+	}
+	return findings
 }
 
-// byPaths parts like notes so that in each part every resource has every path.
-func byPaths(like []*explain.Note) [][]*explain.Note {
-	paths := map[string][]string{}
-	for _, note := range like {
-		paths[note.URN] = append(paths[note.URN], note.Path)
+// withoutRetold leaves out what a refresh found where the update that follows has a note with the same cause.
+func withoutRetold(lines []*report.Line) []*report.Line {
+	if !slices.ContainsFunc(lines, func(line *report.Line) bool { return line.Operation == explain.OperationRefresh }) {
+		return lines
 	}
-	keys := make(map[string]string, len(paths))
-	for urn, own := range paths {
-		keys[urn] = strings.Join(own, "\x00")
+	place := func(line *report.Line) [2]string {
+		return [...]string{string(line.Cause), evidence.ParsePath(line.Path).WithoutIndexes().String()}
 	}
-	return partition(like, func(note *explain.Note) string { return keys[note.URN] })
+	inUpdate := map[[2]string]bool{}
+	for _, line := range lines {
+		inUpdate[place(line)] = inUpdate[place(line)] || line.Operation == explain.OperationUpdate
+	}
+	return slices.DeleteFunc(slices.Clone(lines), func(line *report.Line) bool {
+		return line.Operation == explain.OperationRefresh && inUpdate[place(line)]
+	})
 }
 
 func (f *finding) code() string { return strings.TrimSuffix(string(f.Cause)+"/"+f.Detail, "/") }
 
+// isEdit reports whether this is a plain edit, which takes one line.
+func (f *finding) isEdit() bool {
+	return f.Cause == explain.InputChanged && f.Detail == "" && f.Role == explain.RoleRoot && f.Certainty != explain.Inferred && f.Fix == "" && f.Against == ""
+}
+
+// needsNoAction is true of an update that the user asked for, and of what Pulumi only records.
+func (f *finding) needsNoAction() bool {
+	asked := f.isEdit() || f.Cause == explain.InputUnknown || f.RPC == "DiffConfig"
+	return asked && f.Effect == explain.EffectUpdate || f.Standing || f.Effect == explain.EffectNone && (f.Cause == explain.OptionChanged || f.RPC == "DiffConfig")
+}
+
+func (f *finding) comesBack() bool {
+	isDiff := f.Effect != explain.EffectNone && f.Effect != explain.EffectError || f.Cause == explain.ApplyInconsistent
+	return isDiff && !f.Standing && (f.Recurs == explain.RecursLikely || f.Recurs == explain.RecursYes)
+}
+
+var effectWords = map[explain.Effect]string{
+	explain.EffectUpdate: "updates", explain.EffectReplace: "forces replacement", explain.EffectNone: "no effect", explain.EffectError: "fails",
+	explain.EffectDelete: "deletes",
+}
+
 // outcome is the effect and what else the reader should know at a glance.
 func (f *finding) outcome() string {
-	words := []string{map[explain.Effect]string{
-		explain.EffectUpdate: "updates", explain.EffectReplace: "forces replacement", explain.EffectNone: "no effect", explain.EffectError: "fails",
-	}[f.Effect]}
+	words := []string{effectWords[f.Effect]}
+	if f.isEdit() {
+		return f.editOutcome()
+	}
 	if f.Operation == explain.OperationRefresh || f.Operation == explain.OperationImport {
 		words[0] += " on " + string(f.Operation)
 	}
@@ -160,46 +167,40 @@ func (f *finding) outcome() string {
 	return strings.Join(words, ", ")
 }
 
-// where names the resources, with users' text passed through quote.
-func (f *finding) where(quote func(string) string) string {
-	if f.URN == "" {
-		return "the provider " + quote(f.Provider)
+func (f *finding) editOutcome() string {
+	words := "your edit"
+	if f.Recurs == explain.RecursUnknown {
+		words = "your edit, or what a refresh recorded,"
 	}
-	text := f.names.join(quote) + " (" + f.types.join(quote) + ")"
-	if len(f.names.items) > 1 {
-		return fmt.Sprintf("%d resources: %s", len(f.names.items), text)
+	if words += " " + effectWords[f.Effect]; f.Effect == explain.EffectUpdate {
+		words += " it"
 	}
-	return text
+	return words
 }
 
-func (f *finding) what(quote func(string) string) string {
+func (f *finding) what(most int, quote quoter) string {
 	switch {
 	case f.URN == "":
 		return "a call"
 	case len(f.paths.items) == 0:
 		return "the whole resource"
 	default:
-		return f.paths.join(quote)
+		return join(f.paths.items, most, quote)
 	}
 }
 
-// origin names a knock-on's root, or is empty.
-func (f *finding) origin(quote func(string) string) string {
-	var parts []string
-	if f.CausedBy != "" {
-		parts = append(parts, quote(f.CausedBy))
-	}
-	if f.CausedByURN != "" {
-		parts = append(parts, quote(urns.Name(f.CausedByURN)))
-	}
-	return strings.Join(parts, " of ")
-}
-
+// sentence is empty for a plain edit, unless there is more to its replacement than that it cannot be made in place.
 func (f *finding) sentence() string {
-	if f.Certainty == explain.Inferred {
+	switch {
+	case f.Certainty == explain.Inferred:
 		return "Probably: " + f.Message
+	case !f.isEdit():
+		return f.Message
+	case f.Effect == explain.EffectUpdate && !strings.Contains(f.Message, evidence.OtherVersion):
+		return ""
 	}
-	return f.Message
+	_, rest, _ := strings.Cut(f.Message, ". ")
+	return strings.TrimSpace(strings.NewReplacer(evidence.MayBeNoEdit, "", evidence.ValuesWouldTell, "", evidence.NotInPlace, "").Replace(rest))
 }
 
 const wrapHint = "Some notes are uncertain for lack of Terraform's plan. A provider built with the diffexplain wrap " +

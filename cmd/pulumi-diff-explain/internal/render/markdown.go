@@ -4,9 +4,21 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/diffexplain/diffexplain/internal/plaintext"
+)
+
+const (
+	// markdownLimit leaves room under the 65,536 characters of a pull request's comment. It is counted in bytes, which are never fewer.
+	markdownLimit = 59_000
+	// reserved is for the last lines, which say what was left out.
+	reserved = 500
+	// longestCode and longestProse bound, in characters, one piece of users' text and one paragraph.
+	longestCode, longestProse = 500, 2000
+	// mostItems bounds the findings, and the lines of a cascade, that one section lists.
+	mostItems = 40
 )
 
 var (
@@ -17,7 +29,7 @@ var (
 
 // code makes text a code span, inside which nothing is markup.
 func code(text string) string {
-	text = plaintext.Line(text)
+	text = clip(plaintext.Line(text), longestCode)
 	fence := "`"
 	for _, run := range backticks.FindAllString(text, -1) {
 		if len(run) >= len(fence) {
@@ -33,7 +45,7 @@ func code(text string) string {
 // prose writes a sentence that may hold users' text, turning each word that is not plain into code.
 func prose(text string) string {
 	var parts []string
-	for _, word := range plaintext.Words(text) {
+	for _, word := range plaintext.Words(clip(text, longestProse)) {
 		bare := strings.TrimRight(strings.TrimLeft(word, "("), ".,:;)")
 		switch inner := strings.Trim(bare, "`"); {
 		case bare == "" || plainWord.MatchString(bare):
@@ -47,44 +59,122 @@ func prose(text string) string {
 	return strings.Join(parts, " ")
 }
 
-// Markdown writes the findings for a pull request or a provider's bug tracker.
+// Markdown writes a summary and then each resource, for a pull request or a provider's bug tracker. What needs no
+// action is folded. The sections come gravest first, and those that do not fit are counted.
 func Markdown(output io.Writer, document Document) {
-	fmt.Fprint(output, "## Why these resources change\n\n")
+	var head, body, tail strings.Builder
+	s := tell(document.Lines)
+	head.WriteString("## Why these resources change\n\n")
 	if document.Incomplete != "" {
-		fmt.Fprintf(output, "Incomplete: %s\n\n", prose(document.Incomplete))
+		fmt.Fprintf(&head, "Incomplete: %s\n\n", prose(document.Incomplete))
 	}
-	for _, sentence := range document.closing() {
-		fmt.Fprint(output, sentence+"\n\n")
+	for _, sentence := range document.opening() {
+		head.WriteString(sentence + "\n\n")
 	}
-	for _, remark := range document.Remarks {
-		fmt.Fprint(output, prose(remark)+"\n\n")
+	for _, p := range s.summary(func(text string) string { return code(clip(text, longestInSummary)) }) {
+		fmt.Fprintf(&head, "- **%s:** %s\n", concernTitles[p.concern], p.count())
+		for _, row := range p.rows {
+			head.WriteString("  - " + row + "\n")
+		}
 	}
+	closing := document.closing()
+	for _, sentence := range closing[:min(len(closing), mostRows)] {
+		tail.WriteString("\n" + prose(clip(sentence, longestCode)) + "\n")
+	}
+	tail.WriteString(footer(document))
+
+	room, told, folded, leftOut := markdownLimit-reserved-head.Len()-tail.Len(), retelling{}, false, 0
+	for _, section := range s.sections {
+		text := ""
+		if leftOut == 0 {
+			text = s.markdownOf(section, told)
+		}
+		if leftOut > 0 || body.Len()+len(text) > room {
+			leftOut += len(section.subjects)
+			continue
+		}
+		if !folded && section.concern() == noAction {
+			body.WriteString("\n<details><summary>What needs no action</summary>\n\n")
+			folded = true
+		}
+		body.WriteString(text)
+	}
+	if folded {
+		body.WriteString("\n</details>\n")
+	}
+	if leftOut > 0 {
+		fmt.Fprintf(&body, "\nLeft out for length: the notes on %s, none graver than those above. `--format text` has them all.\n", counted(leftOut, "resource"))
+	}
+	fmt.Fprint(output, head.String(), body.String(), tail.String())
+}
+
+func footer(document Document) string {
 	var providers distinct
 	values := "and no values"
 	for _, line := range document.Lines {
-		if line.Values != nil {
+		if providers.add(strings.TrimSpace(line.Provider + " " + line.ProviderVersion)); line.Values != nil {
 			values = "and values that are not known to be secret"
 		}
-		name := strings.TrimSpace(line.Provider + " " + line.ProviderVersion)
-		providers.add(name, name)
 	}
-	for _, f := range group(document.Lines) {
-		fmt.Fprintf(output, "### %s: %s\n\n%s\n\n", f.what(code), code(f.code()), prose(f.sentence()))
-		for _, item := range [][2]string{
-			{"Effect", prose(f.outcome())}, {"In", f.where(code)}, {"Terraform", f.tfPaths.join(code)},
-			{"Follows from", f.origin(code)}, {"Your program has", f.programValue(code)}, {"State has", f.stateValue(code)},
-			{"Inside", strings.Join(f.inside(code), "; ")}, {"Fix", prose(f.Fix)}, {"For the provider's author", prose(f.ProviderFix)},
-		} {
-			if item[1] != "" {
-				fmt.Fprintf(output, "- **%s:** %s\n", item[0], item[1])
-			}
+	if len(providers.items) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("\nProviders: %s. These notes hold property paths and resource names, %s.\n", join(slices.Sorted(slices.Values(providers.items)), listed, code), values)
+}
+
+func (s story) markdownOf(section *section, told retelling) string {
+	var text strings.Builder
+	if f := section.findings[0]; section.isBrief() && section.concern() == noAction && section.cascade == nil && f.sentence() == "" {
+		return fmt.Sprintf("- %s: %s, %s\n", section.heading(code), f.what(listed, code), prose(f.outcome()))
+	}
+	fmt.Fprintf(&text, "\n### %s\n\n", section.heading(code))
+	items := 0
+	item := func(indent, line string) {
+		if items++; items <= mostItems {
+			text.WriteString(indent + "- " + line + "\n")
 		}
-		fmt.Fprintln(output)
 	}
-	if lacksPlans(document.Lines) {
-		fmt.Fprint(output, wrapHint+"\n\n")
+	for _, f := range section.findings {
+		if items < mostItems {
+			item("", s.markdownFinding(f, told.earlier(section, f)))
+		} else {
+			items++
+		}
 	}
-	if len(providers.items) > 0 {
-		fmt.Fprintf(output, "Providers: %s. These notes hold property paths and resource names, %s.\n", providers.join(code), values)
+	var branches func(below []*branch, indent string)
+	branches = func(below []*branch, indent string) {
+		for _, b := range below {
+			item(indent, fmt.Sprintf("%s: %s %s %s", nameList(namesOf(b.subjects), code), b.what(namesInRow, code), code("["+b.code()+"]"), prose(b.verdict())))
+			branches(b.below, indent+"  ")
+		}
 	}
+	if section.cascade != nil {
+		item("", strings.TrimSpace("What follows from it. "+section.doubt()))
+		branches(section.cascade, "  ")
+	}
+	if items > mostItems {
+		fmt.Fprintf(&text, "- and %d more, which `--format text` has\n", items-mostItems)
+	}
+	return text.String()
+}
+
+func (s story) markdownFinding(f *finding, earlier string) string {
+	text := fmt.Sprintf("%s %s %s.", f.what(listed, code), code("["+f.code()+"]"), prose(f.outcome()))
+	sentence, fix, providerFix, terraform := prose(f.sentence()), prose(f.Fix), prose(f.ProviderFix), join(f.tfPaths.items, listed, code)
+	if earlier != "" {
+		sentence, fix, providerFix = "As for "+code(earlier)+".", "", ""
+	}
+	if providerFix != "" && terraform != "" {
+		providerFix += " In Terraform: " + terraform + "."
+	}
+	text = strings.TrimSpace(text + " " + sentence)
+	for _, detail := range [][2]string{
+		{"Follows from", s.origin(f, code)}, {"Your program has", f.programValue(code)}, {"State has", f.stateValue(code)},
+		{"Inside", strings.Join(f.inside(code), "; ")}, {"Fix", fix}, {"For the provider's author", providerFix},
+	} {
+		if detail[1] != "" {
+			text += fmt.Sprintf("\n  - **%s:** %s", detail[0], detail[1])
+		}
+	}
+	return text
 }

@@ -5,7 +5,6 @@ import (
 	"io"
 	"strings"
 
-	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/plaintext"
 )
 
@@ -19,52 +18,130 @@ const (
 	yellow = "33"
 )
 
-// Text writes the findings for a person at a terminal.
+// terminal writes text for a person.
+type terminal struct {
+	io.Writer
+	story
+	colour bool
+	told   retelling
+}
+
+func (t terminal) style(code, text string) string {
+	if !t.colour || code == "" {
+		return text
+	}
+	return "\x1b[" + code + "m" + text + "\x1b[0m"
+}
+
+func (t terminal) paragraph(prefix, text string) {
+	for _, line := range plaintext.Wrap(prefix, plaintext.Line(text), textWidth) {
+		fmt.Fprintln(t, line)
+	}
+}
+
+func toneOf(c concern) string {
+	return [...]string{fails: red, deletes: red, replaces: red, comesBack: yellow, needsALook: yellow, otherVersion: yellow, noAction: ""}[c]
+}
+
+// Text writes a summary, and then each resource.
 func Text(output io.Writer, document Document, colour bool) {
-	style := func(code, text string) string {
-		if !colour {
-			return text
-		}
-		return "\x1b[" + code + "m" + text + "\x1b[0m"
+	t := terminal{output, tell(document.Lines), colour, retelling{}}
+	for _, sentence := range document.opening() {
+		t.paragraph("", sentence)
 	}
-	paragraph := func(prefix, text string) {
-		for _, line := range plaintext.Wrap(prefix, plaintext.Line(text), textWidth) {
-			fmt.Fprintln(output, line)
+	for _, p := range t.summary(func(text string) string { return clip(plaintext.Line(text), longestInSummary) }) {
+		fmt.Fprintln(t, t.style(bold, t.style(toneOf(p.concern), concernTitles[p.concern]+":"))+" "+p.count())
+		for _, row := range p.rows {
+			fmt.Fprintln(t, "  "+row)
 		}
 	}
-	for _, f := range group(document.Lines) {
-		tone := yellow
-		if f.Effect == explain.EffectReplace || f.Effect == explain.EffectError {
-			tone = red
+	for i, s := range t.sections {
+		// Plain edits stand as a list.
+		if i == 0 || !s.isBrief() || !t.sections[i-1].isBrief() || t.sections[i-1].concern() != noAction {
+			fmt.Fprintln(t)
 		}
-		fmt.Fprintf(output, "%s  [%s]  %s\n", style(bold, f.what(plaintext.Line)), plaintext.Line(f.code()), style(tone, plaintext.Line(f.outcome())))
-		fmt.Fprintln(output, "  in "+f.where(plaintext.Line))
-		if len(f.tfPaths.items) > 0 {
-			fmt.Fprintln(output, style(faint, "  Terraform: "+f.tfPaths.join(plaintext.Line)))
-		}
-		if origin := f.origin(plaintext.Line); origin != "" {
-			fmt.Fprintln(output, "  follows from "+origin)
-		}
-		paragraph("  ", f.sentence())
-		for _, shown := range [][2]string{
-			{"program: ", f.programValue(plaintext.Line)}, {"state:   ", f.stateValue(plaintext.Line)},
-			{"inside:  ", strings.Join(f.inside(plaintext.Line), "\n           ")},
-		} {
-			if shown[1] != "" {
-				fmt.Fprintln(output, "  "+shown[0]+shown[1])
-			}
-		}
-		paragraph("  fix: ", f.Fix)
-		paragraph("  provider: ", f.ProviderFix)
-		fmt.Fprintln(output)
+		t.section(s)
 	}
-	for _, sentence := range append(document.closing(), document.Remarks...) {
-		paragraph("", sentence)
-	}
-	if lacksPlans(document.Lines) {
-		paragraph("", wrapHint)
-	}
+	closing := document.closing()
 	if len(document.Lines) > 0 {
-		fmt.Fprintln(output, "More on a cause: pulumi-diff-explain cause CODE")
+		closing = append(closing, "More on a cause: pulumi-diff-explain cause CODE")
+		fmt.Fprintln(t)
 	}
+	for _, sentence := range closing {
+		t.paragraph("", sentence)
+	}
+}
+
+func (t terminal) section(s *section) {
+	heading := plaintext.Wrap("", s.heading(plaintext.Line), textWidth)
+	if fmt.Fprint(t, t.style(bold, strings.Join(heading, "\n    "))); s.isBrief() {
+		fmt.Fprint(t, ":")
+	} else {
+		fmt.Fprintln(t)
+	}
+	for _, f := range s.findings {
+		t.finding(s, f)
+	}
+	t.branches(s.cascade, "  ")
+	t.paragraph("  ", s.doubt())
+}
+
+func (t terminal) finding(s *section, f *finding) {
+	title := fmt.Sprintf("  %s  [%s]  %s", f.what(listed, plaintext.Line), plaintext.Line(f.code()), t.style(toneOf(f.concern()), plaintext.Line(f.outcome())))
+	if origin := t.origin(f, plaintext.Line); origin != "" {
+		title += "; follows from " + origin
+	}
+	if len(f.with.items) > 0 && !f.isEdit() {
+		title += t.style(faint, "; also "+join(f.with.items, namesInRow, plaintext.Line))
+	}
+	if s.isBrief() {
+		title = title[1:]
+	}
+	fmt.Fprintln(t, title)
+	earlier := t.told.earlier(s, f)
+	if earlier != "" {
+		t.paragraph("    ", "As for "+earlier+".")
+	} else {
+		t.paragraph("    ", f.sentence())
+	}
+	for _, shown := range [][2]string{
+		{"program: ", f.programValue(plaintext.Line)}, {"state:   ", f.stateValue(plaintext.Line)},
+		{"inside:  ", strings.Join(f.inside(plaintext.Line), "\n             ")},
+	} {
+		if shown[1] != "" {
+			fmt.Fprintln(t, "    "+shown[0]+shown[1])
+		}
+	}
+	if earlier != "" {
+		return
+	}
+	t.paragraph("    fix: ", f.Fix)
+	if f.ProviderFix != "" && len(f.tfPaths.items) > 0 {
+		t.paragraph("    provider: ", f.ProviderFix+" In Terraform: "+join(f.tfPaths.items, listed, plaintext.Line)+".")
+	} else {
+		t.paragraph("    provider: ", f.ProviderFix)
+	}
+}
+
+func (t terminal) branches(branches []*branch, indent string) {
+	for i, b := range branches {
+		fork, stem := "├─ ", "│  "
+		if i == len(branches)-1 {
+			fork, stem = "└─ ", "   "
+		}
+		names := plaintext.Wrap("", nameList(namesOf(b.subjects), plaintext.Line), textWidth-len(indent))
+		fmt.Fprintf(t, "%s%s: %s  [%s]  %s\n", indent+fork, strings.Join(names, "\n"+indent+stem), b.what(namesInRow, plaintext.Line),
+			plaintext.Line(b.code()), t.style(toneOf(b.concern()), plaintext.Line(b.verdict())))
+		t.branches(b.below, indent+stem)
+	}
+}
+
+// longestInSummary is how many characters of a name or path the summary shows.
+const longestInSummary = 60
+
+func clip(text string, most int) string {
+	if characters := []rune(text); len(characters) > most {
+		return string(characters[:most-1]) + "…"
+	}
+	return text
 }

@@ -14,21 +14,21 @@ import (
 // longestValue is how many characters of a value are shown. Report lines have it whole.
 const longestValue = 400
 
-func (f *finding) programValue(quote func(string) string) string {
+func (f *finding) programValue(quote quoter) string {
 	if f.Values == nil {
 		return ""
 	}
 	return showValue(f.ProgramValue, quote)
 }
 
-func (f *finding) stateValue(quote func(string) string) string {
+func (f *finding) stateValue(quote quoter) string {
 	if f.Values == nil {
 		return ""
 	}
 	return showValue(f.StateValue, quote)
 }
 
-func showValue(value json.RawMessage, quote func(string) string) string {
+func showValue(value json.RawMessage, quote quoter) string {
 	switch string(value) {
 	case "":
 		return "not known yet"
@@ -39,7 +39,7 @@ func showValue(value json.RawMessage, quote func(string) string) string {
 	}
 }
 
-func shorten(text string, quote func(string) string) string {
+func shorten(text string, quote quoter) string {
 	if characters := []rune(text); len(characters) > longestValue {
 		return fmt.Sprintf("%s and %d more characters", quote(string(characters[:longestValue])), len(characters)-longestValue)
 	}
@@ -47,7 +47,7 @@ func shorten(text string, quote func(string) string) string {
 }
 
 // inside names the keys that matter in a document, each with its two values where those are plain.
-func (f *finding) inside(quote func(string) string) (items []string) {
+func (f *finding) inside(quote quoter) (items []string) {
 	if f.Values == nil || len(f.InnerPaths) == 0 {
 		return nil
 	}
@@ -77,7 +77,7 @@ func openDocument(value json.RawMessage) *yaml.Node {
 
 // scalarAt returns "" where it cannot be sure. The two documents may have their lists in different orders, so an
 // index means the same in both only in a list of one.
-func scalarAt(node *yaml.Node, path evidence.Path, quote func(string) string) string {
+func scalarAt(node *yaml.Node, path evidence.Path, quote quoter) string {
 	switch {
 	case node == nil:
 	case len(path) == 0 && node.Kind == yaml.ScalarNode && node.ShortTag() == "!!str":

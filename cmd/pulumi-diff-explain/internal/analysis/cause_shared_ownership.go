@@ -1,0 +1,237 @@
+package analysis
+
+import (
+	"slices"
+
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/report"
+	"github.com/diffexplain/diffexplain/internal/urns"
+)
+
+func mayBeShared(line *report.Line) bool {
+	blamesCloud := line.Cause == explain.Drift || line.Cause == explain.StateExtra || line.Cause == explain.StateDiffers
+	return blamesCloud && line.Path != "" && line.Effect != explain.EffectNone && line.Operation != explain.OperationImport
+}
+
+// addition is one thing that state holds, and neither the program nor the state before it: a value, an element or an entry.
+type addition struct {
+	// names has the property's top-level name and its own.
+	names  []string
+	leaves []string
+}
+
+// additionsAt leaves out the resource's own handles, which every resource that refers to it has.
+func additionsAt(own *sibling, path evidence.Path, schema *evidence.Schema) (additions []addition) {
+	handles := own.handles()
+	var collect func(path evidence.Path)
+	collect = func(path evidence.Path) {
+		value, last := valueAt(own.state, path), path[len(path)-1]
+		// Without a schema an object at the top is taken for a map, which asks for more evidence.
+		isMap := func(path evidence.Path) bool {
+			return schema.At(path).Is().Type == evidence.MapType || schema == nil && len(path) == 1
+		}
+		if isMap(path) && value.GetStructValue() != nil {
+			for key := range value.GetStructValue().GetFields() {
+				collect(path.Append(evidence.Key(key)))
+			}
+			return
+		}
+		if value.GetListValue() != nil {
+			for i := range value.GetListValue().GetValues() {
+				collect(path.Append(evidence.Index(i)))
+			}
+			return
+		}
+		if value == nil || hasAlready(own.inputs, path, value) || hasAlready(own.before, path, value) {
+			return
+		}
+		added := addition{names: []string{path.Top(), last.Key}, leaves: leavesOf(value)}
+		if last.IsKey() && len(path) > 1 && isMap(path[:len(path)-1]) {
+			added.leaves = append(added.leaves, leavesOf(structpb.NewStringValue(last.Key))...)
+		}
+		added.leaves = slices.DeleteFunc(added.leaves, func(leaf string) bool { return slices.Contains(handles, leaf) })
+		additions = append(additions, added)
+	}
+	collect(path)
+	return additions
+}
+
+func valueAt(v *structpb.Value, path evidence.Path) *structpb.Value {
+	for _, step := range path {
+		if elements := v.GetListValue().GetValues(); step.IsKey() {
+			v = v.GetStructValue().GetFields()[step.Key]
+		} else if step.Index >= 0 && step.Index < len(elements) {
+			v = elements[step.Index]
+		} else {
+			return nil
+		}
+	}
+	return v
+}
+
+// hasAlready looks for an element anywhere in its list, as a set has no order.
+func hasAlready(bag *structpb.Value, path evidence.Path, value *structpb.Value) bool {
+	leaves, last := leavesOf(value), len(path)-1
+	if path[last].IsKey() {
+		other := valueAt(bag, path)
+		return other != nil && slices.Equal(leavesOf(other), leaves) && other.GetBoolValue() == value.GetBoolValue()
+	}
+	return slices.ContainsFunc(valueAt(bag, path[:last]).GetListValue().GetValues(), func(other *structpb.Value) bool {
+		return slices.Equal(leavesOf(other), leaves)
+	})
+}
+
+// share is how much of an addition another resource accounts for.
+type share uint8
+
+const (
+	noShare share = iota
+	// partShare is the same thing with something else changed in it.
+	partShare
+	wholeShare
+)
+
+// shareOf asks for more than values that agree by chance: several, a long one, or one under a kindred name.
+// isFilledIn says that the provider fills the property in, and the program does not set it.
+func (other *sibling) shareOf(added addition, isFilledIn bool) share {
+	const tellingLength, tellingCount = 16, 3
+	set := slices.DeleteFunc(slices.Clone(added.leaves), func(leaf string) bool { return other.sets[leaf] == nil })
+	isHeld := !slices.ContainsFunc(added.leaves, func(leaf string) bool { return !other.holds[leaf] })
+	switch {
+	case len(added.leaves) == 0 && isFilledIn && other.configures(added.names[0]):
+		return wholeShare
+	case isHeld && len(set) > 1:
+		return wholeShare
+	case isHeld && len(set) == 1 && len(added.leaves) == 1 && (len(set[0]) >= tellingLength || areKindred(added.names, other.sets[set[0]])):
+		return wholeShare
+	case len(set) >= tellingCount:
+		return partShare
+	default:
+		return noShare
+	}
+}
+
+// configures reports whether an input's name is a property's name and more, for a switch that has no value to go by.
+func (other *sibling) configures(property string) bool {
+	wanted := wordsOf(property)
+	for name := range other.inputs.GetStructValue().GetFields() {
+		if words := wordsOf(name); len(words) > len(wanted) && slices.Equal(words[:len(wanted)], wanted) {
+			return true
+		}
+	}
+	return false
+}
+
+func areKindred(ours, theirs []string) bool {
+	var words []string
+	for _, name := range ours {
+		words = append(words, wordsOf(name)...)
+	}
+	return slices.ContainsFunc(theirs, func(name string) bool {
+		return slices.ContainsFunc(wordsOf(name), func(word string) bool { return slices.Contains(words, word) })
+	})
+}
+
+// ownersOf returns the resources that set something of what a note is about, and whether they set all of it.
+func (a *Analysis) ownersOf(line *report.Line, own *sibling, others []*sibling) (owners []string, whole bool) {
+	path, schema := evidence.ParsePath(line.Path), a.schemaOf(line.URN)
+	isFilledIn := valueAt(own.inputs, path[:1]) == nil && (schema == nil || schema.At(path[:1]).Is().Computed)
+	additions := additionsAt(own, path, schema)
+	whole = len(additions) > 0
+	for _, added := range additions {
+		best, owner := noShare, ""
+		for _, other := range others {
+			if share := other.shareOf(added, isFilledIn); share > best {
+				best, owner = share, other.urn
+			}
+		}
+		if whole = whole && best == wholeShare; best != noShare {
+			owners = append(owners, owner)
+		}
+	}
+	slices.Sort(owners)
+	return owners, whole
+}
+
+// explainSharing finds the drift that another resource of the stack has set. Where an update would undo that, no note
+// advises one.
+func (a *Analysis) explainSharing() {
+	if !slices.ContainsFunc(a.lines, mayBeShared) {
+		return
+	}
+	neighbours, fighting, referring := a.siblings.all(&a.bags), map[string]bool{}, map[string][]*sibling{}
+	for _, line := range a.lines {
+		own := neighbours.byURN[line.URN]
+		if !mayBeShared(line) || line.Role != explain.RoleRoot || own == nil {
+			continue
+		}
+		if _, known := referring[line.URN]; !known {
+			referring[line.URN] = neighbours.referring(own)
+		}
+		owners, whole := a.ownersOf(line, own, referring[line.URN])
+		if len(owners) == 0 {
+			continue
+		}
+		answer, path := readAnswer(a.resource(line.URN).answer), evidence.ParsePath(line.Path)
+		fights := answer != nil && !leaves(answer, path) || answer == nil && offers(line, explain.ActionApply)
+		if fighting[line.URN] = fighting[line.URN] || fights; whole {
+			a.tellOfOwners(line, owners, fights)
+		} else {
+			line.Message += " Part of it seems to be set by " + a.namesOf(owners) + "."
+		}
+	}
+	a.guardAgainstUndoing(fighting)
+	a.lines = slices.DeleteFunc(a.lines, func(line *report.Line) bool {
+		isQuiet := line.Cause == explain.SharedOwnership && line.Standing && !a.options.Standing
+		if isQuiet {
+			a.Seen.Shared++
+		}
+		return isQuiet
+	})
+}
+
+func offers(line *report.Line, action explain.Action) bool {
+	return line.Fixes != nil && slices.ContainsFunc(*line.Fixes, func(fix explain.Fix) bool { return fix.Action == action })
+}
+
+// tellOfOwners offers no copy of state's value: after a preview's refresh, state does not have it.
+func (a *Analysis) tellOfOwners(line *report.Line, owners []string, fights bool) {
+	ignoring := explain.Fix{Action: explain.ActionIgnoreChanges, Paths: []string{evidence.ParsePath(line.Path)[:1].String()}}
+	if line.Fixes != nil {
+		if i := slices.IndexFunc(*line.Fixes, func(fix explain.Fix) bool { return fix.Action == ignoring.Action }); i >= 0 {
+			ignoring = (*line.Fixes)[i]
+		}
+	}
+	line.Cause, line.Detail, line.CausedByURN, line.Evidence = explain.SharedOwnership, "", owners[0], explain.EvidenceEngine
+	line.Certainty, line.Fix, line.Fixes, line.ProviderFix = explain.Inferred, "", nil, ""
+	line.Message = "This is set by " + a.namesOf(owners) + ", in this stack, and was not changed outside Pulumi. "
+	if !fights {
+		line.Message += "An update of this resource leaves it, so the two do not fight."
+		line.Effect, line.Recurs, line.Standing = explain.EffectNone, explain.RecursUnknown, true
+		return
+	}
+	line.Message += "The two fight: an update of this resource undoes it, and after a refresh the other puts it back. It is best declared in only one of them."
+	line.Recurs, line.Fixes = explain.RecursLikely, &[]explain.Fix{ignoring}
+}
+
+// guardAgainstUndoing takes `pulumi up` out of every fix in a stack that has a fight, as it acts on the whole stack.
+func (a *Analysis) guardAgainstUndoing(fighting map[string]bool) {
+	byStack := map[urns.Stack][]string{}
+	for urn, fights := range fighting {
+		if fights {
+			byStack[urns.StackOf(urn)] = append(byStack[urns.StackOf(urn)], urn)
+		}
+	}
+	for _, line := range a.lines {
+		if fights := byStack[urns.StackOf(line.URN)]; len(fights) > 0 && offers(line, explain.ActionApply) {
+			line.Message += " Do not run `pulumi up` before the fight over " + a.namesOf(fights) + " is ended: it would undo what another resource sets there."
+			fixes := slices.DeleteFunc(slices.Clone(*line.Fixes), func(fix explain.Fix) bool { return fix.Action == explain.ActionApply })
+			if line.Fix, line.Fixes = "", &fixes; len(fixes) == 0 {
+				line.Fixes = nil
+			}
+		}
+	}
+}

@@ -1,0 +1,79 @@
+package analysis
+
+import (
+	"encoding/json"
+
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
+)
+
+// turnoverBytes bounds the inputs that are kept of the calls to create. Events, if there are any, make up for the rest.
+const turnoverBytes = 64 << 20
+
+// turnover is the resources that a run creates and deletes, other than to replace them.
+type turnover struct {
+	created, deleted map[string]*passing
+	bytes            int
+}
+
+// passing is a resource that comes or goes.
+type passing struct {
+	urn, provider string
+	inputs        json.RawMessage
+	// likeness has a hash for each input that the program chose, and unknown names those that are not known yet.
+	likeness map[string]uint64
+	unknown  []string
+}
+
+func (a *Analysis) readCreate(urn string, entry *grpclog.Entry) {
+	r := a.resource(urn)
+	if r.created = true; a.turnover.deleted[urn] != nil {
+		delete(a.turnover.deleted, urn)
+		r.deleted = false
+	} else if r.answer == nil && a.turnover.bytes < turnoverBytes {
+		a.turnover.created[urn], a.turnover.bytes = &passing{urn: urn, inputs: entry.Fields()["properties"]}, a.turnover.bytes+entry.Bytes()
+	}
+}
+
+func (a *Analysis) readDelete(urn string, entry *grpclog.Entry) {
+	// A replacement may fail between its delete and its create.
+	if r := a.resource(urn); !r.created && r.answer == nil && len(entry.Errors) == 0 {
+		r.deleted, a.turnover.deleted[urn] = true, &passing{urn: urn, inputs: entry.Fields()["oldInputs"]}
+		a.directory.Learn(urn, "")
+	}
+}
+
+// readTurnover takes a step's word over the calls', which a preview does not make for a delete.
+func (a *Analysis) readTurnover(s *step, oldInputs, newInputs json.RawMessage, isPreview bool) {
+	if changes := s.Op == "create" || s.Op == "update" || s.replaces(); changes && isPreview && s.New != nil && s.New.Custom {
+		a.unknownOutputs[s.URN] = true
+	}
+	switch {
+	case isProvider(s.URN):
+	case s.Op == "create" && s.New != nil && s.New.Custom:
+		a.turnover.created[s.URN] = &passing{urn: s.URN, provider: providerURN(s.New.Provider), inputs: newInputs}
+		a.directory.Learn(s.URN, s.New.Parent)
+	case s.Op == "delete" && s.Old != nil && s.Old.Custom:
+		a.resource(s.URN).step = s
+		a.turnover.deleted[s.URN] = &passing{urn: s.URN, provider: providerURN(s.Old.Provider), inputs: oldInputs}
+		a.directory.Learn(s.URN, s.Old.Parent)
+	case s.Op == "delete-replacement":
+		delete(a.turnover.deleted, s.URN)
+		r := a.resource(s.URN)
+		r.deletedFirst = r.step == nil || !r.step.replaces()
+	case s.replaces():
+		delete(a.turnover.created, s.URN)
+	}
+}
+
+func (a *Analysis) isRetained(urn string) bool {
+	s := a.resource(urn).step
+	return s != nil && s.Old.RetainOnDelete
+}
+
+// fateOf says what Pulumi does to a resource that it deletes.
+func (a *Analysis) fateOf(urn, name string) string {
+	if a.isRetained(urn) {
+		return "drops " + name + " from state"
+	}
+	return "deletes " + name + " with what it holds"
+}
