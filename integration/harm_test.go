@@ -361,7 +361,7 @@ func TestAFailedRunGetsNoAllClear(t *testing.T) {
 		stack.declare("note: a", "")
 		stack.run("up")
 		if bare {
-			expect(stack, nil, "Resources that this run deletes: 1.", "destroy", "--preview-only")
+			expect(stack, nil, "[removed]", "destroy", "--preview-only")
 			stack.declare("note: '${missing}'", "")
 			expect(stack, nil, "failed with exit status", "preview")
 		}

@@ -97,7 +97,7 @@ func TestAReplacementSaysHowItIsUnusual(t *testing.T) {
 	for option, want := range map[string]string{
 		"protect": "blocked by protect", "retainOnDelete": "leaves the old one behind", "deleteBeforeReplace": "deletes the old one first", "": "",
 	} {
-		t.Run(option, func(t *testing.T) {
+		t.Run("option "+option, func(t *testing.T) {
 			t.Parallel()
 			options := strings.TrimPrefix(option+": true", ": true")
 			stack := newStoryStack(t, "a: {THING, properties: {zone: a}, options: {"+options+"}}")

@@ -299,8 +299,8 @@ func (a *Analysis) Finish(ctx context.Context) []*report.Line {
 			a.directory.Learn(line.URN, "")
 		}
 		a.settleIgnoredDrift()
-		a.explainSharing()
 		a.settleDrift()
+		a.explainSharing()
 		a.explainTurnover()
 		a.applyReplaceOnChanges()
 		a.explainSteps()

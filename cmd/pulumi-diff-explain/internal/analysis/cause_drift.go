@@ -20,20 +20,16 @@ func (a *Analysis) settleDrift() {
 			answers[line.URN] = [...]*lineage.Answer{readAnswer(a.resource(line.URN).firstAnswer), readAnswer(a.resource(line.URN).answer)}
 		}
 		path, first, last := evidence.ParsePath(line.Path), answers[line.URN][0], answers[line.URN][1]
-		apply := slices.IndexFunc(*line.Fixes, func(fix explain.Fix) bool { return fix.Action == explain.ActionApply })
-		if apply < 0 || !leaves(last, path) {
+		if !offers(line, explain.ActionApply) || !leaves(last, path) {
 			continue
 		}
 		line.Message += " The provider plans no change for it, so `pulumi up` leaves it."
-		fixes := slices.Delete(slices.Clone(*line.Fixes), apply, apply+1)
+		withdraw(line, explain.ActionApply)
 		// Create leaves a set's elements as the program spelled them, and the first refresh has the cloud's words.
 		_, inList := path.OutermostList()
 		if inList && leaves(first, path) && a.schemaOf(line.URN).At(path).Is().Type == evidence.StringType {
-			line.Cause, line.Standing, fixes = explain.StateNormalized, true, nil
+			line.Cause, line.Standing, line.Fixes = explain.StateNormalized, true, nil
 			line.Message = "The refresh read another value here, which the provider takes for the same as the recorded input."
-		}
-		if line.Fix, line.Fixes = "", &fixes; len(fixes) == 0 {
-			line.Fixes = nil
 		}
 	}
 	a.lines = slices.DeleteFunc(a.lines, func(line *report.Line) bool { return line.Standing && !a.options.Standing && line.RPC == "Read" })

@@ -95,13 +95,13 @@ const (
 )
 
 // shareOf asks for more than values that agree by chance: several, a long one, or one under a kindred name.
-// isFilledIn says that the provider fills the property in, and the program does not set it.
-func (other *sibling) shareOf(added addition, isFilledIn bool) share {
+// isUnset says that the resource's own arguments leave the property out.
+func (other *sibling) shareOf(added addition, isUnset bool) share {
 	const tellingLength, tellingCount = 16, 3
 	set := slices.DeleteFunc(slices.Clone(added.leaves), func(leaf string) bool { return other.sets[leaf] == nil })
 	isHeld := !slices.ContainsFunc(added.leaves, func(leaf string) bool { return !other.holds[leaf] })
 	switch {
-	case len(added.leaves) == 0 && isFilledIn && other.configures(added.names[0]):
+	case len(added.leaves) == 0 && isUnset && other.configures(added.names[0]):
 		return wholeShare
 	case isHeld && len(set) > 1:
 		return wholeShare
@@ -138,13 +138,13 @@ func areKindred(ours, theirs []string) bool {
 // ownersOf returns the resources that set something of what a note is about, and whether they set all of it.
 func (a *Analysis) ownersOf(line *report.Line, own *sibling, others []*sibling) (owners []string, whole bool) {
 	path, schema := evidence.ParsePath(line.Path), a.schemaOf(line.URN)
-	isFilledIn := valueAt(own.inputs, path[:1]) == nil && (schema == nil || schema.At(path[:1]).Is().Computed)
+	isUnset := valueAt(own.inputs, path[:1]) == nil
 	additions := additionsAt(own, path, schema)
 	whole = len(additions) > 0
 	for _, added := range additions {
 		best, owner := noShare, ""
 		for _, other := range others {
-			if share := other.shareOf(added, isFilledIn); share > best {
+			if share := other.shareOf(added, isUnset); share > best {
 				best, owner = share, other.urn
 			}
 		}
@@ -156,8 +156,7 @@ func (a *Analysis) ownersOf(line *report.Line, own *sibling, others []*sibling) 
 	return owners, whole
 }
 
-// explainSharing finds the drift that another resource of the stack has set. Where an update would undo that, no note
-// advises one.
+// explainSharing finds the drift that another resource of the stack has set.
 func (a *Analysis) explainSharing() {
 	if !slices.ContainsFunc(a.lines, mayBeShared) {
 		return
@@ -217,7 +216,8 @@ func (a *Analysis) tellOfOwners(line *report.Line, owners []string, fights bool)
 	line.Recurs, line.Fixes = explain.RecursLikely, &[]explain.Fix{ignoring}
 }
 
-// guardAgainstUndoing takes `pulumi up` out of every fix in a stack that has a fight, as it acts on the whole stack.
+// guardAgainstUndoing takes `pulumi up` out of the fixes of a resource in a fight. For any other it may be the only way
+// to undo real drift, so it stays, after the fights.
 func (a *Analysis) guardAgainstUndoing(fighting map[string]bool) {
 	byStack := map[urns.Stack][]string{}
 	for urn, fights := range fighting {
@@ -226,12 +226,19 @@ func (a *Analysis) guardAgainstUndoing(fighting map[string]bool) {
 		}
 	}
 	for _, line := range a.lines {
-		if fights := byStack[urns.StackOf(line.URN)]; len(fights) > 0 && offers(line, explain.ActionApply) {
-			line.Message += " Do not run `pulumi up` before the fight over " + a.namesOf(fights) + " is ended: it would undo what another resource sets there."
-			fixes := slices.DeleteFunc(slices.Clone(*line.Fixes), func(fix explain.Fix) bool { return fix.Action == explain.ActionApply })
-			if line.Fix, line.Fixes = "", &fixes; len(fixes) == 0 {
-				line.Fixes = nil
-			}
+		fights := byStack[urns.StackOf(line.URN)]
+		if len(fights) == 0 || !offers(line, explain.ActionApply) {
+			continue
 		}
+		if line.Message += " Before any update, end the fight over " + a.namesOf(fights) + "."; fighting[line.URN] {
+			withdraw(line, explain.ActionApply)
+		}
+	}
+}
+
+func withdraw(line *report.Line, action explain.Action) {
+	fixes := slices.DeleteFunc(slices.Clone(*line.Fixes), func(fix explain.Fix) bool { return fix.Action == action })
+	if line.Fix, line.Fixes = "", &fixes; len(fixes) == 0 {
+		line.Fixes = nil
 	}
 }

@@ -56,7 +56,7 @@ func (a *Analysis) readTurnover(s *step, oldInputs, newInputs json.RawMessage, i
 		a.resource(s.URN).step = s
 		a.turnover.deleted[s.URN] = &passing{urn: s.URN, provider: providerURN(s.Old.Provider), inputs: oldInputs}
 		a.directory.Learn(s.URN, s.Old.Parent)
-	case s.Op == "delete-replacement":
+	case s.Op == "delete-replaced":
 		delete(a.turnover.deleted, s.URN)
 		r := a.resource(s.URN)
 		r.deletedFirst = r.step == nil || !r.step.replaces()

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -100,7 +101,28 @@ func findingsOf(lines []*report.Line, likeness map[*report.Line]int) (findings [
 			add(line)
 		}
 	}
+	// A provider's order may change from run to run.
+	for _, f := range findings {
+		slices.SortFunc(f.paths.items, compareNaturally)
+		slices.SortFunc(f.tfPaths.items, compareNaturally)
+	}
+	slices.SortStableFunc(findings, func(a, b *finding) int {
+		return cmp.Or(cmp.Compare(a.concern(), b.concern()), strings.Compare(string(b.Role), string(a.Role)), slices.CompareFunc(a.paths.items, b.paths.items, compareNaturally))
+	})
 	return findings
+}
+
+// compareNaturally puts web2 before web10.
+func compareNaturally(a, b string) int {
+	same := 0
+	for same < min(len(a), len(b)) && a[same] == b[same] {
+		same++
+	}
+	digits := func(text string) int { return len(text) - len(strings.TrimLeft(text, "0123456789")) }
+	if same > 0 && digits(a[same-1:]) > 0 || digits(a[same:]) > 0 && digits(b[same:]) > 0 {
+		return cmp.Or(digits(a[same:])-digits(b[same:]), strings.Compare(a, b))
+	}
+	return strings.Compare(a, b)
 }
 
 // withoutRetold leaves out what a refresh found where the update that follows has a note with the same cause.
@@ -173,9 +195,9 @@ func (f *finding) editOutcome() string {
 		words = "your edit, or what a refresh recorded,"
 	}
 	if words += " " + effectWords[f.Effect]; f.Effect == explain.EffectUpdate {
-		words += " it"
+		return words + " it"
 	}
-	return words
+	return withCaveats(words, f.Where())
 }
 
 func (f *finding) what(most int, quote quoter) string {
@@ -196,7 +218,8 @@ func (f *finding) sentence() string {
 		return "Probably: " + f.Message
 	case !f.isEdit():
 		return f.Message
-	case f.Effect == explain.EffectUpdate && !strings.Contains(f.Message, evidence.OtherVersion):
+	case strings.Contains(f.Message, evidence.OtherVersion):
+	case f.Effect == explain.EffectUpdate || strings.Contains(f.Message, evidence.NotInPlace):
 		return ""
 	}
 	_, rest, _ := strings.Cut(f.Message, ". ")

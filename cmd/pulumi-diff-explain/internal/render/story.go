@@ -88,14 +88,8 @@ func (s story) subjectsOf(lines []*report.Line) (subjects []*subject) {
 		}
 		byKey[key].own = append(byKey[key].own, line)
 	}
-	slices.SortStableFunc(subjects, func(a, b *subject) int { return compareNames(a.name, b.name) })
+	slices.SortStableFunc(subjects, func(a, b *subject) int { return compareNaturally(a.name, b.name) })
 	return subjects
-}
-
-// compareNames puts web2 before web10.
-func compareNames(a, b string) int {
-	const digits = "0123456789"
-	return cmp.Or(strings.Compare(strings.TrimRight(a, digits), strings.TrimRight(b, digits)), len(a)-len(b), strings.Compare(a, b))
 }
 
 func (own *subject) signature() string {

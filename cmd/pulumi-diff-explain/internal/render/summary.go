@@ -63,7 +63,11 @@ func (s story) summary(quote quoter) (parts []*part) {
 				add(c, func() string { return s.row(section, findings, quote) + alongWith(replaced, quote) }, slices.Concat(section.subjects, replaced))
 			case c == replaces && replaced != nil:
 				add(c, func() string {
-					return join(namesOf(replaced), namesInRow, quote) + ", because of " + s.row(section, section.findings, quote)
+					root := quote(section.subjects[0].name)
+					if f := section.findings[0]; f.Path != "" {
+						root = f.what(namesInRow, quote) + " of " + root
+					}
+					return join(namesOf(replaced), namesInRow, quote) + ": follows from " + root
 				}, replaced)
 			case findings != nil:
 				add(c, func() string { return s.row(section, findings, quote) }, section.subjects)
