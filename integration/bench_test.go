@@ -146,6 +146,13 @@ func BenchmarkWholePreview(b *testing.B) {
 // benchmarkRun compares the wall time of a preview under the command, whose output must have want, with the bare one's.
 func (s labStack) benchmarkRun(b *testing.B, want string) {
 	program := explainCommand()
+	// What Pulumi's own two logs cost is the floor.
+	logs := b.TempDir()
+	logging := s.previewWith("PULUMI_DEBUG_GRPC="+filepath.Join(logs, "calls"), "PULUMI_DEBUG_COMMANDS=true", "PULUMI_OPTION_EVENT_LOG="+filepath.Join(logs, "events"))
+	var floors []float64
+	for range 3 {
+		floors = append(floors, timed(logging)/timed(s.previewWith()))
+	}
 	seconds, ratio, _ := inPairs(b, 100*time.Second, s.previewWith(), func() {
 		output := must(s.Command(program, "run", "--", "pulumi", "preview", "--non-interactive").CombinedOutput())
 		if !bytes.Contains(output, []byte(want)) || bytes.Contains(output, []byte("pulumi-diff-explain:")) {
@@ -154,6 +161,7 @@ func (s labStack) benchmarkRun(b *testing.B, want string) {
 	})
 	b.ReportMetric(seconds, "bare-s")
 	b.ReportMetric(ratio, "x-bare")
+	b.ReportMetric(median(floors), "logging-x-bare")
 }
 
 // BenchmarkRunOnTheExample has 1,000 resources, and no wrap.

@@ -24,6 +24,9 @@ import (
 const (
 	readsLimits   = "only a document's limits are compared"
 	copiesSecrets = "secrets are copied to unmarked properties"
+	readsACopy    = "a refresh reads a copy of a secret"
+	// indentedCopy is as YAML spells it.
+	indentedCopy = `key:\n  ` + marker + `-first\n  ` + marker + `-second`
 )
 
 func sameLimits(stored, wanted string) bool {
@@ -35,6 +38,7 @@ var valueCases = []labCase{
 	{name: readsLimits, thing: thing{
 		fields: fields{"policy": with(text(), suppressing(sameLimits))}, stores: values{"policy": `{"etag":"x","limits":{"burst":5,"rate":1}}`},
 	}},
+	{name: readsACopy, thing: thing{fields: fields{"note": text(), "key": text()}, reads: values{"note": strings.ReplaceAll(indentedCopy, `\n`, "\n")}}},
 	{name: copiesSecrets, thing: thing{
 		fields: fields{
 			"open": text(), "marked": text(), "document": text(), "url": text(), "header": text(), "setting": text(), "labels": stringMap(), "script": text(),
@@ -168,6 +172,18 @@ func TestNoSecretIsInValuesSpansOrWhatARestartedProviderLeaves(t *testing.T) {
 	}
 	if strings.Contains(written["spans"], "wanted") || !strings.Contains(written["spans"], "state-differs") || !exists(filepath.Join(d.gate, "talked")) {
 		t.Error("a span has a value, or no note, or the provider was not asked")
+	}
+}
+
+// A refresh has no registrations, and a clean resource no note, so only the events say what is secret.
+func TestARefreshShowsNoCopyOfAnotherResourcesSecret(t *testing.T) {
+	t.Parallel()
+	stack := newLabStack(t, launch{Case: readsACopy, Kind: sdkKind, Bare: true})
+	stack.declareAll(`holder: {THING, properties: {note: "`+indentedCopy+`", key: {'fn::secret': "`+marker+`-first\n`+marker+`-second"}}}`, "copier: {THING, properties: {note: a}}")
+	stack.run("up")
+	got := stack.explainWith([]string{"--format=json", "--values"}, "refresh", "--preview-only").notes
+	if !slices.Equal(shownValues(got), []string{"note drift null"}) {
+		t.Error(got)
 	}
 }
 

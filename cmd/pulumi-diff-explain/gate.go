@@ -80,12 +80,14 @@ func (g *gate) accept(document *render.Document) {
 
 var (
 	errGateOnPart    = errors.New("--fail-on cannot pass, as the record of the run is incomplete")
-	errDeletesUnseen = errors.New("--fail-on delete cannot see what a preview deletes without Pulumi's event log")
+	errDeletesUnseen = errors.New("--fail-on cannot see what a preview deletes without Pulumi's event log")
 )
 
 // isBlind reports whether the gate is about deletes, and those of a preview could not be seen.
 func (g *gate) isBlind(document render.Document) bool {
-	return document.WithoutEvents && slices.Contains(g.failOn, string(explain.EffectDelete))
+	return document.WithoutEvents && slices.ContainsFunc(g.failOn, func(word string) bool {
+		return word == string(explain.EffectDelete) || word == string(explain.Removed) || word == string(explain.Renamed)
+	})
 }
 
 // verdict is the error that gives --fail-on's exit status, or nil.

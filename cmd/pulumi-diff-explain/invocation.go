@@ -86,6 +86,11 @@ func (v *invocation) is(operations ...string) bool {
 
 func (v *invocation) isPreview() bool { return v.is("preview", "pre") }
 
+// opensEnvironment reports whether the command is Pulumi ESC, around another.
+func (v *invocation) opensEnvironment() bool {
+	return v.is("env") || strings.TrimSuffix(filepath.Base(v.arguments[0]), ".exe") == "esc"
+}
+
 // hasSwitch looks for a flag of Pulumi's that takes no value, also among short ones and in its variable.
 func (v *invocation) hasSwitch(name, letter string) bool {
 	value := os.Getenv("PULUMI_OPTION_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_")))

@@ -68,7 +68,7 @@ func (q *questions) providers(ctx context.Context, command *cobra.Command, v *in
 			switch {
 			case parent.Interrupted:
 				return "the run was interrupted"
-			case project.Above(root).UsesEnvironment(stack, settings):
+			case v.opensEnvironment() || project.Above(root).UsesEnvironment(stack, settings):
 				return "Pulumi ESC may supply its variables"
 			default:
 				return ""

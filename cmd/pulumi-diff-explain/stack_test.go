@@ -51,6 +51,7 @@ func TestWhichDeleteIsARename(t *testing.T) {
 		"one of them partly unknown":   {deleting("a", "'size':1,'in':'x'") + creating("b", "'size':1,'in':'x'") + creating("c", "'size':1,'in':"+unknown), removed},
 		"two old ones like it":         {deleting("a", "'size':1") + deleting("c", "'size':1") + creating("b", "'size':1"), removed + "; c  removed delete"},
 		"two pairs that can be parted": {deleting("a", "'size':1") + deleting("c", "'size':2") + creating("d", "'size':2") + creating("b", "'size':1"), renamed + "; d  renamed delete"},
+		"an old copy that was left":    {stepEvent("delete-replaced", urnOf("Thing", "a"), "old", ""), removed},
 		"twins that keep their names": {
 			deleting("a", "") + deleting("b", "") + stepEvent("create", urnOf("Group$cloud:index:Thing", "a"), "new", "") + stepEvent("create", urnOf("Group$cloud:index:Thing", "b"), "new", ""),
 			"a  renamed delete; " + renamed,
@@ -58,6 +59,15 @@ func TestWhichDeleteIsARename(t *testing.T) {
 	} {
 		if got := explainLog(anyCall, "--events", saved(t, c[0])); got.summary() != c[1] {
 			t.Errorf("%s: %+v", reason, got)
+		}
+	}
+}
+
+func TestNoAliasIsOfferedOnceTheNewResourceExists(t *testing.T) {
+	planned := deleting("a", "") + creating("b", "")
+	for events, want := range map[string]bool{planned: true, strings.ReplaceAll(planned, `"planning":true,`, ""): false} {
+		if got := explainLog(anyCall, "--events", saved(t, events)); strings.Contains(got.stdout, "add-alias") != want || got.summary() != "b  renamed delete" {
+			t.Errorf("%+v", got)
 		}
 	}
 }
@@ -115,6 +125,13 @@ func TestWhichDriftAnotherResourceSets(t *testing.T) {
 			refreshed("Group", "group", "'tags':{'a':'b'}", "'tags':{'a':'b','env':'prod'}", "tags") + refreshed("Tag", "tag", "'on':'group-id','key':'env','value':'prod'", "", ""),
 			"group tags shared-ownership update",
 		},
+		"an inbound rule like the other's outbound one": {
+			refreshed("Group", "group", "'a':1", "'a':1,'ins':["+theirs+"],'outs':["+theirs+"]", "") + rule, "group ins drift update; group outs drift update",
+		},
+		"a tag of its own is gone too": {
+			refreshed("Group", "group", "'tags':{'a':'b'}", "'tags':{'env':'prod'}", "tags") + refreshed("Tag", "tag", "'on':'group-id','key':'env','value':'prod'", "", ""),
+			"group tags drift update; group tags shared-ownership update",
+		},
 		"a number that agrees by chance": {refreshed("Group", "group", "'days':1", "'days':22", "days") + rule, "group days drift update"},
 		"a document, with no fight": {
 			refreshed("Group", "group", "'a':1", `'a':1,'policy':'{\'allow\':\'read\',\'who\':\'all\'}'`, "") +
@@ -160,8 +177,8 @@ func TestGatesOnEffectsAndAcceptedNotes(t *testing.T) {
 	}
 }
 
-func registered(kind, name, more string) string {
-	return strings.ReplaceAll(fmt.Sprintf("{'method':'/pulumirpc.ResourceMonitor/RegisterResource','request':{'custom':true%s},'response':{'urn':'%s'}}\n", more, urnOf(kind, name)), "'", `"`)
+func registered(kind, more string) string {
+	return strings.ReplaceAll(fmt.Sprintf("{'method':'/pulumirpc.ResourceMonitor/RegisterResource','request':{'custom':true%s},'response':{'urn':'%s'}}\n", more, urnOf(kind, "db")), "'", `"`)
 }
 
 func edited(urn string) string {
@@ -172,11 +189,11 @@ func TestAResourceIsToldFromItsNamesakesAndPlaced(t *testing.T) {
 	const blue, green = "Blue$cloud:index:Thing", "Green$cloud:index:Thing"
 	position := func(file string) string { return ",'sourcePosition':{'uri':'file://" + file + "','line':12}" }
 	for want, log := range map[string]string{
-		"left/db (":                       edited(urnOf(blue, "db")) + registered(blue, "db", ",'parent':'"+urnOf("Blue", "left")+"'") + registered(green, "db", ""),
+		"left/db (":                       edited(urnOf(blue, "db")) + registered(blue, ",'parent':'"+urnOf("Blue", "left")+"'") + registered(green, ""),
 		"2 resources: dev/net, prod/net":  edited(urnOf("Thing", "net")) + edited(strings.Replace(urnOf("Thing", "net"), "dev", "prod", 1)),
 		"cloud:Other/db, cloud:Thing/db":  edited(urnOf("Thing", "db")) + edited(urnOf("Other", "db")),
-		"db at src/index.ts:12 (cloud:Th": edited(urnOf("Thing", "db")) + registered("Thing", "db", position(must(os.Getwd())+"/src/index.ts")),
-		"\ndb (cloud:Thing)":              edited(urnOf("Thing", "db")) + registered("Thing", "db", position("/opt/host/run.go")),
+		"db at src/index.ts:12 (cloud:Th": edited(urnOf("Thing", "db")) + registered("Thing", position(must(os.Getwd())+"/src/index.ts")),
+		"\ndb (cloud:Thing)":              edited(urnOf("Thing", "db")) + registered("Thing", position("/opt/host/run.go")),
 	} {
 		direct, report := invoke(log, "log", "-").stdout, invoke(explainLog(log).stdout, "log", "-").stdout
 		if !strings.Contains(direct, want) || !strings.Contains(report, want) {

@@ -100,6 +100,7 @@ type resource struct {
 	created, refreshed bool
 	// deleted is set once the resource is gone, and deletedFirst when that comes before its replacement is made.
 	deleted, deletedFirst bool
+	createdID             string
 	// formerURN is the one that it had before it was renamed.
 	formerURN string
 	// lastChecked is the number of the entry at which a run of the program last reached it.
@@ -127,7 +128,7 @@ type resource struct {
 func New(options Options) *Analysis {
 	a := &Analysis{
 		options: options, phases: map[urns.Stack]*phases{}, unknownOutputs: map[string]bool{},
-		turnover:  turnover{created: map[string]*passing{}, deleted: map[string]*passing{}},
+		turnover:  turnover{created: map[string]*passing{}, deleted: map[string]*passing{}, outdated: map[string]bool{}},
 		resources: map[string]*resource{}, marks: map[string]*secrets.Marks{},
 		providers: map[string]*provider{}, versions: map[string]string{}, wrapped: map[string]bool{},
 		past: past{asked: map[string]bool{}}, instances: newInstances(options.Live),
@@ -218,6 +219,7 @@ func (a *Analysis) ReadLog(ctx context.Context, input io.Reader) error {
 			err = a.read(ctx, entry)
 		}
 		if err != nil {
+			a.values.partial = true
 			// The rest of the log may well answer the calls that are open.
 			if !errors.Is(err, grpclog.ErrCutOff) {
 				a.calls.forget()
@@ -302,6 +304,7 @@ func (a *Analysis) Finish(ctx context.Context) []*report.Line {
 		a.settleDrift()
 		a.explainSharing()
 		a.explainTurnover()
+		a.explainLeftovers()
 		a.applyReplaceOnChanges()
 		a.explainSteps()
 		a.settleIgnoredEdits()

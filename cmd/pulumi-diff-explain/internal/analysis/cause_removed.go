@@ -3,6 +3,7 @@ package analysis
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -69,6 +70,22 @@ func (a *Analysis) explainRemovals(gone []*passing, twins map[*passing]bool) {
 		}
 		a.add(line)
 	}
+}
+
+// explainLeftovers tells of the old copies that an earlier update replaced, and did not get to delete.
+func (a *Analysis) explainLeftovers() {
+	for _, urn := range slices.Sorted(maps.Keys(a.turnover.outdated)) {
+		if r := a.resource(urn); a.turnover.outdated[urn] && (r.step == nil || !r.step.replaces()) && !r.created && !r.isReplacedByAnswer() {
+			line := a.engineNote(urn, explain.Removed, explain.EffectDelete, "An earlier update replaced this and did not get to delete the old one, which goes now with what it holds.")
+			line.Operation, line.Detail, r.deletedFirst = explain.OperationDelete, "pending", false
+			a.add(line)
+		}
+	}
+}
+
+func (r *resource) isReplacedByAnswer() bool {
+	answer := readAnswer(r.answer)
+	return answer != nil && answer.Replaces
 }
 
 // inCallback matches the files in which the SDKs run the function given to an apply.

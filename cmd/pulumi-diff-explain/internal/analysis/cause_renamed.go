@@ -172,8 +172,9 @@ func (a *Analysis) explainRename(old, p *passing) {
 	former := a.directory.Name(old.urn)
 	line := a.engineNote(p.urn, explain.Renamed, explain.EffectDelete, "This is "+former+" "+how+": the two have one type and the same inputs. ")
 	line.Operation, line.Certainty, line.CausedByURN = explain.OperationDelete, explain.Inferred, old.urn
-	if a.resource(p.urn).formerURN = old.urn; a.resource(old.urn).deleted {
-		line.Message += "Pulumi took them for two, and has created this one in its place."
+	// Once state has the new URN, Pulumi looks no further for an alias.
+	if a.resource(p.urn).formerURN = old.urn; !p.isPlanned {
+		line.Message += "Pulumi took them for two, and has created this one, so an alias no longer helps. It " + a.fateOf(old.urn, former) + "."
 	} else {
 		line.Message += "Pulumi takes them for two, so it " + a.fateOf(old.urn, former) + ", and creates this one empty."
 		line.Fixes = &[]explain.Fix{{Action: explain.ActionAddAlias, Alias: old.urn}}

@@ -1,6 +1,8 @@
 package analysis
 
 import (
+	"slices"
+
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
 )
@@ -8,7 +10,7 @@ import (
 // applyReplaceOnChanges makes a replacement of each update that the option covers.
 func (a *Analysis) applyReplaceOnChanges() {
 	forcing := map[string]func(evidence.Path) bool{}
-	for _, line := range a.lines {
+	for _, line := range slices.Concat(a.lines, a.trials) {
 		updates := line.RPC == "Diff" && line.Operation == explain.OperationUpdate && line.Effect == explain.EffectUpdate
 		r := a.resource(line.URN)
 		if !updates || line.Path == "" || !r.replaceOnChanges.HasAtOrBelow(nil) {
@@ -17,7 +19,9 @@ func (a *Analysis) applyReplaceOnChanges() {
 		if forcing[line.URN] == nil {
 			forcing[line.URN] = r.forcedByOption()
 		}
-		if !forcing[line.URN](evidence.ParsePath(line.Path)) {
+		// Another version's answer is not kept, so its paths stand for it.
+		path := evidence.ParsePath(line.Path)
+		if _, isCovered := r.replaceOnChanges.Covering(path); !forcing[line.URN](path) && (line.Against == "" || !isCovered) {
 			continue
 		}
 		line.Message += " The provider would update it in place, but the replaceOnChanges option makes that a replacement."

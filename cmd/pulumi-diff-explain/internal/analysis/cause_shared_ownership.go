@@ -96,16 +96,16 @@ const (
 
 // shareOf asks for more than values that agree by chance: several, a long one, or one under a kindred name.
 // isUnset says that the resource's own arguments leave the property out.
-func (other *sibling) shareOf(added addition, isUnset bool) share {
+func (s *sibling) shareOf(added addition, isUnset bool) share {
 	const tellingLength, tellingCount = 16, 3
-	set := slices.DeleteFunc(slices.Clone(added.leaves), func(leaf string) bool { return other.sets[leaf] == nil })
-	isHeld := !slices.ContainsFunc(added.leaves, func(leaf string) bool { return !other.holds[leaf] })
+	set := slices.DeleteFunc(slices.Clone(added.leaves), func(leaf string) bool { return s.sets[leaf] == nil })
+	isHeld := !slices.ContainsFunc(added.leaves, func(leaf string) bool { return !s.holds[leaf] })
 	switch {
-	case len(added.leaves) == 0 && isUnset && other.configures(added.names[0]):
+	case len(added.leaves) == 0 && isUnset && s.configures(added.names[0]):
 		return wholeShare
 	case isHeld && len(set) > 1:
 		return wholeShare
-	case isHeld && len(set) == 1 && len(added.leaves) == 1 && (len(set[0]) >= tellingLength || areKindred(added.names, other.sets[set[0]])):
+	case isHeld && len(set) == 1 && len(added.leaves) == 1 && (len(set[0]) >= tellingLength || areKindred(added.names, s.sets[set[0]])):
 		return wholeShare
 	case len(set) >= tellingCount:
 		return partShare
@@ -115,9 +115,9 @@ func (other *sibling) shareOf(added addition, isUnset bool) share {
 }
 
 // configures reports whether an input's name is a property's name and more, for a switch that has no value to go by.
-func (other *sibling) configures(property string) bool {
+func (s *sibling) configures(property string) bool {
 	wanted := wordsOf(property)
-	for name := range other.inputs.GetStructValue().GetFields() {
+	for name := range s.inputs.GetStructValue().GetFields() {
 		if words := wordsOf(name); len(words) > len(wanted) && slices.Equal(words[:len(wanted)], wanted) {
 			return true
 		}
@@ -135,20 +135,46 @@ func areKindred(ours, theirs []string) bool {
 	})
 }
 
+// lacksAnInput reports whether a whole collection in state has lost something that the program puts in it.
+func (s *sibling) lacksAnInput(path evidence.Path) bool {
+	wanted, stored := valueAt(s.inputs, path), leavesOf(valueAt(s.state, path))
+	_, inList := path.OutermostList()
+	isCollection := wanted.GetListValue() != nil || wanted.GetStructValue() != nil
+	return isCollection && !inList && slices.ContainsFunc(leavesOf(wanted), func(leaf string) bool { return !slices.Contains(stored, leaf) })
+}
+
+// undeclaredLike counts the blocks with an addition's values, in any list, that the program lacks. Each needs a
+// resource of its own to set it: one that sets an outbound rule does not account for an inbound one like it.
+func (s *sibling) undeclaredLike(added addition) (count int) {
+	for name, value := range s.state.GetStructValue().GetFields() {
+		for i, element := range value.GetListValue().GetValues() {
+			isLike := element.GetStructValue() != nil && slices.Equal(leavesOf(element), added.leaves)
+			if isLike && !hasAlready(s.inputs, evidence.Path{evidence.Key(name), evidence.Index(i)}, element) {
+				count++
+			}
+		}
+	}
+	return count
+}
+
 // ownersOf returns the resources that set something of what a note is about, and whether they set all of it.
 func (a *Analysis) ownersOf(line *report.Line, own *sibling, others []*sibling) (owners []string, whole bool) {
 	path, schema := evidence.ParsePath(line.Path), a.schemaOf(line.URN)
 	isUnset := valueAt(own.inputs, path[:1]) == nil
 	additions := additionsAt(own, path, schema)
-	whole = len(additions) > 0
+	whole = len(additions) > 0 && !own.lacksAnInput(path)
 	for _, added := range additions {
-		best, owner := noShare, ""
+		best, owner, setters := noShare, "", 0
 		for _, other := range others {
-			if share := other.shareOf(added, isUnset); share > best {
+			share := other.shareOf(added, isUnset)
+			if share > best {
 				best, owner = share, other.urn
 			}
+			if share == wholeShare {
+				setters++
+			}
 		}
-		if whole = whole && best == wholeShare; best != noShare {
+		if whole = whole && setters >= max(1, own.undeclaredLike(added)); best != noShare {
 			owners = append(owners, owner)
 		}
 	}
@@ -198,11 +224,12 @@ func offers(line *report.Line, action explain.Action) bool {
 
 // tellOfOwners offers no copy of state's value: after a preview's refresh, state does not have it.
 func (a *Analysis) tellOfOwners(line *report.Line, owners []string, fights bool) {
-	ignoring := explain.Fix{Action: explain.ActionIgnoreChanges, Paths: []string{evidence.ParsePath(line.Path)[:1].String()}}
-	if line.Fixes != nil {
-		if i := slices.IndexFunc(*line.Fixes, func(fix explain.Fix) bool { return fix.Action == ignoring.Action }); i >= 0 {
-			ignoring = (*line.Fixes)[i]
-		}
+	// A Diff's note lacks this fix only where it cannot work.
+	var ignoring *[]explain.Fix
+	if line.RPC == "Read" {
+		ignoring = &[]explain.Fix{{Action: explain.ActionIgnoreChanges, Paths: []string{evidence.ParsePath(line.Path)[:1].String()}}}
+	} else if offers(line, explain.ActionIgnoreChanges) {
+		ignoring = &[]explain.Fix{(*line.Fixes)[len(*line.Fixes)-1]}
 	}
 	line.Cause, line.Detail, line.CausedByURN, line.Evidence = explain.SharedOwnership, "", owners[0], explain.EvidenceEngine
 	line.Certainty, line.Fix, line.Fixes, line.ProviderFix = explain.Inferred, "", nil, ""
@@ -213,7 +240,7 @@ func (a *Analysis) tellOfOwners(line *report.Line, owners []string, fights bool)
 		return
 	}
 	line.Message += "The two fight: an update of this resource undoes it, and after a refresh the other puts it back. It is best declared in only one of them."
-	line.Recurs, line.Fixes = explain.RecursLikely, &[]explain.Fix{ignoring}
+	line.Recurs, line.Fixes = explain.RecursLikely, ignoring
 }
 
 // guardAgainstUndoing takes `pulumi up` out of the fixes of a resource in a fight. For any other it may be the only way

@@ -82,8 +82,8 @@ func (a *Analysis) readStep(data json.RawMessage, before bool) bool {
 		return false
 	}
 	known := a.resources[s.URN]
-	// A kept resource may get other paths when it is explained again.
-	if known != nil && (known.hasKeys || a.tape != nil) || a.options.Values && isProvider(s.URN) {
+	// A kept resource may get other paths when it is explained again, and any one's secret may be copied into a value.
+	if known != nil && (known.hasKeys || a.tape != nil) || a.options.Values && a.tape.byURN[s.URN] != nil {
 		a.markSecrets(s.URN, slices.Concat(oldBags[:], newBags[:])...)
 	}
 	if known != nil && a.options.Values {

@@ -110,6 +110,12 @@ func (k *knownSecrets) add(text string) {
 	}
 	slices.Sort(spellings)
 	k.spellings = append(k.spellings, slices.Compact(spellings)...)
+	// A copy of a key or a certificate may be indented, or have other line ends.
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); len(line) >= shortestPart {
+			k.add(line)
+		}
+	}
 	if document := (&structpb.Value{}); strings.ContainsAny(text[:1], "{[") && grpclog.Exactly([]byte(text), document) == nil {
 		k.learn(document)
 	}

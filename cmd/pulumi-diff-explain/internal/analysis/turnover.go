@@ -12,13 +12,17 @@ const turnoverBytes = 64 << 20
 // turnover is the resources that a run creates and deletes, other than to replace them.
 type turnover struct {
 	created, deleted map[string]*passing
-	bytes            int
+	// outdated holds those of which an old copy is deleted.
+	outdated map[string]bool
+	bytes    int
 }
 
 // passing is a resource that comes or goes.
 type passing struct {
 	urn, provider string
 	inputs        json.RawMessage
+	// isPlanned is set when only a preview has it, and byStep when an event has.
+	isPlanned, byStep bool
 	// likeness has a hash for each input that the program chose, and unknown names those that are not known yet.
 	likeness map[string]uint64
 	unknown  []string
@@ -26,17 +30,20 @@ type passing struct {
 
 func (a *Analysis) readCreate(urn string, entry *grpclog.Entry) {
 	r := a.resource(urn)
-	if r.created = true; a.turnover.deleted[urn] != nil {
+	if r.created, r.createdID = true, entry.Answer().Text("id"); a.turnover.deleted[urn] != nil {
 		delete(a.turnover.deleted, urn)
 		r.deleted = false
 	} else if r.answer == nil && a.turnover.bytes < turnoverBytes {
-		a.turnover.created[urn], a.turnover.bytes = &passing{urn: urn, inputs: entry.Fields()["properties"]}, a.turnover.bytes+entry.Bytes()
+		a.turnover.created[urn] = &passing{urn: urn, inputs: entry.Fields()["properties"], isPlanned: string(entry.Fields()["preview"]) == "true"}
+		a.turnover.bytes += entry.Bytes()
 	}
 }
 
 func (a *Analysis) readDelete(urn string, entry *grpclog.Entry) {
+	r := a.resource(urn)
 	// A replacement may fail between its delete and its create.
-	if r := a.resource(urn); !r.created && r.answer == nil && len(entry.Errors) == 0 {
+	if isReplaced := r.isReplacedByAnswer() || r.created && r.createdID != entry.Fields().Text("id"); !isReplaced && len(entry.Errors) == 0 {
+		delete(a.turnover.created, urn)
 		r.deleted, a.turnover.deleted[urn] = true, &passing{urn: urn, inputs: entry.Fields()["oldInputs"]}
 		a.directory.Learn(urn, "")
 	}
@@ -50,15 +57,18 @@ func (a *Analysis) readTurnover(s *step, oldInputs, newInputs json.RawMessage, i
 	switch {
 	case isProvider(s.URN):
 	case s.Op == "create" && s.New != nil && s.New.Custom:
-		a.turnover.created[s.URN] = &passing{urn: s.URN, provider: providerURN(s.New.Provider), inputs: newInputs}
+		a.turnover.created[s.URN] = &passing{urn: s.URN, provider: providerURN(s.New.Provider), inputs: newInputs, isPlanned: isPreview}
 		a.directory.Learn(s.URN, s.New.Parent)
 	case s.Op == "delete" && s.Old != nil && s.Old.Custom:
 		a.resource(s.URN).step = s
-		a.turnover.deleted[s.URN] = &passing{urn: s.URN, provider: providerURN(s.Old.Provider), inputs: oldInputs}
+		a.turnover.deleted[s.URN] = &passing{urn: s.URN, provider: providerURN(s.Old.Provider), inputs: oldInputs, byStep: true}
 		a.directory.Learn(s.URN, s.Old.Parent)
 	case s.Op == "delete-replaced":
-		delete(a.turnover.deleted, s.URN)
+		if p := a.turnover.deleted[s.URN]; p != nil && !p.byStep {
+			delete(a.turnover.deleted, s.URN)
+		}
 		r := a.resource(s.URN)
+		a.turnover.outdated[s.URN] = s.Old != nil && s.Old.Custom
 		r.deletedFirst = r.step == nil || !r.step.replaces()
 	case s.replaces():
 		delete(a.turnover.created, s.URN)

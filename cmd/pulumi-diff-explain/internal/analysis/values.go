@@ -23,6 +23,8 @@ type values struct {
 	// wrapped holds the notes of wrapped providers, by resource.
 	wrapped map[string][]*report.Line
 	known   knownSecrets
+	// partial is set when the log was not read to its end, so that some secrets are not known.
+	partial bool
 }
 
 // sighting is the values behind a note, and the path that it had then.
@@ -60,7 +62,7 @@ func (a *Analysis) showValues() {
 	byURN := linesByURN(a.lines)
 	views := map[string]secrets.View{}
 	for urn := range a.tape.byURN {
-		if byURN[urn] != nil || isProvider(urn) {
+		if byURN[urn] != nil || isProvider(urn) || a.marks[urn] != nil {
 			views[urn] = a.learnOwnSecrets(urn)
 		}
 	}
@@ -68,7 +70,7 @@ func (a *Analysis) showValues() {
 		for _, line := range lines {
 			seen, wasSeen := a.values.sightings[line]
 			// Settings are where credentials live, marked or not.
-			if own := a.tape.byURN[urn]; wasSeen && seen.path == line.Path && own != nil && !own.broken && !isProvider(urn) {
+			if own := a.tape.byURN[urn]; wasSeen && seen.path == line.Path && own != nil && !own.broken && !isProvider(urn) && !a.values.partial {
 				line.Values = a.valuesOf(line, seen.Sighting, views[urn])
 			}
 			if a.Seen.Events > 0 {

@@ -52,6 +52,7 @@ func (p *Providers) configure(instance analysis.Instance) (*consultation, error)
 	case grpclog.Exactly(instance.Configure, &request) != nil:
 		return nil, errUnreadable
 	}
+	defer func(start time.Time) { p.spent += time.Since(start) }(time.Now())
 	session, err := p.session(instance.Package, instance.Launch)
 	if err != nil {
 		return nil, err
@@ -166,8 +167,16 @@ func (c *consultation) Resume(recorder *evidence.Recorder, check, diff *grpclog.
 		c.end(errOtherAnswer)
 		return
 	}
+	// A Check that now makes other inputs would spoil every fix that is tried through it.
+	if checked, _ := c.check(r.check); fingerprint(checked.GetInputs()) != fingerprint(r.diff.GetNews()) {
+		r.check = nil
+	}
 	recorder.Plan = seen.Plan
 	c.equip(recorder, r)
+}
+
+func fingerprint(inputs *structpb.Struct) uint64 {
+	return evidence.Fingerprint(new(evidence.Decoder).Decode(inputs), nil)
 }
 
 func sameAnswer(a, b *pulumirpc.DiffResponse) bool {

@@ -20,7 +20,7 @@ import (
 const (
 	// startTimeout, which bounds Configure too, is several times what the largest providers take.
 	startTimeout = 20 * time.Second
-	// askingTime bounds all the questions of one run.
+	// askingTime bounds all the questions of one run, with the starts and Configures that they need.
 	askingTime = time.Minute
 )
 
@@ -197,21 +197,29 @@ const liftLimit = "; `--prove` asks it all the same"
 // limitOn says why an instance is not to be asked, or returns "".
 func (p *Providers) limitOn(instance analysis.Instance) string {
 	switch {
+	case p.options.Mode != Always && p.Schemas(instance.Package, instance.Launch) == nil:
+		return "it gives no Terraform mapping, so its Check may run code of yours"
+	default:
+		return p.limitOnAny(instance)
+	}
+}
+
+// limitOnAny has the limits that hold for every kind of provider.
+func (p *Providers) limitOnAny(instance analysis.Instance) string {
+	switch {
 	case p.options.Mode == Always:
 		return ""
-	case p.Schemas(instance.Package, instance.Launch) == nil:
-		return "it gives no Terraform mapping, so its Check may run code of yours"
 	case instance.MapsVariables:
 		return "envVarMappings supplies its variables"
 	default:
-		return p.options.Limit(cmp.Or(instance.Launch.Root, p.options.Project), instance.Stack)
+		return p.options.Limit(cmp.Or(instance.Root, p.options.Project), instance.Stack)
 	}
 }
 
 // ConsultOther implements [analysis.Providers]. Whoever names a version has lifted the limit on a provider without a
 // mapping, but not those that guard against other credentials.
 func (p *Providers) ConsultOther(instance analysis.Instance, version semver.Version) (analysis.Consultation, error) {
-	if why := p.limitOn(instance); why != "" && p.Schemas(instance.Package, instance.Launch) != nil {
+	if why := p.limitOnAny(instance); why != "" {
 		return nil, errors.New(why + liftLimit)
 	}
 	var err error

@@ -96,7 +96,7 @@ func (l *Log) convert(e entry, schema *evidence.Schema) *evidence.Plan {
 	if resource == nil {
 		return nil
 	}
-	response := &tfprotov6.PlanResourceChangeResponse{PlannedState: dynamicValue(logged.PlannedState), UnsafeToUseLegacyTypeSystem: logged.Legacy} //nolint:staticcheck // SDKv2 sets it.
+	response := &tfprotov6.PlanResourceChangeResponse{PlannedState: dynamicValue(logged.PlannedState), UnsafeToUseLegacyTypeSystem: logged.Legacy}
 	for _, path := range logged.RequiresReplace {
 		var steps []tftypes.AttributePathStep
 		for _, step := range path.Steps {

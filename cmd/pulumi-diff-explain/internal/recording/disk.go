@@ -80,7 +80,7 @@ func (d *disk) check() error {
 // isNamed reports whether the file's path still leads to it.
 func (f File) isNamed() bool {
 	named, namedErr := os.Stat(f.Path)
-	own, ownErr := f.File.Stat()
+	own, ownErr := f.Stat()
 	return namedErr == nil && ownErr == nil && os.SameFile(named, own)
 }
 

@@ -89,8 +89,8 @@ func (r *Recording) End() { r.end() }
 func (r *Recording) Close() {
 	r.End()
 	// Something that the run started may have inherited the log.
-	_, _ = r.Log.File.Truncate(0), r.Events.File.Truncate(0)
-	_, _ = r.Log.File.Close(), r.Events.File.Close() // Nothing was written through them.
+	_, _ = r.Log.Truncate(0), r.Events.Truncate(0)
+	_, _ = r.Log.Close(), r.Events.Close() // Nothing was written through them.
 	r.storage.close()
 }
 

@@ -126,7 +126,9 @@ var caveatWords = map[report.Caveat]string{
 
 func withCaveats(words string, place report.Place) string {
 	for _, caveat := range place.Caveats {
-		words += ", " + cmp.Or(caveatWords[caveat], string(caveat))
+		if caveatWords[caveat] != "" {
+			words += ", " + caveatWords[caveat]
+		}
 	}
 	return words
 }

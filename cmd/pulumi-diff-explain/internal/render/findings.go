@@ -151,7 +151,7 @@ func (f *finding) isEdit() bool {
 
 // needsNoAction is true of an update that the user asked for, and of what Pulumi only records.
 func (f *finding) needsNoAction() bool {
-	asked := f.isEdit() || f.Cause == explain.InputUnknown || f.RPC == "DiffConfig"
+	asked := f.isEdit() && f.Recurs == explain.RecursNo || f.Cause == explain.InputUnknown || f.RPC == "DiffConfig"
 	return asked && f.Effect == explain.EffectUpdate || f.Standing || f.Effect == explain.EffectNone && (f.Cause == explain.OptionChanged || f.RPC == "DiffConfig")
 }
 

@@ -70,6 +70,7 @@ func namerOf(lines []*report.Line) func(urn string) string {
 	var directory urns.Directory
 	displayed := map[string]string{}
 	for _, line := range lines {
+		directory.Learn(line.CausedByURN, "")
 		if directory.Learn(line.URN, ""); line.Where().DisplayName != "" {
 			displayed[line.URN] = line.DisplayName
 		}

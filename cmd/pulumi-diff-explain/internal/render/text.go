@@ -57,7 +57,7 @@ func Text(output io.Writer, document Document, colour bool) {
 	}
 	for i, s := range t.sections {
 		// Plain edits stand as a list.
-		if i == 0 || !s.isBrief() || !t.sections[i-1].isBrief() || t.sections[i-1].concern() != noAction {
+		if i == 0 || !s.isBrief() || !t.sections[i-1].isBrief() || t.sections[i-1].concern() < needsALook {
 			fmt.Fprintln(t)
 		}
 		t.section(s)
