@@ -104,6 +104,7 @@ func TestPulumisPromptIsAnsweredAtTheTerminal(t *testing.T) {
 	term := newTerminal(t)
 	term.letGo()
 	term.press("$RUN -- pulumi up\n")
+	term.expect("The notes come when Pulumi has ended.")
 	term.expect("Do you want to perform this update?")
 	term.press("yes\r")
 	term.expectSuccess()

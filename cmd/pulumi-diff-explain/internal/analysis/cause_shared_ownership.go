@@ -196,6 +196,9 @@ func (a *Analysis) explainSharing() {
 		if _, known := referring[line.URN]; !known {
 			referring[line.URN] = neighbours.referring(own)
 		}
+		if len(referring[line.URN]) == 0 {
+			continue
+		}
 		owners, whole := a.ownersOf(line, own, referring[line.URN])
 		if len(owners) == 0 {
 			continue
