@@ -111,7 +111,7 @@ func (f *follower) Read(buffer []byte) (int, error) {
 				return 0, err
 			}
 		}
-		n, err := f.Log.File.ReadAt(buffer, f.offset)
+		n, err := f.Log.ReadAt(buffer, f.offset)
 		switch f.offset += int64(n); {
 		case n > 0:
 			return n, nil
@@ -131,7 +131,7 @@ func (f *follower) check() error {
 		free(f.Log.File, f.offset)
 		f.freed = f.offset
 	}
-	if info, err := f.Log.File.Stat(); err == nil && info.Size() < f.offset {
+	if info, err := f.Log.Stat(); err == nil && info.Size() < f.offset {
 		return ErrDropped
 	}
 	return f.storage.check()
@@ -141,7 +141,7 @@ func (f *follower) check() error {
 func (r *Recording) Discard() {
 	for {
 		_ = r.storage.check() // The log is lost already.
-		_ = r.Log.File.Truncate(0)
+		_ = r.Log.Truncate(0)
 		select {
 		case <-r.ended:
 			return
