@@ -97,7 +97,7 @@ type Seen struct {
 
 // resource is what the engine's side says about a resource that has something to explain.
 type resource struct {
-	created, refreshed bool
+	hasNotes, created, refreshed bool
 	// deleted is set once the resource is gone, and deletedFirst when that comes before its replacement is made.
 	deleted, deletedFirst bool
 	createdID             string
@@ -191,6 +191,7 @@ func (a *Analysis) add(line *report.Line) {
 func (a *Analysis) keep(line *report.Line) {
 	a.lines, line.Entry = append(a.lines, line), cmp.Or(line.Entry, a.current)
 	r := a.hold(line.URN)
+	r.hasNotes = true
 	r.refreshed = r.refreshed || line.Operation == explain.OperationRefresh
 	r.hasKeys = r.hasKeys || isNested(line.Path)
 	a.siblings.wanted = a.siblings.wanted || mayBeShared(line)
@@ -297,8 +298,10 @@ func (a *Analysis) Finish(ctx context.Context) []*report.Line {
 	if a.Seen.Entries+a.Seen.Events > 0 {
 		a.explainFailures(ctx)
 		a.dropSuperseded()
-		for _, line := range a.lines {
-			a.directory.Learn(line.URN, "")
+		for urn, r := range a.resources {
+			if r.hasNotes {
+				a.directory.Learn(urn, "")
+			}
 		}
 		a.settleIgnoredDrift()
 		a.settleDrift()

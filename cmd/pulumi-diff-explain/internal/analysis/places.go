@@ -37,7 +37,9 @@ func (a *Analysis) declaredAt(urn string) string {
 		URI  string
 		Line int
 	}
-	_ = json.Unmarshal(a.resource(urn).options.position, &position) // Many SDKs give none.
+	if given := a.resource(urn).options.position; given == nil || json.Unmarshal(given, &position) != nil {
+		return ""
+	}
 	parsed, err := url.Parse(position.URI)
 	if err != nil || parsed.Scheme != "file" {
 		return ""

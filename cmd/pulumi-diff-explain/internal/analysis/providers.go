@@ -129,8 +129,14 @@ func (a *Analysis) observe(ctx context.Context, explainer *explain.Explainer, ca
 	defer release()
 	result := explainer.Observe(ctx, call)
 	lines := make([]*report.Line, len(result.Notes))
+	var stamp *report.Line
 	for i, note := range result.Notes {
-		lines[i] = report.NewLine(note, a.provider(urns.Package(note.URN)).version)
+		// The notes of one call are about one resource, and of one time.
+		if stamp == nil {
+			stamp = report.NewLine(explain.Note{}, a.provider(urns.Package(note.URN)).version)
+		}
+		line := *stamp
+		line.Note, lines[i] = note, &line
 		if lines[i].Entry = a.current; a.options.Values {
 			a.values.sightings[lines[i]] = sighting{note.Path, sightings[i]}
 		}

@@ -72,7 +72,10 @@ func (s *Stream) Next(target any, raw map[string]*json.RawMessage) error {
 		err = s.read(&object)
 	}
 	if err == nil {
-		err = json.Unmarshal(s.setAside(&object, raw), target)
+		// Only the standard decoder's errors can be told apart, and it takes three times as long.
+		if rest := s.setAside(&object, raw); !json.Valid(rest) || fastJSON.Unmarshal(rest, target) != nil {
+			err = json.Unmarshal(rest, target)
+		}
 	}
 	if err != nil {
 		return &Error{s.start, describe(err)}
