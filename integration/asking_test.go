@@ -57,8 +57,8 @@ func becoming(name string) string {
 }
 
 // respellingDeployment has a permanent diff, in a provider without the wrap.
-func respellingDeployment(t *testing.T, k kind) *deployment {
-	d := newDeployment(t, launch{Case: respellsOnSDK, Kind: k, Bare: true})
+func respellingDeployment(t *testing.T) *deployment {
+	d := newDeployment(t, launch{Case: respellsOnSDK, Kind: sdkKind, Bare: true})
 	d.declare("value: tcp", "")
 	d.run("up")
 	return d
@@ -87,7 +87,7 @@ func (d *deployment) answer() (notes []explain.Note, output string) {
 // The restarted provider has the wrap, whose spans are the witness.
 func TestAskingSendsOnlyHarmlessCalls(t *testing.T) {
 	t.Parallel()
-	d, r := respellingDeployment(t, sdkKind), newReceiver(t)
+	d, r := respellingDeployment(t), newReceiver(t)
 	d.whenRestarted("export PULUMI_DIFF_EXPLAIN= '" + respelling(sdkKind).variable() + "' " + strings.Join(r.env(), " ") +
 		`; [ ! -t 0 ] && [ ! -t 2 ] && [ "$(cut -d' ' -f6,7 /proc/$$/stat)" = "$$ 0" ] && echo >>"$LAB_GATE/started"`)
 	notes, _ := d.ask("-- " + upCommand)
@@ -104,13 +104,13 @@ func TestAskingSendsOnlyHarmlessCalls(t *testing.T) {
 
 func TestAProviderThatARefreshConfiguredIsAsked(t *testing.T) {
 	t.Parallel()
-	notes, _ := respellingDeployment(t, sdkKind).ask("-- " + previewCommand + " --refresh")
+	notes, _ := respellingDeployment(t).ask("-- " + previewCommand + " --refresh")
 	expectNotes(t, notes, []string{tested})
 }
 
 func TestAProviderWithNothingToExplainIsNotStartedAgain(t *testing.T) {
 	t.Parallel()
-	d := respellingDeployment(t, sdkKind)
+	d := respellingDeployment(t)
 	d.whenRestarted(`touch "$LAB_GATE/started"`)
 	d.declare("value: Tcp", "")
 	if notes, _ := d.ask("-- " + previewCommand); len(notes) > 0 || exists(filepath.Join(d.gate, "started")) {
@@ -147,7 +147,7 @@ func TestAProviderThatCannotBeAskedCostsOneMessage(t *testing.T) {
 
 func TestCtrlCStopsAsking(t *testing.T) {
 	t.Parallel()
-	d := respellingDeployment(t, sdkKind)
+	d := respellingDeployment(t)
 	d.whenRestarted(becoming(hangsInPlan))
 	d.start("exec $RUN --format json --output notes -- " + previewCommand)
 	d.awaitGate("asked")
@@ -160,7 +160,7 @@ func TestCtrlCStopsAsking(t *testing.T) {
 
 func TestKillingTheCommandLeavesNoProvider(t *testing.T) {
 	t.Parallel()
-	d := respellingDeployment(t, sdkKind)
+	d := respellingDeployment(t)
 	d.whenRestarted(becoming(hangsInPlan) + "; " + must(os.Executable()) + ` "$@" >/dev/null & true`)
 	d.start("exec $RUN -- " + previewCommand)
 	d.awaitGate("asked")
@@ -208,7 +208,7 @@ func TestWhoIsAsked(t *testing.T) {
 
 func TestProveFalseConfiguresNoProvider(t *testing.T) {
 	t.Parallel()
-	d := respellingDeployment(t, sdkKind)
+	d := respellingDeployment(t)
 	d.whenRestarted(becoming(refusesSettings))
 	notes, output := d.ask("--prove=false -- " + previewCommand)
 	if expectNotes(t, notes, []string{untested}, "tf:value"); strings.Contains(output, "pulumi-diff-explain:") {

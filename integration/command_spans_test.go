@@ -48,7 +48,7 @@ func TestAWrappedProvidersCallsAppearOnce(t *testing.T) {
 
 func TestADeadCollectorCostsTheCommandOneMessage(t *testing.T) {
 	t.Parallel()
-	d := respellingDeployment(t, sdkKind)
+	d := respellingDeployment(t)
 	d.Env = append(d.Env, "OTEL_EXPORTER_OTLP_ENDPOINT=http://"+must(sandbox.FreeAddresses(1))[0])
 	notes, output := d.ask("-- " + previewCommand)
 	if expectNotes(t, notes, []string{tested}); strings.Count(output, "pulumi-diff-explain: The spans were not all sent") != 1 || notes[0].TraceID != "" {

@@ -56,7 +56,7 @@ func TestPluginsAreFoundAsPulumiFindsThem(t *testing.T) {
 
 // hangingDeployment has a permanent diff, and a provider that hangs when it is started for its mapping.
 func hangingDeployment(t *testing.T) *deployment {
-	d := respellingDeployment(t, sdkKind)
+	d := respellingDeployment(t)
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	t.Cleanup(func() { _ = listener.Close() })
 	_, port, _ := strings.Cut(listener.Addr().String(), ":")
