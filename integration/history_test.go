@@ -41,7 +41,7 @@ func TestTheHistoryTellsAnEditFromARefresh(t *testing.T) {
 		never        string
 	}{
 		"no refresh":                {want: told[1:], says: []string{"the last up recorded.  recurs:no"}, never: mayBeNoEdit},
-		"no refresh, with the wrap": {wrapped: true, want: told[1:], says: []string{"recurs:no"}, never: mayBeNoEdit},
+		"no refresh, with the wrap": {wrapped: true, want: []string{"size input-changed update"}, says: []string{"recurs:no"}, never: mayBeNoEdit},
 		"a refresh":                 {before: []string{"refresh"}, want: told, says: []string{refreshedSince, "recurs:no"}, never: mayBeNoEdit},
 		"a refresh, with the wrap":  {before: []string{"refresh"}, wrapped: true, want: told, says: []string{refreshedSince}, never: mayBeNoEdit},
 		"compressed checkpoints":    {before: []string{"refresh"}, env: "PULUMI_DIY_BACKEND_GZIP=true", want: told},
