@@ -92,7 +92,8 @@ func renderGroup(group []*Note) []string {
 	if first.Certainty != Observed {
 		code += ", " + string(first.Certainty)
 	}
-	title := "  " + pathList(group) + "  [" + code + "]"
+	paths := plaintext.List(group, warningPaths, func(note *Note) string { return orWholeResource(note.Path) })
+	title := "  " + paths + "  [" + code + "]"
 	switch first.Effect {
 	case EffectReplace:
 		title += "  forces replacement"
@@ -129,17 +130,6 @@ func orWholeResource(path string) string {
 		return "(the whole resource)"
 	}
 	return path
-}
-
-func pathList(group []*Note) string {
-	var paths []string
-	for _, note := range group[:min(len(group), warningPaths)] {
-		paths = append(paths, orWholeResource(note.Path))
-	}
-	if len(group) > warningPaths {
-		return fmt.Sprintf("%s and %d more", strings.Join(paths, ", "), len(group)-warningPaths)
-	}
-	return strings.Join(paths, ", ")
 }
 
 var terraformIndex = regexp.MustCompile(`\.\d+\b`)

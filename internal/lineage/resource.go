@@ -84,9 +84,6 @@ func (r *Resource) HasOld() bool { return r.Root.Old != nil }
 // HasPlan reports whether Terraform's plan was seen. Without it, what changes is read from the answer.
 func (r *Resource) HasPlan() bool { return r.hasPlan }
 
-// HasLegacyPlan reports whether the plan was seen, and is SDKv2's.
-func (r *Resource) HasLegacyPlan() bool { return r.legacyPlan }
-
 // Complete adds Terraform's plan, if there is one. Without one, an answer that names no paths gets them as the
 // engine would find them, from the inputs.
 func (r *Resource) Complete(plan *evidence.Plan) {

@@ -27,6 +27,18 @@ func Line(text string) string {
 	return safe.String()
 }
 
+// List joins the first few items, each as show writes it, and counts the rest.
+func List[Item any](items []Item, most int, show func(Item) string) string {
+	var shown []string
+	for _, item := range items[:min(len(items), most)] {
+		shown = append(shown, show(item))
+	}
+	if len(items) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(items)-most)
+	}
+	return strings.Join(shown, ", ")
+}
+
 // IsVisible reports whether text has nothing that [AppendJSON] would escape beyond what any JSON encoder does.
 func IsVisible(text string) bool {
 	for i := range len(text) {

@@ -21,6 +21,9 @@ func Type(urn string) string {
 	return ""
 }
 
+// IsProvider reports whether the resource is a provider.
+func IsProvider(urn string) bool { return strings.HasPrefix(Type(urn), ProviderPrefix) }
+
 // ShortType is the type as Pulumi shows it, less the module "index".
 func ShortType(urn string) string {
 	parts := strings.Split(Type(urn), ":")

@@ -2,14 +2,13 @@ package analysis
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/history"
 	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/plaintext"
 	"github.com/diffexplain/diffexplain/internal/report"
 	"github.com/diffexplain/diffexplain/internal/urns"
 )
@@ -107,12 +106,5 @@ func (a *Analysis) unknownBehind(urn string) string {
 
 func (a *Analysis) namesOf(resources []string) string {
 	resources = slices.Compact(slices.Sorted(slices.Values(resources)))
-	var names []string
-	for _, urn := range resources[:min(len(resources), mostNamed)] {
-		names = append(names, a.directory.Name(urn))
-	}
-	if len(resources) > mostNamed {
-		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(resources)-mostNamed)
-	}
-	return strings.Join(names, ", ")
+	return plaintext.List(resources, mostNamed, a.directory.Name)
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
+	"github.com/diffexplain/diffexplain/internal/urns"
 )
 
 // step is the engine's decision about a resource, from Pulumi's event log.
@@ -95,7 +96,7 @@ func (a *Analysis) readStep(data json.RawMessage, before bool) bool {
 	if known != nil {
 		known.inEvents = true
 	}
-	if isProvider(s.URN) {
+	if urns.IsProvider(s.URN) {
 		a.instances.readProviderStep(s.URN, oldBags[0], newBags[0])
 	} else if known != nil && s.New != nil && s.New.Provider != "" {
 		a.instances.of[s.URN] = providerURN(s.New.Provider)

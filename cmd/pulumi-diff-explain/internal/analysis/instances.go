@@ -83,8 +83,6 @@ func newInstances(watch bool) instances {
 	}
 }
 
-func isProvider(urn string) bool { return strings.HasPrefix(urns.Type(urn), urns.ProviderPrefix) }
-
 func isDefault(provider string) bool { return strings.HasPrefix(urns.Name(provider)+"_", "default_") }
 
 // follow reads a provider's call that has ended.

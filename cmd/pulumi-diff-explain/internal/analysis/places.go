@@ -90,7 +90,7 @@ func (a *Analysis) place() {
 			place.DisplayName = name
 		}
 		for _, line := range lines {
-			if destroys := line.Effect == explain.EffectReplace || line.Effect == explain.EffectDelete; destroys && line.Against == "" && place.Caveats == nil && !isProvider(urn) {
+			if destroys := line.Effect == explain.EffectReplace || line.Effect == explain.EffectDelete; destroys && line.Against == "" && place.Caveats == nil && !urns.IsProvider(urn) {
 				place.Caveats = a.resource(cmp.Or(a.resource(urn).formerURN, urn)).caveatsOf(line.Effect)
 				for _, caveat := range place.Caveats {
 					line.Message += " " + caveatSentences[caveat]

@@ -153,7 +153,7 @@ func (a *Analysis) withSettings(resources []string) (entries []*grpclog.Entry) {
 		wanted[urn], wanted[urns.Package(urn)] = true, true
 	}
 	for urn, own := range a.tape.byURN {
-		if wanted[urn] || strings.Contains(urn, urns.ProviderPrefix) && isProvider(urn) && wanted[urns.Package(urn)] {
+		if wanted[urn] || strings.Contains(urn, urns.ProviderPrefix) && urns.IsProvider(urn) && wanted[urns.Package(urn)] {
 			entries = append(entries, own.entries...)
 		}
 	}

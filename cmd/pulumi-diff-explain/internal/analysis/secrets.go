@@ -7,7 +7,6 @@ import (
 
 	pulumi "github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/report"
@@ -81,7 +80,7 @@ func (a *Analysis) viewOf(urn string, notes []explain.Note) *secrets.View {
 		return nil
 	}
 	if r.read != nil && view.Any() {
-		response, _ := grpclog.Split(r.read.Response)
+		response := r.read.Answer()
 		for _, bag := range []json.RawMessage{r.read.Fields()["properties"], r.read.Fields()["inputs"], response["properties"]} {
 			view.Hide(new(evidence.Decoder).Decode(a.bags.Decode(bag)))
 		}

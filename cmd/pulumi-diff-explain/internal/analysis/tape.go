@@ -4,6 +4,7 @@ import (
 	"container/list"
 
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
+	"github.com/diffexplain/diffexplain/internal/urns"
 )
 
 // tapeBytes bounds the tape. A resource that does not fit keeps the notes of the first reading.
@@ -38,7 +39,7 @@ func (t *tape) record(urn string, entry *grpclog.Entry) {
 	own := t.byURN[urn]
 	if own == nil {
 		own = &track{urn: urn}
-		if t.byURN[urn] = own; !isProvider(urn) {
+		if t.byURN[urn] = own; !urns.IsProvider(urn) {
 			own.place = t.undecided.PushBack(own)
 		}
 	}

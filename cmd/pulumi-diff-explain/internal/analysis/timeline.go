@@ -75,7 +75,7 @@ type Trace struct {
 func (a *Analysis) Traces(lines []*report.Line) (traces []*Trace) {
 	var calls []*timedCall
 	for _, call := range a.timeline.calls {
-		if isResources := call.URN != "" && !isProvider(call.URN); isResources || !a.timeline.wrapped[call.plugin] {
+		if isResources := call.URN != "" && !urns.IsProvider(call.URN); isResources || !a.timeline.wrapped[call.plugin] {
 			calls = append(calls, call)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
+	"github.com/diffexplain/diffexplain/internal/urns"
 )
 
 // turnoverBytes bounds the inputs that are kept of the calls to create. Events, if there are any, make up for the rest.
@@ -55,7 +56,7 @@ func (a *Analysis) readTurnover(s *step, oldInputs, newInputs json.RawMessage, i
 		a.unknownOutputs[s.URN] = true
 	}
 	switch {
-	case isProvider(s.URN):
+	case urns.IsProvider(s.URN):
 	case s.Op == "create" && s.New != nil && s.New.Custom:
 		a.turnover.created[s.URN] = &passing{urn: s.URN, provider: providerURN(s.New.Provider), inputs: newInputs, isPlanned: isPreview}
 		a.directory.Learn(s.URN, s.New.Parent)

@@ -14,6 +14,7 @@ import (
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/report"
 	"github.com/diffexplain/diffexplain/internal/secrets"
+	"github.com/diffexplain/diffexplain/internal/urns"
 )
 
 // values is what --values needs. The calls have every secret in plain text, so they only say which values are meant.
@@ -62,7 +63,7 @@ func (a *Analysis) showValues() {
 	byURN := linesByURN(a.lines)
 	views := map[string]secrets.View{}
 	for urn := range a.tape.byURN {
-		if byURN[urn] != nil || isProvider(urn) || a.marks[urn] != nil {
+		if byURN[urn] != nil || urns.IsProvider(urn) || a.marks[urn] != nil {
 			views[urn] = a.learnOwnSecrets(urn)
 		}
 	}
@@ -70,7 +71,7 @@ func (a *Analysis) showValues() {
 		for _, line := range lines {
 			seen, wasSeen := a.values.sightings[line]
 			// Settings are where credentials live, marked or not.
-			if own := a.tape.byURN[urn]; wasSeen && seen.path == line.Path && own != nil && !own.broken && !isProvider(urn) && !a.values.partial {
+			if own := a.tape.byURN[urn]; wasSeen && seen.path == line.Path && own != nil && !own.broken && !urns.IsProvider(urn) && !a.values.partial {
 				line.Values = a.valuesOf(line, seen.Sighting, views[urn])
 			}
 			if a.Seen.Events > 0 {

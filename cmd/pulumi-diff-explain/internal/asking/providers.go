@@ -79,8 +79,11 @@ func New(ctx context.Context, options Options) *Providers {
 // Close ends every process that is left.
 func (p *Providers) Close() {
 	p.stop()
-	for launch := range p.spare {
-		p.Release(launch)
+	for launch, started := range p.spare {
+		delete(p.spare, launch)
+		if session, err := started(); err == nil {
+			session.Close()
+		}
 	}
 }
 
@@ -92,16 +95,6 @@ func (p *Providers) Expect(launch analysis.Launch) {
 		started := sync.OnceValues(func() (*plugins.Session, error) { return p.start(launch) })
 		p.spare[launch] = started
 		go started() //nolint:errcheck // Whoever needs the session gets the error.
-	}
-}
-
-// Release ends a launch's process that nothing has used.
-func (p *Providers) Release(launch analysis.Launch) {
-	if started := p.spare[launch]; started != nil {
-		delete(p.spare, launch)
-		if session, err := started(); err == nil {
-			session.Close()
-		}
 	}
 }
 

@@ -72,7 +72,7 @@ func (s *Stream) Next(target any, raw map[string]*json.RawMessage) error {
 		err = s.read(&object)
 	}
 	if err == nil {
-		// Only the standard decoder's errors can be told apart, and it takes three times as long.
+		// Only the standard decoder's errors can be told apart, but it is the slower one.
 		if rest := s.setAside(&object, raw); !json.Valid(rest) || fastJSON.Unmarshal(rest, target) != nil {
 			err = json.Unmarshal(rest, target)
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/plaintext"
 	"github.com/diffexplain/diffexplain/internal/report"
 )
 
@@ -37,17 +38,6 @@ func (d *distinct) add(item string) {
 	if d.items = append(d.items, item); d.seen != nil {
 		d.seen[item] = true
 	}
-}
-
-func join(items []string, most int, quote quoter) string {
-	var quoted []string
-	for _, item := range items[:min(len(items), most)] {
-		quoted = append(quoted, quote(item))
-	}
-	if len(items) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(items)-most)
-	}
-	return strings.Join(quoted, ", ")
 }
 
 // finding is the notes of one resource that say the same thing.
@@ -207,7 +197,7 @@ func (f *finding) what(most int, quote quoter) string {
 	case len(f.paths.items) == 0:
 		return "the whole resource"
 	default:
-		return join(f.paths.items, most, quote)
+		return plaintext.List(f.paths.items, most, quote)
 	}
 }
 

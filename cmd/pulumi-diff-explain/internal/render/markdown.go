@@ -119,7 +119,7 @@ func footer(document Document) string {
 	if len(providers.items) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("\nProviders: %s. These notes hold property paths and resource names, %s.\n", join(slices.Sorted(slices.Values(providers.items)), listed, code), values)
+	return fmt.Sprintf("\nProviders: %s. These notes hold property paths and resource names, %s.\n", plaintext.List(slices.Sorted(slices.Values(providers.items)), listed, code), values)
 }
 
 func (s story) markdownOf(section *section, told retelling) string {
@@ -160,7 +160,7 @@ func (s story) markdownOf(section *section, told retelling) string {
 
 func (s story) markdownFinding(f *finding, earlier string) string {
 	text := fmt.Sprintf("%s %s %s.", f.what(listed, code), code("["+f.code()+"]"), prose(f.outcome()))
-	sentence, fix, providerFix, terraform := prose(f.sentence()), prose(f.Fix), prose(f.ProviderFix), join(f.tfPaths.items, listed, code)
+	sentence, fix, providerFix, terraform := prose(f.sentence()), prose(f.Fix), prose(f.ProviderFix), plaintext.List(f.tfPaths.items, listed, code)
 	if earlier != "" {
 		sentence, fix, providerFix = "As for "+code(earlier)+".", "", ""
 	}

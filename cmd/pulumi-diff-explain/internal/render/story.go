@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/plaintext"
 	"github.com/diffexplain/diffexplain/internal/report"
 	"github.com/diffexplain/diffexplain/internal/urns"
 )
@@ -167,16 +168,16 @@ const mostNames = 25
 
 func nameList(names []string, quote quoter) string {
 	if len(names) > mostNames {
-		return join(names, listed, quote)
+		return plaintext.List(names, listed, quote)
 	}
-	return join(names, mostNames, quote)
+	return plaintext.List(names, mostNames, quote)
 }
 
 // heading names the resources, with their type if they have one, and where each is declared.
 func (s *section) heading(quote quoter) string {
 	first := s.subjects[0]
 	if first.urn == "" {
-		return "the provider " + join(namesOf(s.subjects), listed, quote)
+		return "the provider " + plaintext.List(namesOf(s.subjects), listed, quote)
 	}
 	var types distinct
 	names := namesOf(s.subjects)

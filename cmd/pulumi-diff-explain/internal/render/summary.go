@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/plaintext"
 	"github.com/diffexplain/diffexplain/internal/report"
 	"github.com/diffexplain/diffexplain/internal/urns"
 )
@@ -67,7 +68,7 @@ func (s story) summary(quote quoter) (parts []*part) {
 					if f := section.findings[0]; f.Path != "" {
 						root = f.what(namesInRow, quote) + " of " + root
 					}
-					return join(namesOf(replaced), namesInRow, quote) + ": follows from " + root
+					return plaintext.List(namesOf(replaced), namesInRow, quote) + ": follows from " + root
 				}, replaced)
 			case findings != nil:
 				add(c, func() string { return s.row(section, findings, quote) }, section.subjects)
@@ -111,12 +112,12 @@ func alongWith(replaced []*subject, quote quoter) string {
 	if replaced == nil {
 		return ""
 	}
-	return "; with it " + join(namesOf(replaced), namesInRow, quote)
+	return "; with it " + plaintext.List(namesOf(replaced), namesInRow, quote)
 }
 
 // row gives the first finding's reason.
 func (s story) row(section *section, findings []*finding, quote quoter) string {
-	f, names := findings[0], join(namesOf(section.subjects), namesInRow, quote)
+	f, names := findings[0], plaintext.List(namesOf(section.subjects), namesInRow, quote)
 	var text string
 	switch code := quote("[" + f.code() + "]"); {
 	case f.Cause == explain.Renamed:
@@ -154,7 +155,7 @@ func (p *part) count() string {
 	var resources, providers int
 	caveats := map[report.Caveat]int{}
 	for own := range p.subjects {
-		if own.urn == "" || strings.HasPrefix(urns.Type(own.urn), urns.ProviderPrefix) {
+		if own.urn == "" || urns.IsProvider(own.urn) {
 			providers++
 		} else {
 			resources++

@@ -92,7 +92,7 @@ func (t terminal) finding(s *section, f *finding) {
 		title += "; follows from " + origin
 	}
 	if len(f.with.items) > 0 && !f.isEdit() {
-		title += t.style(faint, "; also "+join(f.with.items, namesInRow, plaintext.Line))
+		title += t.style(faint, "; also "+plaintext.List(f.with.items, namesInRow, plaintext.Line))
 	}
 	if s.isBrief() {
 		title = title[1:]
@@ -117,7 +117,7 @@ func (t terminal) finding(s *section, f *finding) {
 	}
 	t.paragraph("    fix: ", f.Fix)
 	if f.ProviderFix != "" && len(f.tfPaths.items) > 0 {
-		t.paragraph("    provider: ", f.ProviderFix+" In Terraform: "+join(f.tfPaths.items, listed, plaintext.Line)+".")
+		t.paragraph("    provider: ", f.ProviderFix+" In Terraform: "+plaintext.List(f.tfPaths.items, listed, plaintext.Line)+".")
 	} else {
 		t.paragraph("    provider: ", f.ProviderFix)
 	}
