@@ -9,8 +9,9 @@ import (
 const ComputedKept Cause = "computed-kept"
 
 var computedKept = unit{
-	cause: ComputedKept,
-	probe: probeKept,
+	cause:             ComputedKept,
+	probe:             probeKept,
+	inDynamicProvider: "If this edit should be applied, have your provider's `diff` method notice that it is gone.",
 	phrases: phrases{
 		ActionSet: "to change it, set {paths} to the value that you want",
 	},

@@ -9,9 +9,10 @@ import (
 const DiffSuppressed Cause = "diff-suppressed"
 
 var diffSuppressed = unit{
-	cause:  DiffSuppressed,
-	traits: stirsOutputs,
-	probe:  probeSuppression,
+	cause:             DiffSuppressed,
+	traits:            stirsOutputs,
+	probe:             probeSuppression,
+	inDynamicProvider: "If this edit should be applied, have your provider's `diff` method compare it.",
 	phrases: phrases{
 		ActionReplace: "if the two values do not mean the same and you need yours, replace the resource with `pulumi up --replace URN`",
 	},

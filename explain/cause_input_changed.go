@@ -1,6 +1,8 @@
 package explain
 
 import (
+	"cmp"
+
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/lineage"
 )
@@ -9,10 +11,11 @@ import (
 const InputChanged Cause = "input-changed"
 
 var inputChanged = unit{
-	cause:  InputChanged,
-	traits: isEdit,
-	revise: replacesImport,
-	probe:  droppedBesideEdit,
+	cause:   InputChanged,
+	traits:  isEdit,
+	revise:  replacesImport,
+	probe:   droppedBesideEdit,
+	whenCut: "An entry inside this, whose key may be secret, is added, changed or removed.",
 	rules: []rule{
 		{on: valueChanges, at: atEdit, find: editedInput},
 		{on: orderChanges, at: atEdit, find: editedOrder},
@@ -51,6 +54,9 @@ func editedInput(s *subject, n *lineage.Node) *finding {
 	if !s.isEdited(n) {
 		return nil
 	}
+	if f := cmp.Or(outputAsString(n), s.changedFile(n), s.changedProviderCode(n)); f != nil {
+		return f
+	}
 	f := found(InputChanged, s.whatWasEdited(n))
 	unlessRefreshed(n, f.withDocuments(s.compareDocuments(f, n.Checked, n.Old)))
 	if n.Rewritten() {
@@ -63,6 +69,42 @@ func editedInput(s *subject, n *lineage.Node) *finding {
 		f.also(stateHoldsResult)
 	}
 	return f
+}
+
+func outputAsString(n *lineage.Node) *finding {
+	if !n.Checked.HoldsOutputText() {
+		return nil
+	}
+	f := found(InputChanged, "Your program uses an output as a plain string here, so the value holds the SDK's complaint about that, and not the output's value.")
+	return f.refined("output-as-string").recurring(RecursNo).remarking("Do not apply this. Build the string with `pulumi.interpolate` in TypeScript, " +
+		"`Output.format` in Python or `Output.Format` in .NET, or inside the output's `apply`.")
+}
+
+// changedFile goes by Check's request, as a Diff gets only the hashes.
+func (s *subject) changedFile(n *lineage.Node) *finding {
+	if n.Old.Kind() != evidence.Asset || n.Program.Kind() != evidence.Asset {
+		return nil
+	}
+	now, before := n.Program.File(), s.oldFiles.At(n.Path()).File()
+	message := "This is a file, and the hash of its content changed"
+	if now.IsArchive {
+		message = "This is an archive of files, and the hash of its content changed"
+	}
+	switch {
+	case now.Place == 0 || before.Place == 0:
+		message += "."
+	case now.Place != before.Place:
+		message += ", as did its path."
+	case now.IsArchive:
+		message += " while its path did not. A zip or tar file that is made again gets a new hash from its files' times alone."
+	default:
+		message += " while its path did not."
+	}
+	f := found(InputChanged, message).refined(evidence.FileDetail)
+	if mayBeRepacked := now.IsArchive && now.Place != 0; mayBeRepacked {
+		return f.remarking("If no file in it changed, give Pulumi the folder in place of a packed file, or pack it with fixed times.")
+	}
+	return f.recurring(RecursNo)
 }
 
 func (s *subject) whatWasEdited(n *lineage.Node) string {

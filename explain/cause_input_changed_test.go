@@ -24,6 +24,15 @@ var _ = shown(explain.InputChanged,
 		want: "a input-changed replace", bare: "a input-changed replace", says: "If the resource was imported",
 	},
 	fixture{
+		reason: "an output is used as a string", schema: schema{"a": "string forcenew"}, replaces: []string{"a"},
+		old: "a: x", state: "a: x", program: "a: 'net/Calling __str__ on an Output[T] is not supported.'",
+		want: "a input-changed/output-as-string replace", bare: "a input-changed/output-as-string replace", says: "Output.format",
+	},
+	fixture{
+		reason: "a string only speaks of outputs", schema: schema{"a": "string"}, old: "a: x", state: "a: x", program: "a: 'an Output[T]'",
+		want: "a input-changed update", bare: "a input-changed update",
+	},
+	fixture{
 		reason: "nothing is edited", schema: schema{"a": "string"}, state: "a: x", program: "a: x",
 	},
 )

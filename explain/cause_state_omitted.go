@@ -11,8 +11,9 @@ import (
 const StateOmitted Cause = "state-omitted"
 
 var stateOmitted = unit{
-	cause:  StateOmitted,
-	traits: blamesState,
+	cause:             StateOmitted,
+	traits:            blamesState,
+	inDynamicProvider: "Return it in `outs` from your provider's `create` and `update`: its `diff` is given those as the old values.",
 	phrases: phrases{
 		ActionRemove: "leave out {paths}, whose fields are all empty or zero",
 	},

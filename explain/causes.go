@@ -14,6 +14,9 @@ type Cause string
 var units = []*unit{
 	&inputChanged,
 	&inputUnknown,
+	&inputVolatile,
+	&transformed,
+	&notTargeted,
 	&defaultApplied,
 	&defaultKept,
 	&checkRewrote,
@@ -69,6 +72,10 @@ type unit struct {
 	probe func(*laboratory, *finding)
 	// headline, if set, opens a warning whose first note has this cause.
 	headline string
+	// inDynamicProvider, if set, is the one advice where the provider is the user's own code.
+	inDynamicProvider string
+	// whenCut, if set, takes the place of a message's first sentence where the path is cut short at a secret.
+	whenCut string
 }
 
 // trait is what attribution, proof, advice and rendering need to know of a cause.

@@ -31,7 +31,7 @@ func (e *Explainer) check(s *subject, request *pulumirpc.CheckRequest, response 
 		return s.whyCallFailed(kept.program, nil)
 	}
 	kept.bytes = s.decoder.Bytes
-	if !e.getsOldInputs.Load() {
+	if !e.getsOldInputs.Load() || s.decoder.SawFile {
 		kept.old = s.decode(request.GetOlds())
 		kept.bytes += s.decoder.Bytes
 	}

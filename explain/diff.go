@@ -61,7 +61,7 @@ func (e *Explainer) diff(s *subject, request *pulumirpc.DiffRequest, response *p
 	}
 	d.revise()
 	s.lab.test()
-	return d.findings
+	return s.forDynamicProvider(d.findings)
 }
 
 // isSettled recognises, cheaply, a resource that plainly has nothing to explain.
@@ -85,7 +85,7 @@ func newDiff(s *subject, request *pulumirpc.DiffRequest, past record) *diff {
 		Schema: s.schema, Ignored: evidence.ParsePatterns(s.ignoreEntries),
 	}
 	if check := past.check; check != nil && check.program != nil && check.checked == evidence.Fingerprint(checked, nil) {
-		r.HasProgram, r.Root.Program, r.Root.Old = true, check.program, cmp.Or(old, check.old)
+		r.HasProgram, r.Root.Program, r.Root.Old, s.oldFiles = true, check.program, cmp.Or(old, check.old), check.old
 	}
 	sawRead := past.read != nil && past.read.result == evidence.Fingerprint(stored, nil)
 	if sawRead {
@@ -140,6 +140,7 @@ func (d *diff) explain(response *pulumirpc.DiffResponse) {
 		d.findings, d.suspects = nil, nil
 	}
 	d.Complete(d.loadPlan())
+	d.suspectUnreturned()
 	if d.Walk(d.visit); d.Answer.Changes {
 		d.findings = attribute(d.subject, d.Resource, d.findings)
 	}

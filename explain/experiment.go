@@ -58,10 +58,10 @@ func remedyFor(n *lineage.Node, f *finding) *remedy {
 		return nil
 	}
 	// State holds what a function made of the input, which is no input itself.
-	transformed, seen := n.HasStateFunc() || n.Traits().Transform, n.Of().HasPlan()
+	isResult, seen := n.HasStateFunc() || n.Traits().Transform, n.Of().HasPlan()
 	var changes []change
-	if noInputAgrees := transformed && seen && (!n.Edited() || n.Agrees()); how != byState && !noInputAgrees {
-		if n.Edited() && (!seen || transformed) && !evidence.Equal(n.Old, n.Prior, nil) {
+	if noInputAgrees := isResult && seen && (!n.Edited() || n.Agrees()); how != byState && !noInputAgrees {
+		if n.Edited() && (!seen || isResult) && !evidence.Equal(n.Old, n.Prior, nil) {
 			changes = append(changes, change{Edit: undoing(n, n.Old)})
 		}
 		changes = append(changes, change{Edit: undoing(n, n.Prior)})

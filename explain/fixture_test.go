@@ -280,6 +280,7 @@ func shown(cause explain.Cause, cases ...fixture) bool {
 // These are tested with the command, which alone can see them.
 var engineCauses = []explain.Cause{
 	explain.OptionChanged, explain.ReplaceOnChanges, explain.DependencyChanged, explain.SharedOwnership, explain.Renamed, explain.Removed,
+	explain.InputVolatile, explain.Transformed, explain.NotTargeted,
 }
 
 // Every fixture is played as every kind of provider, and every note held against the rules of advice.

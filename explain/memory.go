@@ -29,7 +29,7 @@ type record struct {
 // checkRecord is the program's inputs, for the Diff that gets what Check made of them. It is empty when
 // Check only added defaults, since the Diff's own inputs then tell the program's.
 type checkRecord struct {
-	program, old *evidence.Value // old is for engines that send Diff no old inputs
+	program, old *evidence.Value // old has the files' paths, and serves engines that send Diff no old inputs
 	checked      uint64
 	bytes        int
 }

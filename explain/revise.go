@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -65,7 +66,7 @@ func redact(notes []Note, shorten func(string) string) {
 			note.CausedBy = shorten(note.CausedBy)
 		}
 		if short := shorten(note.Path); short != note.Path {
-			note.Path, note.TFPath, anyCut = short, "", true
+			note.Path, note.TFPath, note.Message, anyCut = short, "", ofCutPath(note), true
 		}
 		if note.Fixes != nil {
 			note.Fix, note.Fixes = "", redactFixes(*note.Fixes, shorten)
@@ -76,6 +77,21 @@ func redact(notes []Note, shorten func(string) string) {
 		if before, _, listed := strings.Cut(notes[i].Fix, "ignoreChanges: ["); listed && anyCut {
 			notes[i].Fix = before + "ignoreChanges on the property, which also hides your later edits there."
 		}
+	}
+}
+
+// aboutHiddenPart opens a message that was worded for a longer path than its note shows.
+const aboutHiddenPart = "What follows is about one entry inside this, whose key may be secret. "
+
+func ofCutPath(note *Note) string {
+	own := unitOf[note.ownCause()].whenCut
+	switch _, rest, _ := strings.Cut(note.Message, ". "); {
+	case strings.HasPrefix(note.Message, cmp.Or(own, aboutHiddenPart)) || strings.HasPrefix(note.Message, aboutHiddenPart):
+		return note.Message
+	case own != "" && note.Detail == "" && note.Role == RoleRoot:
+		return strings.TrimSpace(own + " " + strings.TrimPrefix(rest, indexOfOld[1:]))
+	default:
+		return aboutHiddenPart + note.Message
 	}
 }
 

@@ -24,6 +24,8 @@ type subject struct {
 
 	providerConfig *evidence.Value
 	instances      *instances
+	// oldFiles is the old inputs as Check got them, with the paths of their assets. It may be nil.
+	oldFiles *evidence.Value
 	// ignoreEntries is a Diff's ignoreChanges as written, and meantIgnores the same spelled loosely, once it is needed.
 	ignoreEntries []string
 	meantIgnores  *evidence.PathSet

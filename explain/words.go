@@ -74,11 +74,13 @@ func (f *finding) withDocuments(relation evidence.DocumentRelation) *finding {
 	}
 }
 
+const indexOfOld = " The index is the one that it had there."
+
 // whoseIndex is said of an element whose index is not the program's.
 func whoseIndex(n *lineage.Node) string {
 	switch {
 	case n.Former:
-		return " The index is the one that it had there."
+		return indexOfOld
 	case n.Leftover:
 		return " The index is state's."
 	default:

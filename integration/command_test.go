@@ -75,8 +75,14 @@ func notesIn(lines string) (notes []explain.Note) {
 // expectCommandExample checks a manual page against the whole of a preview's notes.
 func (s labStack) expectCommandExample(t *testing.T, cause explain.Cause) {
 	t.Helper()
-	notes := s.explainAs("text", "preview").notes
-	expectExample(t, cause, "$ pulumi-diff-explain run -- pulumi preview\n...\n"+notes[:strings.LastIndex(notes, "\n\n")])
+	s.expectExampleWith(t, cause, nil, nil)
+}
+
+func (s labStack) expectExampleWith(t *testing.T, cause explain.Cause, flags, arguments []string) {
+	t.Helper()
+	notes := s.explainWith(flags, append([]string{"preview"}, arguments...)...).notes
+	line := strings.Join(slices.Concat([]string{"$ pulumi-diff-explain run"}, flags, []string{"-- pulumi preview"}, arguments), " ")
+	expectExample(t, cause, strings.ReplaceAll(line, "**::db", "'**::db'")+"\n...\n"+notes[:strings.LastIndex(notes, "\n\n")])
 }
 
 func TestRunExplainsAProviderWithoutTheWrap(t *testing.T) {

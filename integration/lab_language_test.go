@@ -31,6 +31,8 @@ type declaration struct {
 	DependsOnAll bool
 	// InApply declares each thing once the ID of the one before it is known.
 	InApply bool
+	// Edition, if set, is the whole program.
+	Edition *edition
 }
 
 func (s labStack) declareInGo(program ...declaration) {
@@ -66,9 +68,12 @@ func (languageHost) Run(ctx context.Context, request *pulumirpc.RunRequest) (*pu
 	var program []declaration
 	must(0, json.Unmarshal(must(os.ReadFile(filepath.Join(request.GetPwd(), "program.json"))), &program))
 	run := must(pulumi.NewContext(ctx, pulumi.RunInfo{
-		Project: request.GetProject(), Stack: request.GetStack(), DryRun: request.GetDryRun(), MonitorAddr: request.GetMonitorAddress(),
+		Organization: request.GetOrganization(), Project: request.GetProject(), Stack: request.GetStack(), DryRun: request.GetDryRun(), MonitorAddr: request.GetMonitorAddress(),
 	}))
 	defer run.Close()
+	if e := program[0].Edition; e != nil {
+		return &pulumirpc.RunResponse{}, pulumi.RunWithContext(run, e.run)
+	}
 	return &pulumirpc.RunResponse{}, pulumi.RunWithContext(run, func(run *pulumi.Context) error {
 		var last pulumi.CustomResource
 		notes := pulumi.Map{}

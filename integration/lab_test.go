@@ -249,6 +249,10 @@ func TestMain(m *testing.M) {
 	if filepath.Base(os.Args[0]) == labLanguage {
 		serveLanguage()
 	}
+	if len(os.Args) == 3 && os.Args[1] == automationArgument {
+		automate(os.Args[2])
+		return
+	}
 	if text := os.Getenv(launchVariable); text != "" {
 		var l launch
 		must(0, json.Unmarshal([]byte(text), &l))

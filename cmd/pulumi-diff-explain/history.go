@@ -2,38 +2,34 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"os"
-
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
-	"github.com/spf13/cobra"
+	"os/exec"
+	"path"
+	"strings"
 
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/analysis"
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/history"
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/project"
 )
 
-// consultHistory gives the analysis the stack's history if a note needs it. A script may have used
-// any stack and backend, so this is done only around Pulumi itself. Without the history the notes say what is open.
-func consultHistory(ctx context.Context, command *cobra.Command, a *analysis.Analysis, v *invocation) {
-	urn := resource.URN(cmp.Or(a.NeedsHistory(), a.NeedsDeclarations()))
-	if !urn.IsValid() || !v.isPulumi() {
-		return
+// backend returns where a stack's history is, or nil. Around a script that is only where our own environment points.
+func (v *invocation) backend(site analysis.Site) history.Backend {
+	dir := v.project
+	// An inline program's folder may be gone.
+	if _, err := os.Stat(site.Root); err == nil && !v.isPulumi() {
+		dir = site.Root
 	}
-	defer showWaiting(command.ErrOrStderr(), func() string { return "the stack's history" })()
-	backend := history.Folder(project.Above(v.project).BackendURL(), v.project, urn.Project().String(), urn.Stack().String())
-	if backend == nil {
-		backend = history.CLI{Program: v.arguments[0], Dir: v.project, Stack: cmp.Or(flagValue(v.arguments[1:], "-s", "--stack"), os.Getenv("PULUMI_OPTION_STACK"))}
+	url := project.Above(dir).BackendURL()
+	if folder := history.Folder(url, dir, site.Project, site.Name); folder != nil {
+		return folder
 	}
-	// A destroy runs no program, and has an entry in the history too.
-	run := history.Run{Start: v.start, Deployed: a.Seen.Deployed || v.is("destroy") && !v.hasSwitch("preview-only", "")}
-	if a.NeedsHistory() != "" {
-		if past, err := history.Read(ctx, backend, run); err == nil {
-			a.UseHistory(past)
-		}
+	if v.isPulumi() {
+		return history.CLI{Program: v.arguments[0], Dir: dir, Stack: cmp.Or(flagValue(v.arguments[1:], "-s", "--stack"), os.Getenv("PULUMI_OPTION_STACK"))}
 	}
-	if a.NeedsDeclarations() != "" {
-		declarations, _ := history.Declarations(ctx, backend, run) // Without them a delete's note names nothing else.
-		a.UseDeclarations(declarations)
+	// Pulumi would log in, or set up a folder, for a backend that the script has never used.
+	program, err := exec.LookPath("pulumi")
+	if err != nil || url == "" || strings.HasPrefix(url, "file://") {
+		return nil
 	}
+	return history.CLI{Program: program, Dir: dir, Stack: path.Join(site.Organization, site.Project, site.Name)}
 }

@@ -128,8 +128,8 @@ func (v *invocation) command(r *recording.Recording, modes []string) *exec.Cmd {
 	if len(modes) > 0 {
 		child.Env = append(child.Env, setup.ModeVariable+"="+os.Getenv(setup.ModeVariable)+","+strings.Join(modes, ","))
 	}
-	if v.isPulumi() && v.ownEvents.name == "" {
-		askForEvents(child, r.Events.Path)
+	if v.ownEvents.name == "" {
+		v.askForEvents(child, r.Events.Path)
 	}
 	if v.ownLog.name == "" {
 		child.Env = append(child.Env, recording.LogVariable+"="+r.Log.Path)
@@ -139,10 +139,10 @@ func (v *invocation) command(r *recording.Recording, modes []string) *exec.Cmd {
 }
 
 // askForEvents adds the flag, which every CLI knows, where the operation is beyond doubt. Any other command would
-// refuse it, and ignores the variable.
-func askForEvents(child *exec.Cmd, file string) {
+// refuse it. The variable reaches each Pulumi that a script starts, and gives way to a flag that the script has.
+func (v *invocation) askForEvents(child *exec.Cmd, file string) {
 	child.Env = append(child.Env, "PULUMI_DEBUG_COMMANDS=true")
-	if operations := []string{"preview", "pre", "up", "update", "refresh", "import", "destroy"}; len(child.Args) > 1 && slices.Contains(operations, child.Args[1]) {
+	if v.is("preview", "pre", "up", "update", "refresh", "import", "destroy") {
 		child.Args = slices.Insert(child.Args, 2, "--event-log="+file)
 	} else {
 		child.Env = append(child.Env, eventsVariable+"="+file)

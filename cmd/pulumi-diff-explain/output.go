@@ -99,7 +99,7 @@ func isTerminal(writer io.Writer) bool {
 func (o *output) documentOf(ctx context.Context, a *analysis.Analysis) render.Document {
 	lines := a.Finish(ctx)
 	document := render.Document{
-		Lines: lines, Failed: a.Seen.Failed, WithoutEvents: a.Seen.Calls > 0 && a.Seen.Events == 0,
+		Lines: lines, Failed: a.Seen.Failed, WithoutEvents: a.LacksSteps(),
 		CutInDoubt: a.Seen.CutInDoubt, Unfinished: a.Seen.Unfinished,
 	}
 	if a.Seen.Shared > 0 {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -21,6 +22,7 @@ import (
 type runCommand struct {
 	output
 	questions
+	twice bool
 }
 
 func newRunCommand() *cobra.Command {
@@ -46,6 +48,7 @@ func newRunCommand() *cobra.Command {
 	command.Flags().SetInterspersed(false)
 	c.output.addFlags(command)
 	c.questions.addFlags(command)
+	command.Flags().BoolVar(&c.twice, "twice", false, "run a preview a second time, silently, to find values that change on every run")
 	return command
 }
 
@@ -54,6 +57,9 @@ func (c *runCommand) run(command *cobra.Command, arguments []string) error {
 	v := newInvocation(arguments)
 	if err := cmp.Or(c.questions.validate(command), c.output.validate(v.ownLog.name, v.ownEvents.name)); err != nil {
 		return err
+	}
+	if c.twice && !v.isPreview() {
+		return errTwiceNeedsPreview
 	}
 	defer process.SurviveBrokenPipes()()
 	c.toStandardError = v.printsJSON() && !command.Flags().Changed("format")
@@ -91,6 +97,7 @@ func (c *runCommand) record(command *cobra.Command, v *invocation) (document ren
 	defer providers.Close()
 	options := analysis.Options{
 		Standing: c.all, Live: true, Folder: workingFolder(), Compares: len(c.candidates) > 0, Traces: otelenv.Requested(), Values: c.values,
+		IsOneCommand: v.isPulumi(), Start: v.start, Backend: v.backend,
 	}
 	// An update must not share its machine with one more provider, which may take gigabytes.
 	if v.isPreview() {
@@ -98,10 +105,11 @@ func (c *runCommand) record(command *cobra.Command, v *invocation) (document ren
 	}
 	a := analysis.New(options)
 	r, lost := recording.New()
-	followed := make(chan error, 1)
+	followed, events := make(chan error, 1), make(chan []recording.Batch, 1)
 	if lost == nil {
 		defer r.Close()
 		go func() { followed <- follow(reading, a, r) }()
+		go func() { events <- v.collectEvents(r) }()
 	}
 	child := v.command(r, c.wrapModes())
 	child.Stdin, child.Stdout, child.Stderr = command.InOrStdin(), command.OutOrStdout(), command.ErrOrStderr()
@@ -113,14 +121,14 @@ func (c *runCommand) record(command *cobra.Command, v *invocation) (document ren
 	defer stop()
 	context.AfterFunc(ctx, stopReading)
 	r.End()
+	batches := <-events
 	if lost = <-followed; err != nil {
 		return document, status, err
 	}
-	lost = cmp.Or(lost, contain(func() error { return readRest(ctx, a, v, r) }))
+	lost = cmp.Or(lost, contain(func() error { return readRest(ctx, a, v, r, batches) }))
 	var answered answers
 	lost = cmp.Or(lost, contain(func() (err error) {
-		consultHistory(ctx, command, a, v)
-		answered, err = c.ask(command.Context(), a, providers)
+		answered, err = c.inquire(ctx, command, a, v, providers, parent.Interrupted)
 		return err
 	}))
 	lost = cmp.Or(contain(func() error {
@@ -141,6 +149,29 @@ func (c *runCommand) record(command *cobra.Command, v *invocation) (document ren
 		document.Incomplete = strings.Join(answered.failures, " ")
 	}
 	return document, status, nil
+}
+
+// inquire gathers the evidence that the recording lacks: the stack's past, the providers' answers and a second preview.
+func (c *runCommand) inquire(ctx context.Context, command *cobra.Command, a *analysis.Analysis, v *invocation, providers *asking.Providers, interrupted bool) (answers, error) {
+	func() {
+		defer showWaiting(command.ErrOrStderr(), func() string { return "the stack's history" })()
+		a.ConsultPast(ctx)
+	}()
+	answered, err := c.ask(command.Context(), a, providers)
+	if err == nil && c.twice && !interrupted {
+		if err := previewAgain(ctx, command.ErrOrStderr(), a, v); err != nil {
+			answered.failures = append(answered.failures, fmt.Sprintf("--twice has not compared every input: %v.", err))
+		}
+	}
+	return answered, err
+}
+
+// collectEvents follows the event log around a script, in which each operation empties it.
+func (v *invocation) collectEvents(r *recording.Recording) []recording.Batch {
+	if v.isPulumi() {
+		return nil
+	}
+	return r.CollectEvents()
 }
 
 // wrapModes is what the flags ask of providers that explain themselves.
@@ -164,13 +195,18 @@ func follow(ctx context.Context, a *analysis.Analysis, r *recording.Recording) e
 }
 
 // readRest reads what could not be read while Pulumi ran.
-func readRest(ctx context.Context, a *analysis.Analysis, v *invocation, r *recording.Recording) error {
+func readRest(ctx context.Context, a *analysis.Analysis, v *invocation, r *recording.Recording, batches []recording.Batch) error {
 	err := v.ownLog.readNew(true, func(input io.Reader) error { return a.ReadLog(ctx, input) })
 	var eventsErr error
-	if v.ownEvents.name == "" {
-		eventsErr = a.ReadEvents(r.Events.Reader())
-	} else {
+	switch {
+	case v.ownEvents.name != "":
 		eventsErr = v.ownEvents.readNew(false, a.ReadEvents)
+	case v.isPulumi():
+		eventsErr = a.ReadEvents(r.Events.Reader())
+	default:
+		for _, batch := range batches {
+			eventsErr = cmp.Or(eventsErr, a.ReadEventsOf(batch.Time, bytes.NewReader(batch.Lines)))
+		}
 	}
 	// The closing line says when there are no events.
 	if errors.Is(eventsErr, analysis.ErrNoEvents) || errors.Is(eventsErr, errNotRegular) {

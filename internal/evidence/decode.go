@@ -64,6 +64,8 @@ type Decoder struct {
 	// SawDefaults is set once a bag has shown the SDKv2 bridge's list of defaults, and SawBridgeState once one has
 	// shown a key that either bridge keeps in state.
 	SawDefaults, SawBridgeState bool
+	// SawFile is set once a bag has held an asset or an archive.
+	SawFile bool
 
 	values int
 	path   Path
@@ -159,7 +161,8 @@ func (d *Decoder) signed(signature string, fields map[string]*structpb.Value) Va
 		text, _ := base64.StdEncoding.DecodeString(fields["value"].GetStringValue()) // The engine wrote it.
 		return NewString(string(text))
 	default:
-		return Value{kind: Asset, text: fields["hash"].GetStringValue()}
+		d.SawFile = true
+		return decodeFile(signature, fields)
 	}
 }
 

@@ -19,6 +19,12 @@ const (
 	MayTurnOutSame = "If the value turns out the same, this will not happen."
 )
 
+// TryTwice is said of a replacement whose only root is a plain edit. The command's text says it once for all of them.
+const TryTwice = "If you did not make the edit that replaces, `pulumi-diff-explain run --twice -- pulumi preview` finds values that change on every run."
+
+// TransformHasAHand is said of a value that a transform makes from the resource's own arguments, even on a plain edit's line.
+const TransformHasAHand = "A resource transform has a hand in this value."
+
 // OtherVersion starts a sentence on what the version that --against names would do about a present diff.
 const OtherVersion = " Version "
 

@@ -8,6 +8,7 @@ import (
 // decoding. False means only that the full comparison is needed.
 
 // OnlyAddsDefaults reports whether checked is exactly the program plus the values that it lists in __defaults.
+// It is false for inputs with a file, whose path only Check gets.
 func OnlyAddsDefaults(program, checked *structpb.Struct) bool {
 	return onlyAddsDefaults(structpb.NewStructValue(program), structpb.NewStructValue(checked), 0)
 }
@@ -20,7 +21,7 @@ func onlyAddsDefaults(program, checked *structpb.Value, depth int) bool {
 		if fields[defaultsKey] != nil {
 			added++
 		}
-		if given == nil || depth > MaxDepth || len(given.GetFields())+added != len(fields) {
+		if given == nil || depth > MaxDepth || len(given.GetFields())+added != len(fields) || isFile(fields) {
 			return false
 		}
 		for key, field := range given.GetFields() {

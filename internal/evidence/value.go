@@ -40,6 +40,8 @@ type Value struct {
 	kind          Kind
 	defaulted     bool // named in the parent's __defaults
 	listsDefaults bool // has a __defaults key
+	isArchive     bool
+	place         uint32 // an asset's [File.Place]
 	number        float64
 	text          string // also the digits of a number that float64 rounds, and an asset's identity
 	key           string // the name under which the parent object holds it

@@ -44,6 +44,11 @@ func NewLine(note explain.Note, providerVersion string) *Line {
 	return &Line{Version: Version, Time: time.Now().UTC().Format(time.RFC3339Nano), ProviderVersion: providerVersion, Note: note}
 }
 
+// IsPlainEdit reports whether the line says only that the program was edited.
+func (l *Line) IsPlainEdit() bool {
+	return l.Cause == explain.InputChanged && l.Detail == "" && l.Role == explain.RoleRoot && l.Certainty != explain.Inferred && l.Fix == "" && l.Against == ""
+}
+
 // Field is a note's field under its name in the report and on spans.
 type Field struct {
 	Name, Value string

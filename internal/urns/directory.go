@@ -29,7 +29,7 @@ func (d *Directory) Name(urn string) string {
 	if d.byName == nil {
 		d.byName, d.stacks = map[string][]string{}, map[Stack]bool{}
 		for known := range d.parents {
-			if resource.URN(known).IsValid() {
+			if split(known).isValid {
 				d.byName[Name(known)], d.stacks[StackOf(known)] = append(d.byName[Name(known)], known), true
 			}
 		}
@@ -65,13 +65,10 @@ func (d *Directory) stackLabel(own Stack) string {
 
 // parentName is empty for the stack's own children. Where the log does not name the parent, the URN has its type.
 func (d *Directory) parentName(urn string) string {
-	parsed := resource.URN(urn)
-	if !parsed.IsValid() {
+	qualified := split(urn).qualifiedType
+	end := strings.LastIndex(qualified, resource.URNTypeDelimiter)
+	if end < 0 {
 		return ""
 	}
-	parentType, hasParent := strings.CutSuffix(string(parsed.QualifiedType()), resource.URNTypeDelimiter+string(parsed.Type()))
-	if !hasParent {
-		return ""
-	}
-	return cmp.Or(Name(d.parents[urn]), parentType)
+	return cmp.Or(Name(d.parents[urn]), qualified[:end])
 }

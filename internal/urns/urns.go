@@ -13,13 +13,37 @@ import (
 // ProviderPrefix starts the type of a provider resource.
 const ProviderPrefix = "pulumi:providers:"
 
+// parts is a URN taken apart. All are empty for a malformed one.
+type parts struct {
+	Stack
+	qualifiedType, name string
+	isValid             bool
+}
+
+func split(urn string) (p parts) {
+	rest, isURN := strings.CutPrefix(urn, resource.URNPrefix)
+	p.Name, rest, _ = strings.Cut(rest, resource.URNNameDelimiter)
+	p.Project, rest, _ = strings.Cut(rest, resource.URNNameDelimiter)
+	if p.qualifiedType, p.name, p.isValid = strings.Cut(rest, resource.URNNameDelimiter); !isURN || !p.isValid {
+		return parts{}
+	}
+	return p
+}
+
 // Type returns the resource's type token, or "".
 func Type(urn string) string {
-	if parsed := resource.URN(urn); parsed.IsValid() {
-		return string(parsed.Type())
-	}
-	return ""
+	qualified := split(urn).qualifiedType
+	return qualified[strings.LastIndex(qualified, resource.URNTypeDelimiter)+1:]
 }
+
+// IsDynamic reports whether the resource belongs to a dynamic provider of Pulumi's Node.js or Python SDK, which is
+// code in the program itself.
+func IsDynamic(urn string) bool {
+	return Package(urn) == "pulumi-nodejs" || Package(urn) == "pulumi-python"
+}
+
+// IsStack reports whether the resource is the one that stands for its whole stack.
+func IsStack(urn string) bool { return Type(urn) == string(resource.RootStackType) }
 
 // IsProvider reports whether the resource is a provider.
 func IsProvider(urn string) bool { return strings.HasPrefix(Type(urn), ProviderPrefix) }
@@ -37,17 +61,12 @@ func ShortType(urn string) string {
 type Stack struct{ Project, Name string }
 
 // StackOf is empty for a malformed URN.
-func StackOf(urn string) Stack {
-	if parsed := resource.URN(urn); parsed.IsValid() {
-		return Stack{parsed.Project().String(), parsed.Stack().String()}
-	}
-	return Stack{}
-}
+func StackOf(urn string) Stack { return split(urn).Stack }
 
 // Name returns the resource's name, or all of a malformed URN.
 func Name(urn string) string {
-	if parsed := resource.URN(urn); parsed.IsValid() {
-		return parsed.Name()
+	if p := split(urn); p.isValid {
+		return p.name
 	}
 	return urn
 }

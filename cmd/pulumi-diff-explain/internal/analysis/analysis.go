@@ -10,6 +10,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
@@ -33,6 +34,11 @@ type Options struct {
 	Live bool
 	// Expect, unless it is nil, is told of a provider that [Analysis.Reexplain] will need as soon as that is plain.
 	Expect func(Launch)
+	// IsOneCommand says that the log is of a single Pulumi command that began at Start, and not of a script's several.
+	IsOneCommand bool
+	Start        time.Time
+	// Backend returns where a stack's history is, or nil. It is needed only with Live.
+	Backend func(Site) history.Backend
 	// Folder is where the command runs. A source position is shown only if it is below that or the project.
 	Folder string
 	// Compares keeps what [Analysis.Compare] needs, Traces what [Analysis.Traces] does, and Values puts values on the notes.
@@ -61,12 +67,17 @@ type Analysis struct {
 	wrapped   map[string]bool
 	instances instances
 	past      past
-	phases    map[urns.Stack]*phases
-	directory urns.Directory
-	turnover  turnover
-	siblings  siblings
-	// declarations is from the state before the run, and unknownOutputs has the resources that a preview changes.
-	declarations   map[string]history.Declaration
+	runs      runs
+	// stepping is the run of the last event that was read.
+	stepping     *run
+	passageBytes int
+	transforms   transforms
+	search       evidence.Search
+	allowance    evidence.Allowance
+	directory    urns.Directory
+	turnover     turnover
+	siblings     siblings
+	// unknownOutputs has the resources that a preview changes.
 	unknownOutputs map[string]bool
 	waiting        waiting
 	calls          openCalls
@@ -85,8 +96,6 @@ type Seen struct {
 	Events, Registrations int
 	// Failed is set when the program or the engine reported an error.
 	Failed bool
-	// Deployed is set when the program ran for more than a preview.
-	Deployed bool
 	// Unfinished is set when the log ends while a call or the program is under way.
 	Unfinished bool
 	// CutInDoubt is set when a path is shorter than it might have been with events.
@@ -103,35 +112,30 @@ type resource struct {
 	createdID             string
 	// formerURN is the one that it had before it was renamed.
 	formerURN string
-	// lastChecked is the number of the entry at which a run of the program last reached it.
-	lastChecked int
-	options     options
 	// wantsSchema is set when a schema could add to its notes, and questionable when an experiment could.
 	wantsSchema, questionable bool
 	// hasKeys is set when a note's path goes below a top-level property.
 	hasKeys bool
-	// inEvents is set when an event has shown its state, and with that the state's secrets.
-	inEvents bool
+	// hasMarks is set once its recorded state has been seen, and with that the state's secrets.
+	hasMarks bool
 	// read is the Read of a refresh, which has in plain text the keys that events mask.
 	read             *grpclog.Entry
-	dependencies     map[string]dependency
 	replaceOnChanges *evidence.PathSet
 	// answer is the last Diff's, and firstAnswer that of a refresh's own.
 	answer, firstAnswer json.RawMessage
-	// replacedWith holds the resources whose replacement replaces this one.
-	replacedWith []string
-	step         *step
-	masked       masked
+	step                *step
+	masked              masked
 }
 
 // New returns an analysis that has read nothing.
 func New(options Options) *Analysis {
 	a := &Analysis{
-		options: options, phases: map[urns.Stack]*phases{}, unknownOutputs: map[string]bool{},
+		options: options, runs: runs{}, unknownOutputs: map[string]bool{},
 		turnover:  turnover{created: map[string]*passing{}, deleted: map[string]*passing{}, outdated: map[string]bool{}},
 		resources: map[string]*resource{}, marks: map[string]*secrets.Marks{},
 		providers: map[string]*provider{}, versions: map[string]string{}, wrapped: map[string]bool{},
-		past: past{asked: map[string]bool{}}, instances: newInstances(options.Live),
+		transforms: transforms{map[string]bool{}, map[transformed]*pulumirpc.TransformResponse{}},
+		past:       past{asked: map[string]bool{}}, instances: newInstances(options.Live),
 		values: values{sightings: map[*report.Line]sighting{}, wrapped: map[string][]*report.Line{}},
 	}
 	if options.Live || options.Values {
@@ -258,9 +262,12 @@ func (a *Analysis) read(ctx context.Context, entry *grpclog.Entry) (err error) {
 	case entry.Method == pulumirpc.LanguageRuntime_Run_FullMethodName:
 		a.calls.countEngines(entry)
 		return a.readProgramRun(entry)
+	case entry.Method == pulumirpc.ResourceMonitor_ReadResource_FullMethodName:
+		a.readLookup(entry)
 	default:
-		return nil
+		a.transforms.read(entry)
 	}
+	return nil
 }
 
 func (a *Analysis) readReportLine(line report.Line) error {
@@ -297,6 +304,7 @@ func (a *Analysis) Finish(ctx context.Context) []*report.Line {
 	// A report alone is shown as it was written.
 	if a.Seen.Entries+a.Seen.Events > 0 {
 		a.explainFailures(ctx)
+		a.explainUnasked()
 		a.dropSuperseded()
 		for urn, r := range a.resources {
 			if r.hasNotes {
@@ -308,12 +316,14 @@ func (a *Analysis) Finish(ctx context.Context) []*report.Line {
 		a.explainSharing()
 		a.explainTurnover()
 		a.explainLeftovers()
+		origins := a.explainProgram()
 		a.applyReplaceOnChanges()
 		a.explainSteps()
 		a.settleIgnoredEdits()
 		a.linkSettings()
+		a.creditOptions()
 		a.revise(a.lines)
-		a.linkDependencies()
+		a.linkDependencies(origins)
 		a.dropRepeats()
 		a.place()
 		a.revise(a.trials)
@@ -325,6 +335,22 @@ func (a *Analysis) Finish(ctx context.Context) []*report.Line {
 		return cmp.Or(strings.Compare(x.Against, y.Against), rank(x.Role, x.Effect)-rank(y.Role, y.Effect))
 	})
 	return a.lines
+}
+
+// explainProgram finds what came before Check in each change that looks like an edit, and returns those that come from outputs.
+func (a *Analysis) explainProgram() map[*report.Line]origin {
+	byPassage := a.linesByPassage()
+	origins := a.findOrigins(byPassage)
+	for _, r := range a.runs.inOrder() {
+		for _, p := range r.inOrder() {
+			lines := byPassage[p]
+			compared := lines != nil && a.explainVolatile(p, lines, origins)
+			if a.explainTransformed(p, lines, origins); !compared {
+				suggestTwice(lines, origins)
+			}
+		}
+	}
+	return origins
 }
 
 // dropRepeats leaves one note for what the refresh's Diff, the preview and the update of one run all found.

@@ -82,7 +82,7 @@ func (a *Analysis) settleIgnoredDrift() {
 // settleIgnoredEdits corrects the ignored edits of a resource that is replaced. The engine makes the new one from the
 // program's own inputs.
 func (a *Analysis) settleIgnoredEdits() {
-	gravest := a.gravest()
+	gravest := gravestOf(a.lines)
 	for _, line := range a.lines {
 		if worst := gravest[line.URN]; line.Cause == explain.Ignored && line.Evidence == explain.EvidenceEngine && worst != nil && worst.Effect == explain.EffectReplace {
 			line.Message = "ignoreChanges covers your program's value, but the resource is replaced anyway, and the new one gets that value."

@@ -22,8 +22,8 @@ func changedOptions(s *step) []string {
 	return names
 }
 
-// gravest holds, for each resource, the note that does most to it outside a refresh. Among equals a root wins.
-func (a *Analysis) gravest() map[string]*report.Line {
+// gravestOf holds, for each resource, the note that does most to it outside a refresh. Among equals a root wins.
+func gravestOf(lines []*report.Line) map[string]*report.Line {
 	weight := func(line *report.Line) int {
 		weight := 2 * (1 + slices.Index([]explain.Effect{explain.EffectUpdate, explain.EffectReplace, explain.EffectDelete}, line.Effect))
 		if line.Role == explain.RoleRoot && weight > 0 {
@@ -32,7 +32,7 @@ func (a *Analysis) gravest() map[string]*report.Line {
 		return weight
 	}
 	gravest := map[string]*report.Line{}
-	for _, line := range a.lines {
+	for _, line := range lines {
 		if known := gravest[line.URN]; line.Operation != explain.OperationRefresh && weight(line) > 0 && (known == nil || weight(line) > weight(known)) {
 			gravest[line.URN] = line
 		}
@@ -46,7 +46,7 @@ func (a *Analysis) explainSteps() {
 	a.lines = slices.DeleteFunc(a.lines, func(line *report.Line) bool {
 		return a.Seen.Events > 0 && line.RPC == "DiffConfig" && line.Cause == explain.OptionChanged && line.Effect == explain.EffectReplace
 	})
-	gravest := a.gravest()
+	gravest := gravestOf(a.lines)
 	for _, urn := range slices.Sorted(maps.Keys(a.resources)) {
 		s, cause := a.resources[urn].step, gravest[urn]
 		if s == nil || s.New == nil {
@@ -61,7 +61,7 @@ func (a *Analysis) explainSteps() {
 			a.add(line)
 		}
 		switch {
-		case !s.New.Custom || s.Op == "same":
+		case s.Op == "same" || isImplicit(urn):
 		case s.replaces() && (cause == nil || cause.Effect != explain.EffectReplace):
 			a.add(a.whyEngineReplaces(s, gravest))
 		case cause == nil && len(s.Old.InitErrors) > 0:
@@ -69,7 +69,7 @@ func (a *Analysis) explainSteps() {
 			line.Detail = "retry"
 			a.add(line)
 		case cause == nil:
-			line := a.engineNote(urn, explain.Unexplained, explain.EffectUpdate, "Pulumi updates this, and the log has no answer from the provider that asks for it.")
+			line := a.engineNote(urn, explain.Unexplained, explain.EffectUpdate, "Pulumi updates this, and the log has no change of its inputs, nor any answer from a provider, that asks for it.")
 			line.Recurs = explain.RecursUnknown
 			a.add(line)
 		}
@@ -84,7 +84,10 @@ func providerURN(reference string) string {
 func (a *Analysis) whyEngineReplaces(s *step, gravest map[string]*report.Line) *report.Line {
 	line := a.engineNote(s.URN, explain.OptionChanged, explain.EffectReplace, "")
 	provider := providerURN(s.New.Provider)
-	switch setting := gravest[provider]; {
+	switch setting, given := gravest[provider], a.passageAt(s.URN, 0).options; {
+	case s.New.External:
+		line.Detail = "external"
+		line.Message = "Your program used to declare this resource, and now looks one up. Unless that is the same one, Pulumi deletes the one that it managed."
 	case s.Old.External:
 		line.Detail = "external"
 		line.Message = "Your program used to look this resource up, and now declares it. Pulumi creates a new one, and leaves the one that it read as it is."
@@ -109,17 +112,20 @@ func (a *Analysis) whyEngineReplaces(s *step, gravest map[string]*report.Line) *
 			", and the two differ in a setting that forces replacement."
 	case slices.Contains(s.Keys, "id"):
 		line.Detail, line.Message = "replace", "You asked for this replacement, with --replace or --target-replace."
+	case given.trigger != nil:
+		line.Detail, line.Message = "replace", "Pulumi replaces this because its option replacementTrigger changed, or is not known yet."
+	case given.imports:
+		line.Detail, line.Certainty, line.Message = "replace", explain.Inferred, "The option import names another ID than state has, so Pulumi takes that resource and deletes the present one."
 	default:
 		line.Detail, line.Certainty = "replace", explain.Inferred
-		line.Message = "Pulumi itself chose this replacement, not the provider: the option replacementTrigger changed, or an earlier run " +
-			"deleted the resource and did not get to create it again."
+		line.Message = "Pulumi itself chose this replacement, not a provider: an option asks for it, or an earlier run deleted the resource and did not get to create it again."
 	}
 	return line
 }
 
 func (a *Analysis) replacedWithAnother(line *report.Line, option string) {
 	other := "a resource"
-	for _, urn := range a.resource(line.URN).replacedWith {
+	for _, urn := range a.passageAt(line.URN, 0).options.replacedWith[option] {
 		if known := a.resources[urn]; known != nil && known.step != nil && known.step.replaces() {
 			other, line.Role, line.CausedByURN = a.directory.Name(urn), explain.RoleKnockOn, urn
 		}

@@ -6,26 +6,13 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/history"
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/plaintext"
 	"github.com/diffexplain/diffexplain/internal/report"
-	"github.com/diffexplain/diffexplain/internal/urns"
 )
 
 // mostNamed is how many other resources a message names before it counts the rest.
 const mostNamed = 5
-
-// NeedsDeclarations returns a resource that is deleted, or "". Only state says what depended on it.
-func (a *Analysis) NeedsDeclarations() string {
-	for urn := range a.turnover.deleted {
-		return urn
-	}
-	return ""
-}
-
-// UseDeclarations gives the notes on deletes what state had before the run.
-func (a *Analysis) UseDeclarations(byURN map[string]history.Declaration) { a.declarations = byURN }
 
 // compareDeletes puts the notes on deletes last, in an order that does not depend on a map's.
 func compareDeletes(x, y *report.Line) int {
@@ -40,24 +27,26 @@ func compareDeletes(x, y *report.Line) int {
 
 func (a *Analysis) explainRemovals(gone []*passing, twins map[*passing]bool) {
 	dependents := map[string][]string{}
-	for urn, declaration := range a.declarations {
-		for _, dependency := range declaration.Dependencies {
-			dependents[dependency] = append(dependents[dependency], urn)
+	for _, r := range a.runs.inOrder() {
+		for urn, recorded := range r.state {
+			for _, dependency := range recorded.Dependencies {
+				dependents[dependency] = append(dependents[dependency], urn)
+			}
 		}
 	}
 	for _, p := range gone {
 		line := a.engineNote(p.urn, explain.Removed, explain.EffectDelete, "Your program no longer declares this, so Pulumi "+a.fateOf(p.urn, "it")+".")
 		line.Operation = explain.OperationDelete
-		switch unknown := a.unknownBehind(p.urn); {
-		case a.phases[urns.StackOf(p.urn)] == nil && a.Seen.Registrations == 0:
-			line.Message = "This run has no program, as in `pulumi destroy`. It " + a.fateOf(p.urn, "the resource") + "."
+		switch unknown := a.unknownBehind(p); {
+		case p.run.passages[p.urn] != nil || !p.run.hasProgram && len(p.run.passages) == 0:
+			line.Message = "This run deletes whatever the program says, as `pulumi destroy` does. It " + a.fateOf(p.urn, "the resource") + "."
 		case a.resource(p.urn).deleted:
 			line.Message = "Your program no longer declares this, so Pulumi has deleted it."
 		case unknown != "":
 			line.Certainty = explain.Inferred
 			line.Message = "Your program does not declare this in the preview. If it does so inside an apply, that has not run because " +
 				unknown + " has unknown outputs, and `pulumi up` will not delete it. Otherwise it is deleted with what it holds."
-		case !a.isRetained(p.urn):
+		case !a.isRetained(p.urn) && !p.isComponent:
 			line.Fix = "To keep it in the cloud, unmanaged, put it back with the option retainOnDelete, run `pulumi up`, and then take it out."
 		}
 		if twins[p] && !a.resource(p.urn).deleted {
@@ -91,15 +80,17 @@ func (r *resource) isReplacedByAnswer() bool {
 var inCallback = regexp.MustCompile(`[/\\]pulumi[/\\].*(output\.(js|ts|py)|internal[/\\]types\.go)`)
 
 // unknownBehind names a resource whose unknown outputs may have kept the program from declaring another, or returns "".
-func (a *Analysis) unknownBehind(urn string) string {
-	declaration := a.declarations[urn]
+func (a *Analysis) unknownBehind(p *passing) string {
+	declaration := p.run.state[p.urn]
 	for _, dependency := range declaration.Dependencies {
 		if a.unknownOutputs[dependency] {
 			return a.directory.Name(dependency)
 		}
 	}
-	if len(a.unknownOutputs) > 0 && slices.ContainsFunc(declaration.Callers, inCallback.MatchString) {
-		return "another resource"
+	for _, frame := range declaration.StackTrace {
+		if len(a.unknownOutputs) > 0 && inCallback.MatchString(frame.SourcePosition) {
+			return "another resource"
+		}
 	}
 	return ""
 }

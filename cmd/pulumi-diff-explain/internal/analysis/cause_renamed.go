@@ -19,12 +19,17 @@ import (
 const mostMasks = 16
 
 // kind is what two resources must share to be one. A default provider's name changes with its version.
-func (p *passing) kind() [3]string {
+type kind struct {
+	run             *run
+	token, provider string
+}
+
+func (p *passing) kind() kind {
 	provider := urns.Name(p.provider)
 	if isDefault(p.provider) {
 		provider = ""
 	}
-	return [...]string{urns.StackOf(p.urn).Project + "/" + urns.StackOf(p.urn).Name, urns.Type(p.urn), provider}
+	return kind{p.run, urns.Type(p.urn), provider}
 }
 
 // study leaves out a default, and a name that was made from the resource's own: the old resource keeps both under an alias.
@@ -75,7 +80,7 @@ type pairing struct {
 
 func (t *turnover) match(bags *grpclog.Bags) pairing {
 	type sides struct{ old, new []*passing }
-	kinds, result := map[[3]string]*sides{}, pairing{map[*passing]*passing{}, map[*passing]bool{}}
+	kinds, result := map[kind]*sides{}, pairing{map[*passing]*passing{}, map[*passing]bool{}}
 	for _, urn := range slices.Sorted(maps.Keys(t.deleted)) {
 		p := t.deleted[urn]
 		if kinds[p.kind()] == nil {
@@ -177,6 +182,9 @@ func (a *Analysis) explainRename(old, p *passing) {
 		line.Message += "Pulumi took them for two, and has created this one, so an alias no longer helps. It " + a.fateOf(old.urn, former) + "."
 	} else {
 		line.Message += "Pulumi takes them for two, so it " + a.fateOf(old.urn, former) + ", and creates this one empty."
+		if old.isComponent {
+			line.Message = strings.TrimSuffix(line.Message, " empty.") + ". Its alias is passed on to the resources under it."
+		}
 		line.Fixes = &[]explain.Fix{{Action: explain.ActionAddAlias, Alias: old.urn}}
 	}
 	a.add(line)

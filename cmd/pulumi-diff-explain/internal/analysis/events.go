@@ -6,6 +6,7 @@ import (
 	"io"
 	"regexp"
 	"slices"
+	"time"
 
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/internal/urns"
@@ -47,10 +48,14 @@ func (s *step) replaces() bool { return s.Op == "replace" || s.Op == "create-rep
 var ErrNoEvents = errors.New("it has no events; Pulumi writes them with PULUMI_DEBUG_COMMANDS=true and --event-log FILE")
 
 // ReadEvents reads the file that Pulumi's --event-log wrote. Call it after [Analysis.ReadLog].
-func (a *Analysis) ReadEvents(input io.Reader) error {
+func (a *Analysis) ReadEvents(input io.Reader) error { return a.ReadEventsOf(time.Time{}, input) }
+
+// ReadEventsOf reads the events that were new at a time, which tells the operation that they are from.
+func (a *Analysis) ReadEventsOf(moment time.Time, input io.Reader) error {
 	for stream := grpclog.NewStream(input); ; a.Seen.Events++ {
 		var event struct {
 			Sequence        *int
+			CancelEvent     *struct{}
 			DiagnosticEvent struct{ Severity string }
 		}
 		var before, after, unread json.RawMessage
@@ -62,15 +67,18 @@ func (a *Analysis) ReadEvents(input io.Reader) error {
 			return nil
 		case err != nil:
 			return err
-		case event.Sequence == nil || !a.readStep(before, true) || (a.options.Values || hasSecret(after)) && !a.readStep(after, false):
+		case event.Sequence == nil || !a.readStep(before, moment, true) || (a.options.Values || hasSecret(after)) && !a.readStep(after, moment, false):
 			return &grpclog.Error{Line: stream.Line(), Cause: errors.New("this is not an event of Pulumi's --event-log")}
 		}
 		a.Seen.Failed = a.Seen.Failed || event.DiagnosticEvent.Severity == "error"
+		if event.CancelEvent != nil && a.stepping != nil {
+			a.stepping.eventsEnded = true
+		}
 	}
 }
 
 // readStep reads the event before a step or, for its secrets and values alone, the one after. It reports whether it could.
-func (a *Analysis) readStep(data json.RawMessage, before bool) bool {
+func (a *Analysis) readStep(data json.RawMessage, moment time.Time, before bool) bool {
 	event, isEvent := grpclog.Split(data)
 	fields, isStep := grpclog.Split(event["metadata"])
 	old, oldBags, hasOld := readState(fields["old"])
@@ -83,28 +91,52 @@ func (a *Analysis) readStep(data json.RawMessage, before bool) bool {
 		return false
 	}
 	known := a.resources[s.URN]
-	// A kept resource may get other paths when it is explained again, and any one's secret may be copied into a value.
-	if known != nil && (known.hasKeys || a.tape != nil) || a.options.Values && a.tape.byURN[s.URN] != nil {
-		a.markSecrets(s.URN, slices.Concat(oldBags[:], newBags[:])...)
-	}
-	if known != nil && a.options.Values {
+	if a.markStep(s.URN, slices.Concat(oldBags[:], newBags[:])...); known != nil && a.options.Values {
 		known.masked = masked{append(known.masked.inputs, newBags[0], oldBags[0]), append(known.masked.outputs, oldBags[1], newBags[1])}
 	}
 	if !before {
 		return true
-	}
-	if known != nil {
-		known.inEvents = true
 	}
 	if urns.IsProvider(s.URN) {
 		a.instances.readProviderStep(s.URN, oldBags[0], newBags[0])
 	} else if known != nil && s.New != nil && s.New.Provider != "" {
 		a.instances.of[s.URN] = providerURN(s.New.Provider)
 	}
-	switch a.readTurnover(s, oldBags[0], newBags[0], string(event["planning"]) == "true"); {
+	stack := urns.StackOf(s.URN)
+	if a.stepping = a.runs.at(stack, moment); a.stepping == nil {
+		a.stepping = a.beginRun(stack)
+	}
+	a.takeStep(a.stepping, s, oldBags, newBags[0], string(event["planning"]) == "true")
+	return true
+}
+
+// markStep reads the secrets in a resource's state. A kept resource may get other paths when it is explained again,
+// and any one's secret may be copied into a value.
+func (a *Analysis) markStep(urn string, bags ...json.RawMessage) {
+	if known := a.resources[urn]; known != nil && (known.hasKeys || a.tape != nil) || a.options.Values && a.tape.byURN[urn] != nil {
+		a.markSecrets(urn, bags...)
+	}
+}
+
+// takeStep records a step, with the old inputs and outputs and the new inputs.
+func (a *Analysis) takeStep(r *run, s *step, old [2]json.RawMessage, inputs json.RawMessage, isPreview bool) {
+	if known := a.resources[s.URN]; known != nil {
+		known.hasMarks = true
+	}
+	if r.hasSteps = true; isPreview && a.runs.updateAfter(r) != nil {
+		return
+	}
+	if p := r.passages[s.URN]; p != nil && s.Op != "refresh" && s.Op != "delete-replaced" && p.op != "replace" {
+		if p.op = s.Op; s.replaces() {
+			p.op = "replace"
+		}
+		if s.Old != nil && (p.program != nil || p.isLookup) {
+			p.recorded, p.before = firstBag(p.recorded, old[0], []byte("{}")), firstBag(p.before, old[1], []byte("{}"))
+		}
+	}
+	switch a.readTurnover(r, s, old[0], inputs, isPreview); {
 	case s.Old == nil || s.New == nil:
 	case s.replaces() || s.Op == "update" || s.Op == "same" && len(changedOptions(s)) > 0:
 		a.resource(s.URN).step = s
 	}
-	return true
 }

@@ -1,33 +1,55 @@
 package analysis
 
 import (
+	"cmp"
+	"context"
 	"slices"
 	"strings"
 
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/history"
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/report"
+	"github.com/diffexplain/diffexplain/internal/urns"
 )
 
-// past is the stack's history before this run.
+// Site is where a run took place. Organization and Root are empty if no program ran.
+type Site struct {
+	urns.Stack
+	Organization, Root string
+}
+
+// past is what is asked of the stacks' histories.
 type past struct {
-	// of is nil until the history is read.
-	of func(urn string) *evidence.History
-	// asked holds the resources whose notes it could change.
+	isRead bool
+	// asked holds the resources whose notes lack a history that could change them.
 	asked map[string]bool
 }
 
-func (a *Analysis) historyOf(urn string) *evidence.History {
-	if a.past.of != nil {
-		return a.past.of(urn)
-	}
-	if a.options.Live {
-		a.hold(urn)
-		// It may turn an edit into something that a refresh brought.
-		a.past.asked[urn], a.siblings.wanted = true, true
+// historyAt returns nil where the history is not read, or does not tell.
+func (a *Analysis) historyAt(urn string, entry int) *evidence.History {
+	if r := a.runs.of(urn, entry); r != nil && r.history != nil {
+		return r.history(urn)
 	}
 	return nil
+}
+
+func (a *Analysis) historyOf(urn string) *evidence.History {
+	r := a.runs.of(urn, a.current)
+	if r != nil && a.options.Live && !a.past.isRead {
+		a.hold(urn)
+		// It may turn an edit into something that a refresh brought.
+		a.siblings.wanted = true
+		// A preview leaves the history as it is, and one in a folder is read sooner than a resource is explained twice.
+		if !r.wantsHistory && a.options.IsOneCommand && a.options.Expect != nil {
+			if backend := a.backendOf(r); history.IsFolder(backend) {
+				r.history, _ = history.Read(context.Background(), backend, a.placeInHistory(r)) // It is asked again at the end.
+			}
+		}
+		r.wantsHistory, a.past.asked[urn] = true, r.history == nil
+	}
+	return a.historyAt(urn, a.current)
 }
 
 // mayBeNoEdit reports whether a wrapped provider's note rests on old inputs that a refresh may have written.
@@ -35,36 +57,82 @@ func (a *Analysis) mayBeNoEdit(line *report.Line) bool {
 	return line.RPC == "Diff" && line.Operation == explain.OperationUpdate && line.Recurs == explain.RecursUnknown && a.isWrapped(line.URN)
 }
 
-// NeedsHistory returns a resource whose notes the stack's history could change, or "" if there is none.
-func (a *Analysis) NeedsHistory() string {
-	for urn := range a.past.asked {
-		return urn
-	}
-	if i := slices.IndexFunc(a.lines, a.mayBeNoEdit); i >= 0 {
-		return a.lines[i].URN
-	}
-	return ""
+func (a *Analysis) backendOf(r *run) history.Backend {
+	return a.options.Backend(Site{r.stack, r.organization, a.instances.folders[r.stack.Project].Root})
 }
 
-// UseHistory gives [Analysis.Reexplain] the history. A wrapped provider has explained without it. Where no refresh has
-// touched a resource's inputs its notes stand, and otherwise they are made again from its calls.
-func (a *Analysis) UseHistory(of func(urn string) *evidence.History) {
-	a.past.of = of
+func (a *Analysis) placeInHistory(r *run) history.Run {
+	place := history.Run{Start: cmp.Or(r.start, a.options.Start)}
+	for _, later := range a.runs.from(r) {
+		if later.deploys {
+			place.Deployments++
+		}
+	}
+	return place
+}
+
+// ConsultPast reads, for each run that needs it, the stack's history and the state that it started from. Without them
+// the notes say what is open. Call it after the events are read.
+func (a *Analysis) ConsultPast(ctx context.Context) {
+	for _, line := range a.lines {
+		if r := a.runs.of(line.URN, line.Entry); r != nil && a.mayBeNoEdit(line) {
+			r.wantsHistory = true
+		}
+	}
+	deletes := map[*run]bool{}
+	for _, p := range a.turnover.deleted {
+		deletes[p.run] = true
+	}
+	for _, r := range a.runs.inOrder() {
+		wantsHistory, lacksSteps := r.wantsHistory && r.history == nil && a.runs.updateAfter(r) == nil, a.lacksEvents(r)
+		if !wantsHistory && !lacksSteps && !deletes[r] {
+			continue
+		}
+		backend := a.backendOf(r)
+		if backend == nil {
+			continue
+		}
+		if lacksSteps || deletes[r] || !a.options.IsOneCommand {
+			r.state, _ = history.StateBefore(ctx, backend, a.placeInHistory(r)) // Any error leaves it nil.
+		}
+		// A script may have given Pulumi another backend than ours, with a stack of the same name.
+		if !a.options.IsOneCommand && !r.startsFromItsState() {
+			r.state = nil
+			continue
+		}
+		if lacksSteps && r.state != nil {
+			a.reconstructSteps(r)
+		}
+		if wantsHistory {
+			r.history, _ = history.Read(ctx, backend, a.placeInHistory(r)) // The same.
+		}
+	}
+	a.past.isRead = true
+	a.settleWrappedNotes()
+}
+
+// settleWrappedNotes brings in the history, which a wrapped provider has explained without. Where no refresh has
+// touched a resource's inputs its notes stand, and otherwise [Analysis.Reexplain] makes them again from its calls.
+func (a *Analysis) settleWrappedNotes() {
 	overwritten := map[string]bool{}
 	for _, line := range a.lines {
-		if !a.mayBeNoEdit(line) || of(line.URN) == nil {
+		if !a.mayBeNoEdit(line) {
+			continue
+		}
+		before := a.historyAt(line.URN, line.Entry)
+		if before == nil {
 			continue
 		}
 		if _, known := overwritten[line.URN]; !known {
-			overwritten[line.URN] = a.wasOverwritten(line.URN)
+			overwritten[line.URN] = a.wasOverwritten(line.URN, before)
 		}
-		if of(line.URN).Encrypted[evidence.ParsePath(line.Path).Top()] {
+		if before.Encrypted[evidence.ParsePath(line.Path).Top()] {
 			continue
 		}
 		// What was taken for a respelling may have quite another cause.
 		overwritten[line.URN] = overwritten[line.URN] || strings.Contains(line.Message, evidence.MayBeEdit)
-		if before, after, open := strings.Cut(line.Message, " "+evidence.MayBeNoEdit); open && !overwritten[line.URN] {
-			line.Message, line.Recurs = before+after, explain.RecursNo
+		if start, end, open := strings.Cut(line.Message, " "+evidence.MayBeNoEdit); open && !overwritten[line.URN] {
+			line.Message, line.Recurs = start+end, explain.RecursNo
 		}
 	}
 	for urn := range overwritten {
@@ -75,14 +143,14 @@ func (a *Analysis) UseHistory(of func(urn string) *evidence.History) {
 }
 
 // wasOverwritten reports whether a resource's old inputs may be other than the last up's.
-func (a *Analysis) wasOverwritten(urn string) bool {
-	history, own := a.past.of(urn), a.tape.byURN[urn]
-	if history.Inputs == nil || own == nil {
-		return history.Imported || history.Inputs != nil
+func (a *Analysis) wasOverwritten(urn string, before *evidence.History) bool {
+	own := a.tape.byURN[urn]
+	if before.Inputs == nil || own == nil {
+		return before.Imported || before.Inputs != nil
 	}
 	return !slices.ContainsFunc(own.entries, func(entry *grpclog.Entry) bool {
 		var decoder evidence.Decoder
 		old := a.bags.Decode(entry.Fields()["oldInputs"])
-		return old != nil && evidence.Equal(decoder.Decode(old), decoder.Decode(history.Readable(history.Inputs, old)), nil)
+		return old != nil && evidence.Equal(decoder.Decode(old), decoder.Decode(before.Readable(before.Inputs, old)), nil)
 	})
 }

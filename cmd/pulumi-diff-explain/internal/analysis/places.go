@@ -16,7 +16,10 @@ import (
 
 // options is what a registration says of how a resource is replaced, and where it stands.
 type options struct {
-	protect, retain bool
+	protect, retain, hasAliases, imports bool
+	// ignoreChanges and trigger are as the log has them, and replacedWith holds the resources whose replacement replaces this one.
+	ignoreChanges, trigger json.RawMessage
+	replacedWith           map[string][]string
 	// deleteFirst is nil where the provider decides.
 	deleteFirst *bool
 	position    json.RawMessage
@@ -25,6 +28,12 @@ type options struct {
 func optionsIn(fields grpclog.Object) options {
 	isSet := func(name string) bool { return string(fields[name]) == "true" }
 	o := options{protect: isSet("protect"), retain: isSet("retainOnDelete"), position: slices.Clone(fields["sourcePosition"])}
+	o.hasAliases, o.trigger, o.imports = fields["aliases"] != nil || fields["aliasURNs"] != nil, slices.Clone(fields["replacementTrigger"]), fields["importId"] != nil
+	if o.ignoreChanges = slices.Clone(fields["ignoreChanges"]); fields["deletedWith"] != nil || fields["replaceWith"] != nil {
+		var others []string
+		fields.Decode(map[string]any{"replaceWith": &others})
+		o.replacedWith = map[string][]string{"deletedWith": {fields.Text("deletedWith")}, "replaceWith": others}
+	}
 	if first := isSet("deleteBeforeReplace"); first || isSet("deleteBeforeReplaceDefined") {
 		o.deleteFirst = &first
 	}
@@ -37,7 +46,7 @@ func (a *Analysis) declaredAt(urn string) string {
 		URI  string
 		Line int
 	}
-	if given := a.resource(urn).options.position; given == nil || json.Unmarshal(given, &position) != nil {
+	if given := a.passageAt(urn, 0).options.position; given == nil || json.Unmarshal(given, &position) != nil {
 		return ""
 	}
 	parsed, err := url.Parse(position.URI)
@@ -55,14 +64,14 @@ func (a *Analysis) declaredAt(urn string) string {
 }
 
 // caveatsOf goes by the engine's steps or, without them, by the program's options and the provider's answer.
-func (r *resource) caveatsOf(effect explain.Effect) (caveats []report.Caveat) {
-	protected, retained, deletesFirst := r.options.protect, r.options.retain, r.deletedFirst
+func (a *Analysis) caveatsOf(urn string, effect explain.Effect) (caveats []report.Caveat) {
+	r, o := a.resource(urn), a.passageAt(urn, 0).options
+	protected, retained, deletesFirst := o.protect, o.retain, r.deletedFirst
 	if r.step != nil {
 		// One update may lift the protection and replace.
 		protected, retained = r.step.Old.Protect && (r.step.New == nil || r.step.New.Protect), r.step.Old.RetainOnDelete
-	} else if answer, _ := grpclog.Split(r.answer); effect == explain.EffectReplace {
-		byProvider := string(answer["deleteBeforeReplace"]) == "true"
-		deletesFirst = *cmp.Or(r.options.deleteFirst, &byProvider)
+	} else if effect == explain.EffectReplace {
+		deletesFirst = r.deletesFirst(o)
 	}
 	switch {
 	case protected:
@@ -74,6 +83,12 @@ func (r *resource) caveatsOf(effect explain.Effect) (caveats []report.Caveat) {
 	default:
 		return nil
 	}
+}
+
+func (r *resource) deletesFirst(o options) bool {
+	answer, _ := grpclog.Split(r.answer)
+	byProvider := string(answer["deleteBeforeReplace"]) == "true"
+	return *cmp.Or(o.deleteFirst, &byProvider)
 }
 
 var caveatSentences = map[report.Caveat]string{
@@ -91,7 +106,7 @@ func (a *Analysis) place() {
 		}
 		for _, line := range lines {
 			if destroys := line.Effect == explain.EffectReplace || line.Effect == explain.EffectDelete; destroys && line.Against == "" && place.Caveats == nil && !urns.IsProvider(urn) {
-				place.Caveats = a.resource(cmp.Or(a.resource(urn).formerURN, urn)).caveatsOf(line.Effect)
+				place.Caveats = a.caveatsOf(cmp.Or(a.resource(urn).formerURN, urn), line.Effect)
 				for _, caveat := range place.Caveats {
 					line.Message += " " + caveatSentences[caveat]
 				}

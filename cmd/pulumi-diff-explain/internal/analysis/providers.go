@@ -50,7 +50,7 @@ func (a *Analysis) readCall(ctx context.Context, entry *grpclog.Entry) error {
 	case "Delete":
 		a.readDelete(urn, entry)
 	case "Check", "CheckConfig":
-		a.reach(urn)
+		a.reach(urn).checks++
 	case "GetPluginInfo":
 		a.learnOfVersion(entry.Metadata.Name, entry.Answer().Text("version"))
 	case "Parameterize":
@@ -70,13 +70,6 @@ func (a *Analysis) readCall(ctx context.Context, entry *grpclog.Entry) error {
 		return nil
 	}
 	return a.explainCall(ctx, &reading{}, entry)
-}
-
-// reach notes that a run of the program has come to a resource.
-func (a *Analysis) reach(urn string) {
-	if known := a.resources[urn]; known != nil {
-		known.lastChecked = a.current
-	}
 }
 
 // remember keeps what the engine's causes need of a call about a resource that has something to explain.

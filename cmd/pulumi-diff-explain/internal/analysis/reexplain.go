@@ -94,8 +94,9 @@ func (a *Analysis) Reexplain(ctx context.Context, providers Providers) error {
 		}
 	}
 	order, resources = a.byInstance(a.wantsProvider)
-	// The engine itself serves the package "pulumi".
-	isWanted := func(own *instance) bool { return own != nil && own.launch.Name != "pulumi" && own.launch.Name != "" }
+	isWanted := func(own *instance) bool {
+		return own != nil && own.launch.Name != enginePackage && own.launch.Name != ""
+	}
 	for _, own := range order {
 		if isWanted(own) {
 			providers.Expect(a.instances.describe(own).Launch)
@@ -109,6 +110,10 @@ func (a *Analysis) Reexplain(ctx context.Context, providers Providers) error {
 			if own.configure != nil && slices.ContainsFunc(resources[own], a.raisesQuestion) {
 				consultation = providers.Consult(described)
 			}
+		}
+		if consultation == nil && (own == nil || own.schemas == nil) && len(a.instances.upgrades) == 0 && !a.options.Values {
+			// The first reading had all that there is, but for the history.
+			resources[own] = slices.DeleteFunc(resources[own], func(urn string) bool { return !a.past.asked[urn] })
 		}
 		if err := a.replay(ctx, resources[own], consultation); err != nil {
 			return err
@@ -170,9 +175,9 @@ func (a *Analysis) reread(ctx context.Context, r *reading, entry *grpclog.Entry)
 		return a.explainCall(ctx, r, entry)
 	}
 	// The engine's own notes on a resource that is not redone are there already.
-	if urn := entry.Answer().Text("urn"); !r.redone[urn] || a.isWrapped(urn) {
+	urn := entry.Answer().Text("urn")
+	if !r.redone[urn] || a.isWrapped(urn) {
 		return nil
 	}
-	_, err := a.explainRegistration(entry)
-	return err
+	return a.explainRegistration(urn, entry, a.waiting.take(urn))
 }

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"errors"
 	"sync"
 
@@ -10,11 +11,8 @@ import (
 
 // registration is the part of a RegisterResource request that a provider never sees.
 type registration struct {
-	ignoreChanges, replaceOnChanges, secretOutputs, replaceWith []string
-	dependencies                                                map[string]dependency
+	ignoreChanges, replaceOnChanges, secretOutputs []string
 }
-
-type dependency struct{ URNs []string }
 
 var errRegistration = errors.New("this RegisterResource call is not one that Pulumi writes")
 
@@ -22,32 +20,37 @@ var errRegistration = errors.New("this RegisterResource call is not one that Pul
 // without registrations, reaches it.
 const waitingBytes = 64 << 20
 
-// waiting holds the calls from which a registration learns what ignoreChanges did.
+// waiting holds the calls that a registration needs.
 type waiting struct {
 	byURN map[string]earlierCalls
 	bytes int
 }
 
-// earlierCalls is a resource's last Check of an update, which has the inputs after ignoreChanges, and the Read of a
-// refresh, which has them as they were recorded before.
+// earlierCalls is a resource's last Check of an update, which has the inputs after ignoreChanges, the Read of a
+// refresh, which has them as they were recorded before, and its last Diff, or for a provider its first.
 type earlierCalls struct {
-	check, read *grpclog.Entry
-	bytes       int
+	check, read, diff *grpclog.Entry
+	bytes             int
 }
 
 func (w *waiting) keep(urn string, entry *grpclog.Entry) {
 	rpc, _ := entry.ProviderRPC()
-	if isUpdate := rpc == "Check" && len(entry.Fields()["olds"]) > len("{}"); !isUpdate && rpc != "Read" {
+	if isUpdate := rpc == "Check" && len(entry.Fields()["olds"]) > len("{}"); !isUpdate && rpc != "Read" && rpc != "Diff" && rpc != "DiffConfig" {
 		return
 	}
 	calls := w.take(urn)
 	if w.byURN == nil || w.bytes > waitingBytes {
 		*w = waiting{byURN: map[string]earlierCalls{}}
 	}
-	if calls.bytes += entry.Bytes(); rpc == "Read" {
+	switch calls.bytes += entry.Bytes(); rpc {
+	case "Read":
 		calls.read = entry
-	} else {
-		calls.check = entry
+	case "Check":
+		calls.check, calls.diff = entry, nil
+	case "Diff":
+		calls.diff = entry
+	default:
+		calls.diff = cmp.Or(calls.diff, entry)
 	}
 	w.byURN[urn], w.bytes = calls, w.bytes+calls.bytes
 }
@@ -63,11 +66,23 @@ func (a *Analysis) readRegistration(entry *grpclog.Entry) error {
 	a.Seen.Registrations++
 	if !entry.Answered() {
 		a.instances.register(entry)
+		a.transforms.learn(entry)
 		return nil
 	}
-	urn, err := a.explainRegistration(entry)
-	if a.reach(urn); string(entry.Fields()["custom"]) == "true" {
-		a.directory.Learn(urn, entry.Fields().Text("parent"))
+	var urn string
+	if response := entry.Answer(); response == nil || !response.Decode(map[string]any{"urn": &urn}) {
+		return errRegistration
+	}
+	p, calls := a.reach(urn), a.waiting.take(urn)
+	if p.checks == 0 {
+		// It is that of a refresh.
+		calls.diff = nil
+	}
+	a.applyTransforms(p, entry, calls)
+	a.pass(p, entry, calls)
+	err := a.explainRegistration(urn, entry, calls)
+	if p.custom {
+		a.directory.Learn(urn, p.parent)
 	}
 	if a.tape.record(urn, entry); a.options.Compares {
 		a.hold(urn)
@@ -76,27 +91,20 @@ func (a *Analysis) readRegistration(entry *grpclog.Entry) error {
 	return err
 }
 
-func (a *Analysis) explainRegistration(entry *grpclog.Entry) (urn string, err error) {
-	response, isObject := grpclog.Split(entry.Response)
-	if !isObject || !response.Decode(map[string]any{"urn": &urn}) {
-		return "", errRegistration
-	}
-	fields, calls := entry.Fields(), a.waiting.take(urn)
+func (a *Analysis) explainRegistration(urn string, entry *grpclog.Entry, calls earlierCalls) error {
+	fields, response := entry.Fields(), entry.Answer()
 	ignores := calls.check != nil && fields["ignoreChanges"] != nil
 	// In a log of several runs, a secret may be seen before the run that has the note.
 	secret := hasSecret(fields["object"]) || hasSecret(response["object"]) || fields["additionalSecretOutputs"] != nil
-	if fields["deletedWith"] != nil || fields["replaceWith"] != nil {
-		a.resource(urn)
-	}
 	if a.resources[urn] == nil && !ignores && !secret {
-		return urn, nil
+		return nil
 	}
 	var request registration
 	if !fields.Decode(map[string]any{
 		"ignoreChanges": &request.ignoreChanges, "replaceOnChanges": &request.replaceOnChanges,
-		"additionalSecretOutputs": &request.secretOutputs, "propertyDependencies": &request.dependencies, "replaceWith": &request.replaceWith,
+		"additionalSecretOutputs": &request.secretOutputs,
 	}) {
-		return urn, errRegistration
+		return errRegistration
 	}
 	var decoder evidence.Decoder
 	program := sync.OnceValue(func() *evidence.Value { return decoder.Decode(a.bags.Decode(fields["object"])) })
@@ -112,12 +120,10 @@ func (a *Analysis) explainRegistration(entry *grpclog.Entry) (urn string, err er
 		a.markSecrets(urn, fields["object"], response["object"])
 	}
 	if known := a.resources[urn]; known != nil {
-		known.dependencies, known.replaceOnChanges = request.dependencies, evidence.ParsePatterns(request.replaceOnChanges)
-		known.options = optionsIn(fields)
-		known.replacedWith = append([]string{fields.Text("deletedWith")}, request.replaceWith...)
+		known.replaceOnChanges = evidence.ParsePatterns(request.replaceOnChanges)
 		if known.hasKeys {
 			a.marksOf(urn).Show(program())
 		}
 	}
-	return urn, nil
+	return nil
 }

@@ -40,11 +40,11 @@ func (a *Analysis) markSecrets(urn string, bags ...json.RawMessage) {
 	}
 }
 
-// inDoubt reports whether a resource may have secrets that nothing read has shown. Only events have the marks of
-// the recorded inputs and state. Calls with no registration near them, and no refresh, are an import, which has
+// inDoubt reports whether a resource may have secrets that nothing read has shown. Only events and state have the marks of
+// the recorded inputs and outputs. Calls with no registration near them, and no refresh, are an import, which has
 // no past, or an excerpt, which shows as much as the wrap sees.
 func (a *Analysis) inDoubt(r *resource) bool {
-	return !r.inEvents && (a.Seen.Registrations > 0 || r.refreshed)
+	return !r.hasMarks && (a.Seen.Registrations > 0 || r.refreshed)
 }
 
 // revise cuts every path at the secrets of its resource, and fits the fixes to what the engine's side has added.

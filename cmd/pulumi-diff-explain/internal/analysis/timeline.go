@@ -15,9 +15,6 @@ import (
 	"github.com/diffexplain/diffexplain/internal/urns"
 )
 
-// longestCall tells a duration from what the log has for a call whose start it did not note.
-const longestCall = 30 * 24 * time.Hour
-
 // timeline holds what the spans of the providers' calls need, and no value. A nil *timeline holds nothing.
 type timeline struct {
 	calls map[int]*timedCall
@@ -45,12 +42,9 @@ func (t *timeline) add(entry *grpclog.Entry, wrapped bool) {
 	if err := entry.Failure(); err != nil {
 		call.Err = status.Error(status.Code(err), "")
 	}
-	if call.End, _ = time.Parse(time.RFC3339Nano, entry.Timestamp); call.End.IsZero() {
-		call.End = time.Now()
-	}
-	if call.Start = call.End; entry.Duration > 0 && entry.Duration < float64(longestCall) {
-		call.Start = call.End.Add(-time.Duration(entry.Duration))
-	}
+	written, _ := time.Parse(time.RFC3339Nano, entry.Timestamp) // Older CLIs give no time.
+	call.End = cmp.Or(written, time.Now())
+	call.Start = cmp.Or(entry.StartTime(), call.End)
 	if answer := (&pulumirpc.DiffResponse{}); (rpc == "Diff" || rpc == "DiffConfig") && grpclog.Exactly(entry.Response, answer) == nil {
 		call.Answer = answer
 	}

@@ -21,7 +21,10 @@ type turnover struct {
 // passing is a resource that comes or goes.
 type passing struct {
 	urn, provider string
-	inputs        json.RawMessage
+	run           *run
+	// isComponent is set for a component or a provider that goes, which has nothing of its own in the cloud.
+	isComponent bool
+	inputs      json.RawMessage
 	// isPlanned is set when only a preview has it, and byStep when an event has.
 	isPlanned, byStep bool
 	// likeness has a hash for each input that the program chose, and unknown names those that are not known yet.
@@ -35,7 +38,7 @@ func (a *Analysis) readCreate(urn string, entry *grpclog.Entry) {
 		delete(a.turnover.deleted, urn)
 		r.deleted = false
 	} else if r.answer == nil && a.turnover.bytes < turnoverBytes {
-		a.turnover.created[urn] = &passing{urn: urn, inputs: entry.Fields()["properties"], isPlanned: string(entry.Fields()["preview"]) == "true"}
+		a.turnover.created[urn] = &passing{urn: urn, run: a.runs.of(urn, entry.Number), inputs: entry.Fields()["properties"], isPlanned: string(entry.Fields()["preview"]) == "true"}
 		a.turnover.bytes += entry.Bytes()
 	}
 }
@@ -45,35 +48,57 @@ func (a *Analysis) readDelete(urn string, entry *grpclog.Entry) {
 	// A replacement may fail between its delete and its create.
 	if isReplaced := r.isReplacedByAnswer() || r.created && r.createdID != entry.Fields().Text("id"); !isReplaced && len(entry.Errors) == 0 {
 		delete(a.turnover.created, urn)
-		r.deleted, a.turnover.deleted[urn] = true, &passing{urn: urn, inputs: entry.Fields()["oldInputs"]}
+		during := a.runs.last(urns.StackOf(urn))
+		// No update deletes what its program declares, so a destroy has begun.
+		if during == nil || during.hasProgram && (!during.deploys || during.passages[urn] != nil) {
+			during = a.beginRun(urns.StackOf(urn))
+		}
+		during.deploys = true
+		r.deleted, a.turnover.deleted[urn] = true, &passing{urn: urn, run: during, inputs: entry.Fields()["oldInputs"]}
 		a.directory.Learn(urn, "")
 	}
 }
 
+// isImplicit is true of the resources that no program declares.
+func isImplicit(urn string) bool { return urns.IsStack(urn) || urns.IsProvider(urn) && isDefault(urn) }
+
 // readTurnover takes a step's word over the calls', which a preview does not make for a delete.
-func (a *Analysis) readTurnover(s *step, oldInputs, newInputs json.RawMessage, isPreview bool) {
+func (a *Analysis) readTurnover(during *run, s *step, oldInputs, newInputs json.RawMessage, isPreview bool) {
 	if changes := s.Op == "create" || s.Op == "update" || s.replaces(); changes && isPreview && s.New != nil && s.New.Custom {
 		a.unknownOutputs[s.URN] = true
 	}
 	switch {
-	case urns.IsProvider(s.URN):
-	case s.Op == "create" && s.New != nil && s.New.Custom:
-		a.turnover.created[s.URN] = &passing{urn: s.URN, provider: providerURN(s.New.Provider), inputs: newInputs, isPlanned: isPreview}
-		a.directory.Learn(s.URN, s.New.Parent)
-	case s.Op == "delete" && s.Old != nil && s.Old.Custom:
+	case isImplicit(s.URN):
+	case s.Op == "create" && s.New != nil:
+		a.turnover.created[s.URN] = &passing{urn: s.URN, run: during, provider: providerURN(s.New.Provider), inputs: newInputs, isPlanned: isPreview}
+		if s.New.Custom {
+			a.directory.Learn(s.URN, s.New.Parent)
+		}
+	case s.Op == "delete" && s.Old != nil:
 		a.resource(s.URN).step = s
-		a.turnover.deleted[s.URN] = &passing{urn: s.URN, provider: providerURN(s.Old.Provider), inputs: oldInputs, byStep: true}
+		delete(a.turnover.created, s.URN)
+		a.turnover.deleted[s.URN] = &passing{
+			urn: s.URN, run: during, provider: providerURN(s.Old.Provider), inputs: oldInputs, isComponent: !s.Old.Custom || urns.IsProvider(s.URN), byStep: true,
+		}
 		a.directory.Learn(s.URN, s.Old.Parent)
 	case s.Op == "delete-replaced":
 		if p := a.turnover.deleted[s.URN]; p != nil && !p.byStep {
 			delete(a.turnover.deleted, s.URN)
 		}
 		r := a.resource(s.URN)
-		a.turnover.outdated[s.URN] = s.Old != nil && s.Old.Custom
+		a.turnover.outdated[s.URN] = s.Old != nil && s.Old.Custom && !urns.IsProvider(s.URN)
 		r.deletedFirst = r.step == nil || !r.step.replaces()
 	case s.replaces():
 		delete(a.turnover.created, s.URN)
 	}
+}
+
+// inputsOf returns those that a resource is created with, or nil.
+func (t *turnover) inputsOf(urn string) json.RawMessage {
+	if p := t.created[urn]; p != nil {
+		return p.inputs
+	}
+	return nil
 }
 
 func (a *Analysis) isRetained(urn string) bool {
@@ -83,7 +108,7 @@ func (a *Analysis) isRetained(urn string) bool {
 
 // fateOf says what Pulumi does to a resource that it deletes.
 func (a *Analysis) fateOf(urn, name string) string {
-	if a.isRetained(urn) {
+	if p := a.turnover.deleted[urn]; a.isRetained(urn) || p != nil && p.isComponent {
 		return "drops " + name + " from state"
 	}
 	return "deletes " + name + " with what it holds"

@@ -8,6 +8,7 @@ import (
 	"io"
 	"iter"
 	"strings"
+	"time"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc/codes"
@@ -41,7 +42,8 @@ type Entry struct {
 	// Number is for the reader to count entries with, over all its files.
 	Number int `json:"-"`
 
-	request Object
+	request, response Object
+	urn               string
 }
 
 // Entries yields a log's entries and, if it does not end properly, an [*Error] last.
@@ -62,6 +64,18 @@ func (e *Entry) Started() bool {
 	return e.Progress == "request_started" || e.Progress == "" && !e.Answered() && len(e.Errors) == 0
 }
 
+// StartTime is when the call began, or the zero time if the log does not say.
+func (e *Entry) StartTime() time.Time {
+	written, err := time.Parse(time.RFC3339Nano, e.Timestamp)
+	if err != nil || e.Duration < 0 || e.Duration > float64(longestCall) {
+		return written
+	}
+	return written.Add(-time.Duration(e.Duration))
+}
+
+// longestCall tells a duration from what the log has for a call whose start it did not note.
+const longestCall = 30 * 24 * time.Hour
+
 // Answered reports whether the entry has a response.
 func (e *Entry) Answered() bool { return len(e.Response) > 0 && string(e.Response) != "null" }
 
@@ -78,12 +92,19 @@ func (e *Entry) Fields() Object {
 
 // Answer returns the response's fields, or none if it is no object.
 func (e *Entry) Answer() Object {
-	response, _ := Split(e.Response)
-	return response
+	if e.response == nil {
+		e.response, _ = Split(e.Response)
+	}
+	return e.response
 }
 
 // URN returns the resource that the request names, or "".
-func (e *Entry) URN() string { return e.Fields().Text("urn") }
+func (e *Entry) URN() string {
+	if e.urn == "" {
+		e.urn = e.Fields().Text("urn")
+	}
+	return e.urn
+}
 
 // ProviderRPC returns the short name of a call to a resource provider.
 func (e *Entry) ProviderRPC() (string, bool) {

@@ -145,6 +145,8 @@ func (o Object) Decode(targets map[string]any) bool {
 
 // Text returns a member that is a string, or "".
 func (o Object) Text(name string) (text string) {
-	o.Decode(map[string]any{name: &text})
+	if value := o[name]; value != nil {
+		_ = fastJSON.Unmarshal(value, &text) // Any other type leaves it empty.
+	}
 	return text
 }

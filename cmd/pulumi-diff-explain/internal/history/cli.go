@@ -44,14 +44,16 @@ func (c CLI) entries(ctx context.Context) iter.Seq2[entry, error] {
 }
 
 // checkpoint asks Pulumi Cloud, the one backend that numbers its operations.
-func (c CLI) checkpoint(ctx context.Context, e entry) (checkpoint, error) {
+func (c CLI) checkpoint(ctx context.Context, e entry) (State, error) {
 	if e.Version == 0 {
 		return nil, errDoesNotTell
 	}
 	return c.export(ctx, "--version", strconv.Itoa(e.Version))
 }
 
-func (c CLI) export(ctx context.Context, flags ...string) (checkpoint, error) {
+func (c CLI) current(ctx context.Context) (State, error) { return c.export(ctx) }
+
+func (c CLI) export(ctx context.Context, flags ...string) (State, error) {
 	var exported struct{ Deployment deployment }
 	err := c.json(ctx, &exported, append([]string{"export"}, flags...)...)
 	return exported.Deployment.byURN(), err

@@ -19,6 +19,8 @@ import (
 type folder struct {
 	// files has the entries, newest first.
 	files []string
+	// state is the file of its present state.
+	state string
 }
 
 // Folder returns the history of a stack in a file:// backend, in the layout with projects or the older one without.
@@ -38,12 +40,19 @@ func Folder(backendURL, dir, project, stack string) Backend {
 	} else if !filepath.IsAbs(root) {
 		root = filepath.Join(dir, root)
 	}
-	path := filepath.Join(root, ".pulumi", "history", project, stack)
-	if _, err := os.Stat(path); err != nil {
-		path = filepath.Join(root, ".pulumi", "history", stack)
-	}
-	listed, _ := os.ReadDir(path) // What cannot be listed is left to Pulumi.
 	var f folder
+	var path string
+	for _, name := range []string{stack, filepath.Join(project, stack)} {
+		for _, extension := range []string{".json.gz", ".json"} {
+			if state := filepath.Join(root, ".pulumi", "stacks", name+extension); exists(state) {
+				f.state, path = state, filepath.Join(root, ".pulumi", "history", name)
+			}
+		}
+	}
+	if f.state == "" {
+		return nil
+	}
+	listed, _ := os.ReadDir(path) // A new stack has no history.
 	// The names have the time in them.
 	for _, file := range slices.Backward(listed) {
 		switch name := file.Name(); {
@@ -53,10 +62,18 @@ func Folder(backendURL, dir, project, stack string) Backend {
 			f.files = append(f.files, filepath.Join(path, name))
 		}
 	}
-	if len(f.files) == 0 {
-		return nil
-	}
 	return f
+}
+
+// IsFolder reports whether a backend is read without starting a program.
+func IsFolder(backend Backend) bool {
+	_, isFolder := backend.(folder)
+	return isFolder
+}
+
+func exists(file string) bool {
+	_, err := os.Stat(file)
+	return err == nil
 }
 
 func (f folder) entries(context.Context) iter.Seq2[entry, error] {
@@ -76,10 +93,16 @@ func (f folder) entries(context.Context) iter.Seq2[entry, error] {
 	}
 }
 
-func (folder) checkpoint(_ context.Context, e entry) (checkpoint, error) {
-	var saved struct{ Checkpoint struct{ Latest *deployment } }
+func (folder) checkpoint(_ context.Context, e entry) (State, error) {
 	end := strings.LastIndex(e.file, ".history.")
-	if readJSON(e.file[:end]+".checkpoint."+e.file[end+len(".history."):], &saved) != nil || saved.Checkpoint.Latest == nil {
+	return readState(e.file[:end] + ".checkpoint." + e.file[end+len(".history."):])
+}
+
+func (f folder) current(context.Context) (State, error) { return readState(f.state) }
+
+func readState(file string) (State, error) {
+	var saved struct{ Checkpoint *struct{ Latest deployment } }
+	if readJSON(file, &saved) != nil || saved.Checkpoint == nil {
 		return nil, errDoesNotTell
 	}
 	return saved.Checkpoint.Latest.byURN(), nil

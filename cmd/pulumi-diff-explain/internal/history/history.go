@@ -16,14 +16,15 @@ import (
 type Backend interface {
 	// entries yields the operations, newest first.
 	entries(ctx context.Context) iter.Seq2[entry, error]
-	checkpoint(ctx context.Context, e entry) (checkpoint, error)
+	checkpoint(ctx context.Context, e entry) (State, error)
+	current(ctx context.Context) (State, error)
 }
 
 // Run is the run that is being explained.
 type Run struct {
 	Start time.Time
-	// Deployed is set when it was more than a preview, and so has an entry of its own.
-	Deployed bool
+	// Deployments counts the updates and destroys from this run on, its own included. Each has an entry.
+	Deployments int
 }
 
 // entry is one operation, as `pulumi stack history --json` has it.
@@ -39,6 +40,7 @@ type entry struct {
 // The kinds of entry that matter.
 const (
 	update         = "update"
+	destroy        = "destroy"
 	refresh        = "refresh"
 	resourceImport = "resource-import"
 	stackImport    = "import"
@@ -74,8 +76,8 @@ func Read(ctx context.Context, backend Backend, run Run) (func(urn string) *evid
 	if len(entries) == 0 || slices.ContainsFunc(entries, is(stackImport)) || slices.ContainsFunc(entries[:since], is(update)) {
 		return nil, errDoesNotTell
 	}
-	newest := func(kind string) func() (checkpoint, error) {
-		return sync.OnceValues(func() (checkpoint, error) {
+	newest := func(kind string) func() (State, error) {
+		return sync.OnceValues(func() (State, error) {
 			if i := slices.IndexFunc(entries, is(kind)); i >= 0 {
 				return backend.checkpoint(ctx, entries[i])
 			}
@@ -93,7 +95,7 @@ func is(kind string) func(entry) bool { return func(e entry) bool { return e.Kin
 
 // past is the operations since the last whole up. Their checkpoints are read when they are first needed.
 type past struct {
-	lastUp, lastImport     func() (checkpoint, error)
+	lastUp, lastImport     func() (State, error)
 	overwritten, refreshed bool
 	known                  map[string]*evidence.History
 }
@@ -135,13 +137,15 @@ func (p past) lookUp(urn string) *evidence.History {
 // sinceLastWholeUp returns the entries before the run, newest first, back to and with that up.
 func sinceLastWholeUp(ctx context.Context, backend Backend, run Run) (entries []entry, err error) {
 	// Times are in whole seconds, and perhaps by a server's clock, so they alone cannot tell the run's own entry.
-	isOwn := run.Deployed
+	later := run.Deployments
 	for e, err := range backend.entries(ctx) {
 		if err != nil {
 			return nil, err
 		}
-		if isOwn || e.StartTime.After(run.Start) {
-			isOwn = false
+		if later > 0 || e.StartTime.After(run.Start) {
+			if e.Kind == update || e.Kind == destroy {
+				later--
+			}
 		} else if entries = append(entries, e); e.isWholeUp() {
 			break
 		}

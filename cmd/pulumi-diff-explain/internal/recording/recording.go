@@ -45,7 +45,7 @@ func Scratch(folder string) (File, error) {
 
 // Recording is the private files of one run.
 type Recording struct {
-	// Log is consumed while it grows. Pulumi empties Events between a preview and its update, so that is read afterwards.
+	// Log is consumed while it grows. Pulumi empties Events at the start of each operation.
 	Log, Events File
 	storage     storage
 	ended       chan struct{}

@@ -66,8 +66,11 @@ func (d Document) closing() (sentences []string) {
 	case d.WithoutEvents && d.Incomplete == "":
 		sentences = append(sentences, "There is no event log, so the engine's own errors, replacements, changed options and planned deletes go unseen.")
 	}
-	if sentences = append(sentences, d.Remarks...); slices.ContainsFunc(d.Lines, hidesKeys) {
+	if sentences = append(sentences, d.Remarks...); d.anEditSays(evidence.ValuesWouldTell) {
 		sentences = append(sentences, "For an edited JSON or YAML string, "+evidence.ValuesWouldTell)
+	}
+	if d.anEditSays(evidence.TryTwice) {
+		sentences = append(sentences, evidence.TryTwice)
 	}
 	if lacksPlans(d.Lines) {
 		sentences = append(sentences, wrapHint)
@@ -75,7 +78,7 @@ func (d Document) closing() (sentences []string) {
 	return sentences
 }
 
-// hidesKeys is true of a plain edit of a document, whose one line has no room to say so.
-func hidesKeys(line *report.Line) bool {
-	return (&finding{Line: line}).isEdit() && strings.Contains(line.Message, evidence.ValuesWouldTell)
+// anEditSays looks for a sentence for which a plain edit's one line has no room.
+func (d Document) anEditSays(sentence string) bool {
+	return slices.ContainsFunc(d.Lines, func(line *report.Line) bool { return line.IsPlainEdit() && strings.Contains(line.Message, sentence) })
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/plaintext"
 	"github.com/diffexplain/diffexplain/internal/report"
+	"github.com/diffexplain/diffexplain/internal/urns"
 )
 
 // listed is how many paths a finding names before it counts the rest.
@@ -134,14 +135,10 @@ func withoutRetold(lines []*report.Line) []*report.Line {
 
 func (f *finding) code() string { return strings.TrimSuffix(string(f.Cause)+"/"+f.Detail, "/") }
 
-// isEdit reports whether this is a plain edit, which takes one line.
-func (f *finding) isEdit() bool {
-	return f.Cause == explain.InputChanged && f.Detail == "" && f.Role == explain.RoleRoot && f.Certainty != explain.Inferred && f.Fix == "" && f.Against == ""
-}
-
 // needsNoAction is true of an update that the user asked for, and of what Pulumi only records.
 func (f *finding) needsNoAction() bool {
-	asked := f.isEdit() && f.Recurs == explain.RecursNo || f.Cause == explain.InputUnknown || f.RPC == "DiffConfig"
+	isEdit := f.IsPlainEdit() || f.Cause == explain.InputChanged && f.Detail == evidence.FileDetail
+	asked := isEdit && f.Recurs == explain.RecursNo || f.Cause == explain.InputUnknown || f.RPC == "DiffConfig"
 	return asked && f.Effect == explain.EffectUpdate || f.Standing || f.Effect == explain.EffectNone && (f.Cause == explain.OptionChanged || f.RPC == "DiffConfig")
 }
 
@@ -158,7 +155,7 @@ var effectWords = map[explain.Effect]string{
 // outcome is the effect and what else the reader should know at a glance.
 func (f *finding) outcome() string {
 	words := []string{effectWords[f.Effect]}
-	if f.isEdit() {
+	if f.IsPlainEdit() {
 		return f.editOutcome()
 	}
 	if f.Operation == explain.OperationRefresh || f.Operation == explain.OperationImport {
@@ -206,14 +203,16 @@ func (f *finding) sentence() string {
 	switch {
 	case f.Certainty == explain.Inferred:
 		return "Probably: " + f.Message
-	case !f.isEdit():
+	case !f.IsPlainEdit():
 		return f.Message
 	case strings.Contains(f.Message, evidence.OtherVersion):
+	case strings.Contains(f.Message, evidence.TransformHasAHand):
+		return evidence.TransformHasAHand
 	case f.Effect == explain.EffectUpdate || strings.Contains(f.Message, evidence.NotInPlace):
 		return ""
 	}
 	_, rest, _ := strings.Cut(f.Message, ". ")
-	return strings.TrimSpace(strings.NewReplacer(evidence.MayBeNoEdit, "", evidence.ValuesWouldTell, "", evidence.NotInPlace, "").Replace(rest))
+	return strings.TrimSpace(strings.NewReplacer(evidence.MayBeNoEdit, "", evidence.ValuesWouldTell, "", evidence.NotInPlace, "", evidence.TryTwice, "").Replace(rest))
 }
 
 const wrapHint = "Some notes are uncertain for lack of Terraform's plan. A provider built with the diffexplain wrap " +
@@ -222,6 +221,6 @@ const wrapHint = "Some notes are uncertain for lack of Terraform's plan. A provi
 func lacksPlans(lines []*report.Line) bool {
 	return slices.ContainsFunc(lines, func(line *report.Line) bool {
 		unsure := line.Certainty == explain.Inferred || line.Cause == explain.Unexplained && line.Effect != explain.EffectError
-		return unsure && (line.Evidence == explain.EvidenceWire || line.Evidence == explain.EvidenceSchema)
+		return unsure && !urns.IsDynamic(line.URN) && (line.Evidence == explain.EvidenceWire || line.Evidence == explain.EvidenceSchema)
 	})
 }

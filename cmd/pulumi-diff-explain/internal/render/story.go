@@ -199,7 +199,7 @@ func (s *section) heading(quote quoter) string {
 // isBrief reports whether the section is one plain edit, which shares its heading's line.
 func (s *section) isBrief() bool {
 	f := s.findings[0]
-	return len(s.findings) == 1 && len(s.subjects) == 1 && f.isEdit() && f.Values == nil
+	return len(s.findings) == 1 && len(s.subjects) == 1 && f.IsPlainEdit() && f.Values == nil
 }
 
 // origin names a knock-on's root, or is empty.

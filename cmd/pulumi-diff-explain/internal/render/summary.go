@@ -129,7 +129,7 @@ func (s story) row(section *section, findings []*finding, quote quoter) string {
 		text = names + " " + code + ", unless it is declared inside an apply"
 	case f.Cause == explain.SharedOwnership:
 		text = names + ": " + f.what(namesInRow, quote) + " " + code + " with " + quote(s.names(f.CausedByURN))
-	case f.isEdit() && f.Recurs == explain.RecursNo:
+	case f.IsPlainEdit() && f.Recurs == explain.RecursNo:
 		text = names + ": your edit of " + f.what(namesInRow, quote)
 	case len(f.paths.items) == 0:
 		text = names + " " + code

@@ -91,7 +91,7 @@ func (t terminal) finding(s *section, f *finding) {
 	if origin := t.origin(f, plaintext.Line); origin != "" {
 		title += "; follows from " + origin
 	}
-	if len(f.with.items) > 0 && !f.isEdit() {
+	if len(f.with.items) > 0 && !f.IsPlainEdit() {
 		title += t.style(faint, "; also "+plaintext.List(f.with.items, namesInRow, plaintext.Line))
 	}
 	if s.isBrief() {

@@ -1,0 +1,50 @@
+package analysis
+
+import (
+	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/lineage"
+	"github.com/diffexplain/diffexplain/internal/urns"
+)
+
+const leftOut = "--target or --exclude leaves it out of this run."
+
+// mayHaveTargets is false for a refresh or a destroy that runs the program, which checks no resource either. No log
+// has the flags themselves.
+func (r *run) mayHaveTargets() bool {
+	readsOrDeletes := false
+	for _, p := range r.passages {
+		if p.checks > 0 && !urns.IsProvider(p.urn) {
+			return r.hasProgram
+		}
+		readsOrDeletes = readsOrDeletes || p.entry > 0 && (p.refreshed || p.op == "delete")
+	}
+	return r.hasProgram && !readsOrDeletes
+}
+
+func (a *Analysis) explainUntargeted(p *passage) {
+	tell := func(path evidence.Path, message string) {
+		line := a.pathNote(p, path, explain.NotTargeted, explain.EffectNone, message+leftOut)
+		line.Fix, line.Recurs = "To apply it, target this resource too, or run without those flags.", explain.RecursUnknown
+		a.add(line)
+	}
+	if !p.hasNoProvider() && p.id == "" && p.op != "create" {
+		tell(nil, "This resource is new, and is not created: ")
+	} else if p.op == "same" && p.recorded != nil {
+		a.editsOf(p, func(n *lineage.Node) {
+			if p.hasNoProvider() || !mayBeChecksDoing(n) {
+				tell(n.Path(), "Your program's value differs from the recorded one, but the resource is not updated: ")
+			}
+		})
+	}
+}
+
+// mayBeChecksDoing reports whether Check, which made the recorded inputs, might have made that difference. It adds
+// defaults and names, which only the SDKv2 bridge lists, and converts values.
+func mayBeChecksDoing(n *lineage.Node) bool {
+	if !n.Lead().IsNull() {
+		return n.Aspect == lineage.Content && evidence.Survives(n.Lead(), n.Base(), n.Schema)
+	}
+	mayBeDefault := n.Step.IsKey() && !n.Parent.Base().ListsDefaults() && (n.IsTop() || n.IsField())
+	return n.Base().IsEmpty() || n.Base().IsDefault() || mayBeDefault
+}

@@ -1,0 +1,152 @@
+package analysis
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/report"
+	"github.com/diffexplain/diffexplain/internal/urns"
+)
+
+// passageBytes bounds the values that are kept of the resources that change. Later ones are not followed to their origin.
+const passageBytes = 256 << 20
+
+// passage is what one run did with a resource.
+type passage struct {
+	run                   *run
+	urn, parent, provider string
+	// id is the one that it had, if a Diff shows that, and newID the one that it has now, if that is known.
+	id, newID string
+	// entry is the number of its registration, or 0 if the program did not get that far.
+	entry  int
+	custom bool
+	// isLookup is set for a resource that the program only reads, such as a reference to another stack.
+	isLookup bool
+	// checks counts the provider's Checks. The engine makes a second one for a replacement.
+	checks                   int
+	diffed, refreshed, fails bool
+	// isQuiet is set if nothing was to be explained by the time that it was registered.
+	isQuiet bool
+	options options
+	// op is that of its step, where that is known.
+	op string
+	stages
+	transform transformation
+}
+
+// stages is a passage's property bags. They are kept only where there may be something to explain.
+type stages struct {
+	// program is the inputs as transforms left them, unchecked those that went to Check, and checked those that went to Diff.
+	program, unchecked, checked json.RawMessage
+	// recorded is the inputs that state had.
+	recorded json.RawMessage
+	// before and after are the outputs.
+	before, after json.RawMessage
+	dependencies  json.RawMessage
+	// again is unchecked as a second preview had it.
+	again json.RawMessage
+}
+
+func (r *run) passage(urn string) *passage {
+	if r.passages[urn] == nil {
+		r.passages[urn] = &passage{run: r, urn: urn}
+	}
+	return r.passages[urn]
+}
+
+// reach notes that a run of the program has come to a resource.
+func (a *Analysis) reach(urn string) *passage { return a.openRun(urns.StackOf(urn)).passage(urn) }
+
+// passageAt returns the passage that an entry about a resource is part of, or an empty one. Entry 0 gives the last.
+func (a *Analysis) passageAt(urn string, entry int) *passage {
+	if r := a.runs.of(urn, entry); r != nil && r.passages[urn] != nil {
+		return r.passages[urn]
+	}
+	return &passage{run: &run{}, urn: urn}
+}
+
+func (a *Analysis) linesByPassage() map[*passage][]*report.Line {
+	byPassage := map[*passage][]*report.Line{}
+	for _, line := range a.lines {
+		if p := a.passageAt(line.URN, line.Entry); p.entry > 0 {
+			byPassage[p] = append(byPassage[p], line)
+		}
+	}
+	return byPassage
+}
+
+// hasNoProvider is true of a component, and of what the engine itself serves.
+func (p *passage) hasNoProvider() bool { return !p.custom || urns.Package(p.urn) == enginePackage }
+
+const enginePackage = "pulumi"
+
+// pass completes a passage from its registration.
+func (a *Analysis) pass(p *passage, entry *grpclog.Entry, calls earlierCalls) {
+	request, response := entry.Fields(), entry.Answer()
+	p.entry, p.newID, p.parent, p.provider = entry.Number, response.Text("id"), request.Text("parent"), request.Text("provider")
+	p.custom, p.options, p.fails = string(request["custom"]) == "true", optionsIn(request), response["result"] != nil
+	p.diffed, p.refreshed = calls.diff != nil, calls.read != nil
+	if p.id = p.newID; p.diffed {
+		p.id = cmp.Or(calls.diff.Fields().Text("id"), p.id)
+	}
+	drifted := p.refreshed && !bytes.Equal(calls.read.Fields()["properties"], calls.read.Answer()["properties"])
+	if isUnasked := p.checks == 0 && !urns.IsStack(p.urn); isUnasked || p.transform.overwritten != nil {
+		// Its notes come only at the end, when it is too late to gather its secrets.
+		a.resource(p.urn).hasKeys = true
+	}
+	p.isQuiet = a.resources[p.urn] == nil
+	// The provider of a remote component has registered it already, with the inputs that state records.
+	if p.isQuiet && !drifted && !urns.IsProvider(p.urn) || string(request["remote"]) == "true" || a.passageBytes > passageBytes {
+		return
+	}
+	a.passageBytes += entry.Bytes() + calls.bytes
+	p.program, p.unchecked, p.after, p.dependencies = request["object"], request["object"], response["object"], request["propertyDependencies"]
+	if calls.check != nil {
+		p.unchecked = calls.check.Fields()["news"]
+	}
+	if p.diffed {
+		p.checked, p.recorded, p.before = calls.diff.Fields()["news"], calls.diff.Fields()["oldInputs"], calls.diff.Fields()["olds"]
+	}
+	if drifted {
+		p.before = calls.read.Fields()["properties"]
+	}
+}
+
+func (a *Analysis) readLookup(entry *grpclog.Entry) {
+	urn := entry.Answer().Text("urn")
+	if urn == "" {
+		return
+	}
+	p := a.reach(urn)
+	p.entry, p.id, p.parent, p.custom, p.isLookup = entry.Number, entry.Fields().Text("id"), entry.Fields().Text("parent"), true, true
+	if p.newID = p.id; a.passageBytes <= passageBytes {
+		p.after, a.passageBytes = entry.Answer()["properties"], a.passageBytes+entry.Bytes()
+	}
+}
+
+// decode returns nil for a bag that is missing or too large.
+func (a *Analysis) decode(bag json.RawMessage) *evidence.Value {
+	value, _ := a.decodeMasked(bag)
+	return value
+}
+
+// decodeMasked also returns where the secrets are. In events and in state they have no value.
+func (a *Analysis) decodeMasked(bag json.RawMessage) (*evidence.Value, *evidence.PathSet) {
+	var decoder evidence.Decoder
+	if value := decoder.Decode(a.bags.Decode(bag)); !decoder.TooLarge {
+		return value, evidence.NewPathSet(decoder.Secrets...)
+	}
+	return nil, nil
+}
+
+func firstBag(bags ...json.RawMessage) json.RawMessage {
+	for _, bag := range bags {
+		if bag != nil {
+			return bag
+		}
+	}
+	return nil
+}

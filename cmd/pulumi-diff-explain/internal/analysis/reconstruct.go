@@ -1,0 +1,166 @@
+package analysis
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/history"
+	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/lineage"
+	"github.com/diffexplain/diffexplain/internal/urns"
+)
+
+// The Automation API keeps a preview's events to itself, and so does a script that names its own event log. The steps
+// of such a run are worked out from its calls and the state that it started from.
+
+// lacksEvents reports whether a run's events may not be all. Runs at one time empty each other's file.
+func (a *Analysis) lacksEvents(r *run) bool {
+	isWhole := r.hasSteps && (a.options.IsOneCommand || r.eventsEnded && !r.overlaps)
+	return r.hasProgram && !isWhole && a.runs.updateAfter(r) == nil
+}
+
+// LacksSteps reports whether neither events nor state have shown what the engine did in some run.
+func (a *Analysis) LacksSteps() bool {
+	lacks, hasAny := false, a.Seen.Events > 0
+	for _, r := range a.runs.inOrder() {
+		lacks, hasAny = lacks || r.hasProgram && !r.hasSteps && a.runs.updateAfter(r) == nil, hasAny || r.hasSteps
+	}
+	return lacks || !hasAny && a.Seen.Calls > 0
+}
+
+// startsFromItsState reports whether the state that was read has each resource that the run diffed.
+func (r *run) startsFromItsState() bool {
+	byID := r.stateByID()
+	for _, p := range r.passages {
+		if p.diffed && !p.options.imports && !urns.IsProvider(p.urn) && r.state[p.urn].ID != p.id && byID[identity{urns.Type(p.urn), p.id}] == "" {
+			return false
+		}
+	}
+	return r.state != nil
+}
+
+type identity struct{ token, id string }
+
+// stateByID finds what the program does not declare under its recorded URN, as it may under an alias.
+func (r *run) stateByID() map[identity]string {
+	byID := map[identity]string{}
+	for urn, recorded := range r.state {
+		if r.passages[urn] == nil {
+			byID[identity{urns.Type(urn), recorded.ID}] = urn
+		}
+	}
+	return byID
+}
+
+func stepStateOf(r history.Resource) *stepState {
+	return &stepState{r.Custom, r.Protect, r.RetainOnDelete, r.Taint, r.External, r.Provider, r.Parent, r.InitErrors}
+}
+
+func (a *Analysis) reconstructSteps(r *run) {
+	byID, claimed, aliased := r.stateByID(), map[string]bool{}, map[string]bool{}
+	unknownSettings, gravest := a.unknownSettings(r), gravestOf(a.lines)
+	// Only a resource that was passed over shows that the run has targets.
+	hasTargets := slices.ContainsFunc(r.inOrder(), func(p *passage) bool {
+		return p.checks == 0 && !p.hasNoProvider() && !p.isLookup && !urns.IsProvider(p.urn) && unknownSettings[providerURN(p.provider)] == ""
+	})
+	for _, p := range r.inOrder() {
+		old, exists := r.state[p.urn]
+		// A resource under an alias is known by its ID. A component has none, and goes by its type.
+		if aliased[p.urn] = p.options.hasAliases || aliased[p.parent]; !exists && (p.diffed || p.checks == 0 && (p.custom || aliased[p.urn])) {
+			old, exists = r.state[byID[identity{urns.Type(p.urn), p.id}]]
+		}
+		if claimed[old.URN] = true; p.op != "" {
+			continue
+		}
+		s := &step{Op: "create", URN: p.urn, New: &stepState{
+			Custom: p.custom, Protect: p.options.protect, RetainOnDelete: p.options.retain, External: p.isLookup, Provider: cmp.Or(p.provider, old.Provider), Parent: p.parent,
+		}}
+		switch {
+		case exists:
+			s.Old = stepStateOf(old)
+			// A default provider that is replaced has no new ID in any call.
+			if provider := gravest[providerURN(old.Provider)]; provider != nil && provider.Effect == explain.EffectReplace && p.provider == "" {
+				s.New.Provider = providerURN(old.Provider) + "::"
+			}
+			a.markStep(p.urn, old.Inputs, old.Outputs)
+			a.decideStep(s, p, old, hasTargets, unknownSettings[providerURN(p.provider)] != "")
+		case p.isLookup || p.options.imports:
+			s.Op = "read"
+		case p.checks == 0 && p.custom && unknownSettings[providerURN(p.provider)] == "":
+			s.Op = "same"
+		}
+		a.takeStep(r, s, [2]json.RawMessage{old.Inputs, old.Outputs}, firstBag(a.turnover.inputsOf(p.urn), p.program), !r.deploys)
+	}
+	r.hasSteps = true
+	for _, urn := range slices.Sorted(maps.Keys(r.state)) {
+		old := r.state[urn]
+		isGone := !claimed[urn] && !old.Delete && !old.External && !isImplicit(urn)
+		switch {
+		case !r.succeeded || !r.mayHaveTargets():
+		case (old.HasOldCopy || old.Delete) && !hasTargets:
+			a.turnover.outdated[urn] = old.Custom && !urns.IsProvider(urn)
+		case isGone && hasTargets && a.turnover.deleted[urn] == nil && !r.deploys:
+			line := a.engineNote(urn, explain.NotTargeted, explain.EffectNone, "Your program no longer declares this. Pulumi deletes it only if --target or --exclude takes it in, which cannot be seen here.")
+			line.Certainty, line.Recurs, r.hasSteps = explain.Inferred, explain.RecursUnknown, false
+			a.add(line)
+		case isGone && !hasTargets:
+			a.takeStep(r, &step{Op: "delete", URN: urn, Old: stepStateOf(old)}, [2]json.RawMessage{old.Inputs, old.Outputs}, nil, !r.deploys)
+		}
+	}
+}
+
+// decideStep goes by the engine's order of calls. It checks a resource again to replace it, and does not diff one that
+// it has chosen to replace by itself.
+func (a *Analysis) decideStep(s *step, p *passage, old history.Resource, hasTargets, isUnconfigured bool) {
+	switch known := a.resources[p.urn]; {
+	case p.isLookup:
+		if s.Op = "read"; !old.External && old.ID != p.id {
+			s.Op = "replace"
+		}
+	case p.hasNoProvider():
+		s.Op, p.recorded = "same", old.Inputs
+		a.editsOf(p, func(*lineage.Node) {
+			if !hasTargets {
+				s.Op = "update"
+			}
+		})
+	case urns.IsProvider(p.urn):
+		s.Op = "same"
+	case isUnconfigured:
+		if s.Op = "update"; s.Old.Provider != s.New.Provider {
+			s.Op, s.Keys = "replace", []string{"provider"}
+		}
+	case p.checks == 0:
+		s.Op, s.New = "same", s.Old
+	case p.checks > 1 || !p.diffed:
+		s.Op, s.Keys = "replace", a.reasonsWithoutDiff(s, p, old)
+		a.resource(p.urn).deletedFirst = a.resource(p.urn).deletesFirst(p.options)
+	case len(old.InitErrors) > 0 || known != nil && readAnswer(known.answer) != nil && readAnswer(known.answer).Changes:
+		s.Op = "update"
+	default:
+		s.Op = "same"
+	}
+}
+
+// reasonsWithoutDiff gives the keys that the step's event would have.
+func (a *Analysis) reasonsWithoutDiff(s *step, p *passage, old history.Resource) []string {
+	inBag := func(value json.RawMessage) *evidence.Value {
+		return a.decode(slices.Concat([]byte(`{"":`), value, []byte("}")))
+	}
+	isTriggered := p.options.trigger != nil && old.ReplacementTrigger != nil && !evidence.Equal(inBag(p.options.trigger), inBag(old.ReplacementTrigger), nil)
+	if p.diffed || isTriggered || old.PendingReplacement {
+		return nil
+	}
+	for _, option := range []string{"replaceWith", "deletedWith"} {
+		if slices.ContainsFunc(p.options.replacedWith[option], func(urn string) bool { return a.passageAt(urn, p.entry).op == "replace" }) {
+			return []string{option}
+		}
+	}
+	if s.Old.Provider != s.New.Provider {
+		return []string{"provider"}
+	}
+	return []string{"id"}
+}

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/analysis"
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/process"
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/recording"
+	"github.com/diffexplain/diffexplain/internal/setup"
+)
+
+var errTwiceNeedsPreview = errors.New("--twice runs the command again, so it takes only `pulumi preview`; `pulumi up` runs the program twice by itself")
+
+// outputFlags are those of Pulumi's that name a file for a preview to write.
+var outputFlags = []string{"event-log", "save-plan", "import-file", "tracing", "otel-traces", "profiling"}
+
+// silentCopy is the preview without a terminal, and without anything that would write over what the first one wrote.
+func (v *invocation) silentCopy(ctx context.Context, log string) *exec.Cmd {
+	arguments := append(slices.Clone(v.arguments[1:]), "--non-interactive")
+	environment := append(os.Environ(), recording.LogVariable+"="+log, setup.ModeVariable+"=0")
+	for _, name := range outputFlags {
+		if flagValue(arguments, "--"+name) != "" {
+			arguments = append(arguments, "--"+name+"=")
+		}
+		environment = append(environment, "PULUMI_OPTION_"+strings.ToUpper(strings.ReplaceAll(name, "-", "_"))+"=")
+	}
+	child := exec.CommandContext(ctx, v.arguments[0], arguments...)
+	process.Detach(child)
+	process.EndWithUs(child)
+	child.Env, child.Cancel, child.WaitDelay = environment, func() error { return process.KillDetached(child) }, time.Second
+	return child
+}
+
+// previewAgain gives the analysis the inputs of a second run of the program.
+func previewAgain(ctx context.Context, stderr io.Writer, a *analysis.Analysis, v *invocation) error {
+	if !a.HasInputsToCompare() {
+		return nil
+	}
+	r, err := recording.New()
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	defer showWaiting(stderr, func() string { return "the second preview" })()
+	go func() {
+		defer r.End()
+		_ = v.silentCopy(ctx, r.Log.Path).Run() // The log tells whether the program ran to its end.
+	}()
+	isWhole, err := a.ReadSecondPreview(ctx, r.Follow())
+	if r.Discard(); !isWhole {
+		return cmp.Or(err, errors.New("the second preview did not run to its end, which it cannot if it has to prompt"))
+	}
+	return nil
+}
