@@ -12,6 +12,8 @@ const ApplyInconsistent Cause = "apply-inconsistent"
 
 var applyInconsistent = unit{
 	cause:    ApplyInconsistent,
+	partsAt:  lineage.InApply,
+	hook:     evidence.CreateHook,
 	headline: "the provider did not store what it planned",
 	rules: []rule{
 		{on: applied, at: atState, find: brokenPlan, needsPlan: true},

@@ -9,8 +9,10 @@ import (
 const CheckRewrote Cause = "check-rewrote"
 
 var checkRewrote = unit{
-	cause:  CheckRewrote,
-	traits: copies | follows,
+	cause:   CheckRewrote,
+	traits:  copies | follows | isHooksDoing,
+	partsAt: lineage.InCheck,
+	hook:    evidence.CheckHook,
 	phrases: phrases{
 		ActionApply: "if the new value is acceptable, run `pulumi up`",
 	},

@@ -10,6 +10,7 @@ const ComputedKept Cause = "computed-kept"
 
 var computedKept = unit{
 	cause:             ComputedKept,
+	partsAt:           lineage.InPlan,
 	probe:             probeKept,
 	inDynamicProvider: "If this edit should be applied, have your provider's `diff` method notice that it is gone.",
 	phrases: phrases{

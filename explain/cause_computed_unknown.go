@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/lineage"
 )
 
@@ -8,8 +9,10 @@ import (
 const ComputedUnknown Cause = "computed-unknown"
 
 var computedUnknown = unit{
-	cause:  ComputedUnknown,
-	traits: follows | derived,
+	cause:   ComputedUnknown,
+	traits:  follows | derived,
+	partsAt: lineage.InPlan,
+	hook:    evidence.PlanHook,
 	phrases: phrases{
 		ActionRun:        "run `{command}` first, which may store a value for it",
 		ActionMatchState: "to keep the resource, write {paths} " + asInState,

@@ -9,7 +9,8 @@ import (
 const ConversionChanged Cause = "conversion-changed"
 
 var conversionChanged = unit{
-	cause: ConversionChanged,
+	cause:   ConversionChanged,
+	partsAt: lineage.InConfig,
 	phrases: phrases{
 		ActionMatchState: "write {paths} in the type and spelling that state has (`pulumi stack export` shows them, under outputs)",
 		ActionSet:        "give {paths} a value that Terraform's type holds: a whole number, or a quoted string if it takes one",
@@ -107,9 +108,12 @@ func converted(n *lineage.Node, conversion string) *finding {
 		message = "Your program gives " + from + " where Terraform takes " + to + ", so it is converted."
 	}
 	f := found(ConversionChanged, message).refined(conversion)
-	// No number that Pulumi can send has the digits.
-	if conversion == evidence.Precision {
+	switch conversion {
+	case evidence.Precision:
+		// No number that Pulumi can send has the digits.
 		f.trial = noTrial
+	case evidence.Reshaped:
+		f.hook = evidence.TransformHook
 	}
 	return f
 }

@@ -12,7 +12,10 @@ import (
 const ConversionFailed Cause = "conversion-failed"
 
 var conversionFailed = unit{
-	cause: ConversionFailed,
+	cause:   ConversionFailed,
+	traits:  isHooksDoing,
+	partsAt: lineage.InConfig,
+	hook:    evidence.SchemaHook,
 	phrases: phrases{
 		ActionSet: "give {paths} in the type that Terraform wants",
 	},

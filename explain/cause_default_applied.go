@@ -9,7 +9,10 @@ import (
 const DefaultApplied Cause = "default-applied"
 
 var defaultApplied = unit{
-	cause: DefaultApplied,
+	cause:   DefaultApplied,
+	traits:  isHooksDoing,
+	partsAt: lineage.InCheck,
+	hook:    evidence.DefaultHook,
 	phrases: phrases{
 		ActionMatchState: "to keep the present value, write {paths} " + asInState,
 		ActionRun:        "run `{command}` first, so that state gets the cloud's value",
@@ -41,7 +44,11 @@ func defaultFromPlan(s *subject, n *lineage.Node) *finding {
 	if isAnother := today.known && !evidence.Alike(today.value, n.Planned); !today.Terraform || isAnother {
 		return nil
 	}
-	return s.appliedDefault(n, today).doubted(n.Blurs())
+	f := s.appliedDefault(n, today).doubted(n.Blurs())
+	if f.cause == DefaultApplied {
+		f.partsAt = lineage.InPlan
+	}
+	return f
 }
 
 func (s *subject) appliedDefault(n *lineage.Node, source currentDefault) *finding {

@@ -12,7 +12,10 @@ import (
 const DefaultKept Cause = "default-kept"
 
 var defaultKept = unit{
-	cause: DefaultKept,
+	cause:   DefaultKept,
+	traits:  isHooksDoing,
+	partsAt: lineage.InCheck,
+	hook:    evidence.DefaultHook,
 	phrases: phrases{
 		ActionMatchState: "to keep the old value for good, write {paths} " + asInState,
 		ActionSet:        "set {paths} to the value that you want, and run `pulumi up` without a refresh",

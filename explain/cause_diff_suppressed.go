@@ -10,7 +10,9 @@ const DiffSuppressed Cause = "diff-suppressed"
 
 var diffSuppressed = unit{
 	cause:             DiffSuppressed,
-	traits:            stirsOutputs,
+	traits:            stirsOutputs | isHooksDoing,
+	partsAt:           lineage.InPlan,
+	hook:              evidence.SuppressorHook,
 	probe:             probeSuppression,
 	inDynamicProvider: "If this edit should be applied, have your provider's `diff` method compare it.",
 	phrases: phrases{

@@ -9,8 +9,9 @@ import (
 const Drift Cause = "drift"
 
 var drift = unit{
-	cause:  Drift,
-	traits: blamesState | fromOutside | mayBeOutside,
+	cause:   Drift,
+	traits:  blamesState | fromOutside | mayBeOutside,
+	partsAt: lineage.InState,
 	phrases: phrases{
 		ActionApply:      "to undo it, run `pulumi up`{risk}, unless ignoreChanges covers it",
 		ActionMatchState: "to keep the cloud's value, write {paths} " + asInState,

@@ -16,6 +16,7 @@ const IgnoreUnmatched Cause = "ignore-unmatched"
 var ignoreUnmatched = unit{
 	cause:   IgnoreUnmatched,
 	traits:  meantToIgnore,
+	partsAt: lineage.InProgram,
 	phrases: phrases{ActionIgnoreChanges: "in place of that entry, use ignoreChanges{paths}"},
 	revise:  unmatchedIgnore,
 }

@@ -9,7 +9,8 @@ import (
 const Ignored Cause = "ignored"
 
 var ignored = unit{
-	cause: Ignored,
+	cause:   Ignored,
+	partsAt: lineage.InProgram,
 	rules: []rule{
 		{on: valueStays, at: atEdit, find: ignoredDifference},
 	},

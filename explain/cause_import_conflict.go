@@ -13,7 +13,9 @@ import (
 const ImportConflict Cause = "import-conflict"
 
 var importConflict = unit{
-	cause: ImportConflict,
+	cause:   ImportConflict,
+	partsAt: lineage.InState,
+	hook:    evidence.ReadHook,
 	phrases: phrases{
 		ActionIgnoreChanges: "leave it out of your program, and so that no update removes it use ignoreChanges{paths}",
 	},

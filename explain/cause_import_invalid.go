@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/lineage"
 )
 
@@ -8,7 +9,9 @@ import (
 const ImportInvalid Cause = "import-invalid"
 
 var importInvalid = unit{
-	cause: ImportInvalid,
+	cause:   ImportInvalid,
+	partsAt: lineage.InCheck,
+	hook:    evidence.SchemaHook,
 	phrases: phrases{
 		ActionSet: "set {paths} to a value that the provider accepts, and run `pulumi up` to change it in the cloud",
 	},

@@ -3,6 +3,7 @@ package explain
 import (
 	"regexp"
 
+	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/lineage"
 )
 
@@ -10,7 +11,9 @@ import (
 const ImportMissing Cause = "import-missing"
 
 var importMissing = unit{
-	cause: ImportMissing,
+	cause:   ImportMissing,
+	partsAt: lineage.InState,
+	hook:    evidence.ReadHook,
 	phrases: phrases{
 		ActionSet: "set {paths} in your program and run `pulumi up`{risk}. If it must not touch the cloud, only editing state avoids that: " +
 			"add the value to the resource's inputs and outputs, with `pulumi stack export` and `pulumi stack import`",

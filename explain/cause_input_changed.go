@@ -13,6 +13,7 @@ const InputChanged Cause = "input-changed"
 var inputChanged = unit{
 	cause:   InputChanged,
 	traits:  isEdit,
+	partsAt: lineage.InProgram,
 	revise:  replacesImport,
 	probe:   droppedBesideEdit,
 	whenCut: "An entry inside this, whose key may be secret, is added, changed or removed.",

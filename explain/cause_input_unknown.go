@@ -9,8 +9,9 @@ import (
 const InputUnknown Cause = "input-unknown"
 
 var inputUnknown = unit{
-	cause:  InputUnknown,
-	traits: isEdit,
+	cause:   InputUnknown,
+	traits:  isEdit,
+	partsAt: lineage.InProgram,
 	rules: []rule{
 		{on: valueChanges, at: atProgram, find: unknownInput},
 	},

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/lineage"
 )
 
@@ -8,8 +9,10 @@ import (
 const NullVsEmpty Cause = "null-vs-empty"
 
 var nullVsEmpty = unit{
-	cause:  NullVsEmpty,
-	traits: blamesState | follows,
+	cause:   NullVsEmpty,
+	traits:  blamesState | follows,
+	partsAt: lineage.InState,
+	hook:    evidence.ReadHook,
 	rules: []rule{
 		{on: valueChanges, at: atSpelling, find: nullAgainstEmpty, needsPlan: true},
 		{on: valueStays, at: atSpelling, find: emptyEdit, needsPlan: true},

@@ -9,8 +9,10 @@ import (
 const PlanModified Cause = "plan-modified"
 
 var planModified = unit{
-	cause:  PlanModified,
-	traits: byPlan | copies | follows | derived,
+	cause:   PlanModified,
+	traits:  byPlan | copies | follows | derived | isHooksDoing,
+	partsAt: lineage.InPlan,
+	hook:    evidence.PlanHook,
 	rules: []rule{
 		{on: valueChanges, at: atState, find: modifiedByPlan},
 	},

@@ -9,8 +9,10 @@ import (
 const StateDiffers Cause = "state-differs"
 
 var stateDiffers = unit{
-	cause:  StateDiffers,
-	traits: blamesState | mayBeOutside,
+	cause:   StateDiffers,
+	traits:  blamesState | mayBeOutside,
+	partsAt: lineage.InState,
+	hook:    evidence.ReadHook,
 	phrases: phrases{
 		ActionMatchState: "to keep state's value, write {paths} " + asInState,
 		ActionApply:      "if it was changed outside Pulumi, run `pulumi up` to put yours back",

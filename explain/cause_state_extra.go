@@ -9,8 +9,10 @@ import (
 const StateExtra Cause = "state-extra"
 
 var stateExtra = unit{
-	cause:  StateExtra,
-	traits: blamesState | mayBeOutside,
+	cause:   StateExtra,
+	traits:  blamesState | mayBeOutside,
+	partsAt: lineage.InState,
+	hook:    evidence.ReadHook,
 	phrases: phrases{
 		ActionMatchState: "if it should stay, write {paths} " + asInState,
 		ActionApply:      "if it should go, run `pulumi up`",

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/lineage"
 )
 
@@ -8,7 +9,10 @@ import (
 const StateFunc Cause = "state-func"
 
 var stateFunc = unit{
-	cause: StateFunc,
+	cause:   StateFunc,
+	traits:  isHooksDoing,
+	partsAt: lineage.InPlan,
+	hook:    evidence.StateFuncHook,
 	phrases: phrases{
 		ActionSet: "give {paths} its original value, not the stored result",
 	},

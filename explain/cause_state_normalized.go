@@ -9,8 +9,10 @@ import (
 const StateNormalized Cause = "state-normalized"
 
 var stateNormalized = unit{
-	cause:  StateNormalized,
-	traits: blamesState,
+	cause:   StateNormalized,
+	traits:  blamesState,
+	partsAt: lineage.InState,
+	hook:    evidence.ReadHook,
 	rules: []rule{
 		{on: valueChanges, at: atSpelling, find: respelledInState, needsPlan: true},
 		{on: orderChanges, at: atSpelling, find: reorderedInState, needsPlan: true},

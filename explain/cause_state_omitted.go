@@ -13,6 +13,8 @@ const StateOmitted Cause = "state-omitted"
 var stateOmitted = unit{
 	cause:             StateOmitted,
 	traits:            blamesState,
+	partsAt:           lineage.InState,
+	hook:              evidence.ReadHook,
 	inDynamicProvider: "Return it in `outs` from your provider's `create` and `update`: its `diff` is given those as the old values.",
 	phrases: phrases{
 		ActionRemove: "leave out {paths}, whose fields are all empty or zero",
@@ -64,7 +66,8 @@ func (s *subject) omittedBlock(n *lineage.Node) *finding {
 	inSchema := slices.ContainsFunc(n.Traits().Defaults, func(source evidence.Default) bool { return source.Terraform }) && s.kind() == sdkv2
 	switch hidden := s.hiddenDefault(n); {
 	case inSchema || hidden == yes:
-		return f.also("Leaving it out does not help, as its default puts it back.").also(blockDefault).blaming(dropBlockDefault + " Or have " + writeBack)
+		return f.also("Leaving it out does not help, as its default puts it back.").also(blockDefault).
+			blaming(dropBlockDefault + " Or have " + writeBack).causedIn(evidence.DefaultHook)
 	case hidden == open:
 		f.also("Leaving it out helps only if it has no default, which cannot be seen from here.")
 	}

@@ -15,8 +15,10 @@ import (
 const StateUpgraded Cause = "state-upgraded"
 
 var stateUpgraded = unit{
-	cause:  StateUpgraded,
-	traits: blamesState,
+	cause:   StateUpgraded,
+	traits:  blamesState,
+	partsAt: lineage.InUpgrade,
+	hook:    evidence.UpgradeHook,
 	phrases: phrases{
 		ActionSet: "look in the provider's upgrade guide for a new unit, form or name, and write {paths} that way",
 	},

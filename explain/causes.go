@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/lineage"
 )
 
@@ -66,6 +67,9 @@ type unit struct {
 	traits  trait
 	rules   []rule
 	phrases phrases
+	// partsAt is the stage at which the value parts from the others, and hook the provider's code that acts there.
+	partsAt lineage.Label
+	hook    evidence.Hook
 	// revise, if set, may rewrite a Diff's finding of any cause, once its effect and its root are known.
 	revise func(*subject, *finding)
 	// probe, if set, asks the provider what a Diff's finding with this cause has left open.
@@ -106,6 +110,8 @@ const (
 	meantToIgnore
 	// wrapsDetail makes a replacement of a change whose own cause is in the detail.
 	wrapsDetail
+	// isHooksDoing is a cause whose hook is worth naming even where the provider is not at fault.
+	isHooksDoing
 	// saysNothing is no cause at all, so nothing can prove it.
 	saysNothing
 )

@@ -34,6 +34,7 @@ func (s *subject) accountForFailure(findings []*finding) []*finding {
 	if slices.ContainsFunc(findings, func(f *finding) bool { return f.effect == EffectError }) {
 		return findings
 	}
+	s.loadSchema()
 	return append(findings, failedCall(call).on(nil, EffectError))
 }
 

@@ -22,6 +22,9 @@ type finding struct {
 	message, providerFix string
 	// forcing says why the change is a replacement, when it is one.
 	forcing string
+	// hook and partsAt, if set, take the place of the cause's own. The finding is then that hook's doing.
+	hook    evidence.Hook
+	partsAt lineage.Label
 
 	offers []offer
 	// remark is advice that no action expresses. It is given when no fix is.

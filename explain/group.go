@@ -37,6 +37,12 @@ func appendLikeness(key []byte, note *Note) []byte {
 	}
 	add(provider, string(note.Operation), string(note.Cause), note.Detail, string(note.Role), note.CausedBy, note.CausedByURN, string(note.Effect),
 		string(note.Certainty), string(note.Recurs), note.Message, note.Fix, note.ProviderFix, strconv.FormatBool(note.Standing))
+	if note.ProviderFix != "" {
+		add(note.TFType)
+	}
+	if source := note.Source; source != nil {
+		add(source.File, strconv.Itoa(source.Line))
+	}
 	if note.Fixes != nil {
 		for _, fix := range *note.Fixes {
 			add(string(fix.Action), string(fix.Risk), fix.Command, fix.Alias, strconv.FormatBool(fix.Tried))

@@ -12,6 +12,8 @@ type Note struct {
 	// Path is Pulumi's property path, and empty for the whole resource. TFPath is Terraform's, when known.
 	Path   string `json:"path"`
 	TFPath string `json:"tf_path"`
+	// TFType is the Terraform resource type, when known.
+	TFType string `json:"tf_type,omitempty"`
 
 	Cause  Cause  `json:"cause"`
 	Detail string `json:"detail"`
@@ -32,6 +34,8 @@ type Note struct {
 	// Fixes is what Fix is worded from, best first, or nil. Like notes share one list, which must not be changed.
 	// It is a pointer so that a Note stays comparable.
 	Fixes *[]Fix `json:"fixes,omitempty"`
+	// Source is the function of the provider that the note blames, or nil. It is shared, and must not be changed.
+	Source *Source `json:"source,omitempty"`
 
 	// Standing marks a note that a healthy stack would get on every run. Such notes appear only on request.
 	Standing bool   `json:"standing,omitempty"`

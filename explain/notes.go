@@ -47,6 +47,9 @@ func (s *subject) notes(findings []*finding) []Note {
 		if seen[at], kept = true, append(kept, notes[i]); s.recorder.Sight != nil {
 			s.recorder.Sight(s.sightingOf(f))
 		}
+		if s.recorder.Outline != nil {
+			s.recorder.Outline(outlineOf(f))
+		}
 	}
 	return kept
 }
@@ -58,6 +61,7 @@ func (s *subject) noteOf(f *finding, provider string) Note {
 		Path: f.path.String(), TFPath: s.schema.TerraformPath(f.path), Cause: f.cause, Detail: f.detail,
 		Role: RoleRoot, Effect: f.effect, Certainty: f.certainty, Recurs: f.recurs,
 		Message: f.message, Fix: f.remark, ProviderFix: f.providerFix, Standing: f.standing,
+		TFType: s.schema.Is().TerraformName, Source: s.sourceOf(f),
 	}
 	if f.effect == EffectReplace && f.forcing != "" {
 		note.Message += " " + f.forcing

@@ -95,6 +95,6 @@ func (a *attribution) forces(f *finding) {
 		return
 	}
 	if !f.at.IsForceNew() {
-		f.forcing = a.plan() + " decided that this change needs a replacement."
+		f.causedIn(evidence.PlanHook).forcing = a.plan() + " decided that this change needs a replacement."
 	}
 }

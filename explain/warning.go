@@ -34,6 +34,9 @@ func Warning(notes []Note) string {
 	if left > 0 {
 		lines = append(lines, "  and "+count(left, "more note")+"; a report has them all")
 	}
+	if terraformType := notes[0].TFType; terraformType != "" {
+		lines = append(lines, "  Terraform resource: "+terraformType)
+	}
 	if id := notes[0].TraceID; id != "" {
 		lines = append(lines, "  trace: "+id)
 	}
@@ -114,8 +117,12 @@ func renderGroup(group []*Note) []string {
 	if first.Certainty == Inferred {
 		message = "Probably: " + message
 	}
-	return slices.Concat([]string{title}, plaintext.Wrap("    ", message, warningWidth),
+	lines := slices.Concat([]string{title}, plaintext.Wrap("    ", message, warningWidth),
 		plaintext.Wrap("    fix: ", first.Fix, warningWidth), plaintext.Wrap("    provider: ", first.ProviderFix, warningWidth))
+	if first.Source != nil {
+		lines = append(lines, plaintext.Wrap("    source: ", first.Source.String(), warningWidth)...)
+	}
+	return lines
 }
 
 func count(n int, noun string) string {

@@ -95,7 +95,10 @@ func (i *interceptor) call(ctx context.Context, rpc string, request proto.Messag
 		recorder.Rediff = i.experimenter(ctx, span, handler)
 	}
 	i.conclude(served, span, explain.Call{RPC: rpc, Request: request, Response: response, Err: err})
+	became, _ := response.(*pulumirpc.ParameterizeResponse)
 	switch attach, _ := request.(*pulumirpc.PluginAttach); {
+	case became != nil && err == nil:
+		i.sinks.identity.Store(&identity{became.GetName(), became.GetVersion()})
 	case rpc == "Cancel" && i.serving.Load() == 1:
 		// With calls still in progress this is Ctrl-C, which must not wait. Pulumi sends Cancel again at the end.
 		i.flush()
@@ -111,10 +114,16 @@ var errPanicked = errors.Join(status.Error(codes.Internal, ""), evidence.ErrPani
 // conclude explains a call that has ended, sends its notes, and ends its span.
 func (i *interceptor) conclude(ctx context.Context, span tracing.Span, call explain.Call) {
 	var result explain.Result
+	var outlines []evidence.Outline
 	i.guard("explaining a call", func() {
-		result = i.explainer.Observe(ctx, call)
+		if span.Recording() {
+			evidence.FromContext(ctx).Outline = func(outline evidence.Outline) { outlines = append(outlines, outline) }
+		}
+		if result = i.explainer.Observe(ctx, call); len(result.Notes) == 0 {
+			return
+		}
 		for n, id := 0, span.TraceID(); n < len(result.Notes); n++ {
-			result.Notes[n].Provider, result.Notes[n].TraceID = cmp.Or(i.settings.Name, result.Notes[n].Provider), id
+			result.Notes[n].Provider, result.Notes[n].TraceID = cmp.Or(i.sinks.identity.Load().name, result.Notes[n].Provider), id
 		}
 	})
 	if len(result.Notes) > 0 {
@@ -126,7 +135,7 @@ func (i *interceptor) conclude(ctx context.Context, span tracing.Span, call expl
 		if answer, ok := call.Response.(*pulumirpc.DiffResponse); ok && call.Err == nil {
 			span.SetVerdict(answer)
 		}
-		span.Explain(result)
+		span.Explain(result, outlines)
 	})
 	for _, receive := range i.settings.OnNotes {
 		if len(result.Notes) > 0 {

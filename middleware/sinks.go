@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/rs/zerolog"
 
@@ -23,11 +24,15 @@ type sinks struct {
 	handoff  *reportSink
 	// keptDefaults holds the type and path of each default-kept that has had its warning.
 	keptDefaults sync.Map
+	identity     atomic.Pointer[identity]
 }
+
+// identity is the package that the provider serves, which Parameterize changes.
+type identity struct{ name, version string }
 
 func newSinks(settings *setup.Settings, mode setup.Mode, engine *engine) *sinks {
 	s := &sinks{settings: settings, mode: mode, engine: engine}
-	if settings.Logger != nil {
+	if s.identity.Store(&identity{settings.Name, settings.Version}); settings.Logger != nil {
 		s.addReport("the provider's logger", settings.Logger)
 	}
 	s.appendTo(setup.ReportVariable)
@@ -61,7 +66,9 @@ func (s *sinks) addReport(name string, logger *zerolog.Logger) *reportSink {
 	return sink
 }
 
-func (s *sinks) stamp() report.Line { return *report.NewLine(explain.Note{}, s.settings.Version) }
+func (s *sinks) stamp() report.Line {
+	return *report.NewLine(explain.Note{}, s.identity.Load().version)
+}
 
 // noteBytes is roughly what a note keeps alive apart from its paths.
 const noteBytes = 512
@@ -102,9 +109,15 @@ func (s *sinks) greet() {
 
 // claim tells the command that a resource is explained here. Another version of the provider may lack the wrap.
 func (s *sinks) claim(urn, rpc string) {
-	if s.handoff != nil && rpc != "Create" && rpc != "Update" {
-		s.write(s.handoff, s.stamp(), []explain.Note{{URN: urn, RPC: rpc}})
+	if s.handoff == nil || rpc == "Create" || rpc == "Update" {
+		return
 	}
+	claim := explain.Note{URN: urn, RPC: rpc}
+	// The command needs the type for its own notes, and asks a wrapped provider for no mapping.
+	if s.settings.Schema != nil {
+		claim.TFType = s.settings.Schema(urns.Type(urn)).Is().TerraformName
+	}
+	s.write(s.handoff, s.stamp(), []explain.Note{claim})
 }
 
 func (s *sinks) record(notes []explain.Note) {

@@ -27,3 +27,13 @@ const (
 	NotesKey        attribute.Key = "pulumi.diff.notes"
 	NotesOmittedKey attribute.Key = "pulumi.diff.notes_omitted"
 )
+
+// The attributes of a note's event that are no field of the report. Its source is in the code.* attributes of the
+// semantic conventions.
+const (
+	// LineageKey has the path's shape at each stage, and PartsAtKey the stage at which it parts from the others.
+	LineageKey attribute.Key = "pulumi.diff.lineage"
+	PartsAtKey attribute.Key = "pulumi.diff.parts_at"
+	// NearestKey is true where the source only stands in for a function that Go cannot tell.
+	NearestKey attribute.Key = "pulumi.diff.source_nearest"
+)

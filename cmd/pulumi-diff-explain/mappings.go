@@ -6,8 +6,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/internal/terraform/tfschema"
 )
 

@@ -42,7 +42,9 @@ func (s *Search) Mentions(wholes, parts []*Value) bool { return s.finds(wholes, 
 
 // Quotes is [Search.Mentions] without the short words.
 func (s *Search) Quotes(wholes, parts []*Value) bool {
-	return s.finds(wholes, parts, func(text, part string) bool { return text == part || len(part) >= shortestTelling && strings.Contains(text, part) })
+	return s.finds(wholes, parts, func(text, part string) bool {
+		return text == part || len(part) >= shortestTelling && strings.Contains(text, part)
+	})
 }
 
 func (s *Search) finds(wholes, parts []*Value, has func(text, part string) bool) bool {

@@ -56,8 +56,9 @@ type Recorder struct {
 	Recheck func(edit func(program *structpb.Struct) *structpb.Struct) (*pulumirpc.CheckResponse, error)
 	// Upgrade is one that the provider's own calls do not show.
 	Upgrade *Upgrade
-	// Sight is called for each of the call's notes, in order.
-	Sight func(Sighting)
+	// Sight and Outline are called for each of the call's notes, in order.
+	Sight   func(Sighting)
+	Outline func(Outline)
 	// History returns what the stack's history says of the resource, or nil if it does not tell.
 	History func() *History
 	// Shelf keeps the documents that the call parses.

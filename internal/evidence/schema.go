@@ -92,6 +92,9 @@ type Schema struct {
 	Element *Schema
 	// Fields is called on first use, since some schemas have hundreds of thousands of nested blocks.
 	Fields func() *Fields
+	// Locate is set on a whole resource whose code is in this process. It returns the function that plays a part at a
+	// path, or nil. The result is shared.
+	Locate func(Hook, Path) *Source
 }
 
 // Fields holds an object's properties.

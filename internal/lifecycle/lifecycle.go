@@ -2,15 +2,21 @@
 package lifecycle
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/diffexplain/diffexplain/internal/urns"
 )
 
 // ErrInvalid wraps the failures of a Check.
@@ -24,6 +30,10 @@ type Resource struct {
 
 	ID            string
 	Inputs, State *structpb.Struct
+	// Borrowed is set on a resource that was there before, and so is never deleted.
+	Borrowed bool
+	// replaced holds the resources that this one has taken the place of, until they are deleted.
+	replaced []Resource
 }
 
 // New returns a resource that does not exist yet.
@@ -31,38 +41,36 @@ func New(server pulumirpc.ResourceProviderServer, token, name string) *Resource 
 	return &Resource{Server: server, URN: resource.URN("urn:pulumi:test::test::" + token + "::" + name)}
 }
 
+// Configure gives the provider its settings.
+func (r *Resource) Configure(ctx context.Context, settings *structpb.Struct) error {
+	urn := "urn:pulumi:test::test::" + urns.ProviderPrefix + urns.Package(string(r.URN)) + "::default"
+	checked, err := r.Server.CheckConfig(ctx, &pulumirpc.CheckRequest{Urn: urn, Olds: &structpb.Struct{}, News: settings})
+	switch {
+	case status.Code(err) == codes.Unimplemented:
+	case err != nil:
+		return fmt.Errorf("the provider's CheckConfig failed: %w", err)
+	case len(checked.GetFailures()) > 0:
+		return fmt.Errorf("the settings do not validate: %s", checked.GetFailures()[0].GetReason())
+	default:
+		settings = checked.GetInputs()
+	}
+	if _, err := r.Server.Configure(ctx, &pulumirpc.ConfigureRequest{Urn: &urn, Args: plain(settings), SendsOldInputs: true, SendsOldInputsToDelete: true}); err != nil {
+		return fmt.Errorf("the provider's Configure failed: %w", err)
+	}
+	return nil
+}
+
 func (r *Resource) names() (urn, token, name string) {
 	return string(r.URN), string(r.URN.Type()), r.URN.Name()
 }
 
-// plain unwraps secrets, as the engine does for a bridged provider.
-func plain(bag *structpb.Struct) *structpb.Struct {
-	var unwrap func(v *structpb.Value)
-	unwrap = func(v *structpb.Value) {
-		fields := v.GetStructValue().GetFields()
-		if fields[resource.SigKey].GetStringValue() == resource.SecretSig {
-			v.Kind = fields["value"].GetKind()
-			unwrap(v)
-			return
-		}
-		for _, field := range fields {
-			unwrap(field)
-		}
-		for _, element := range v.GetListValue().GetValues() {
-			unwrap(element)
-		}
-	}
-	if bag = proto.CloneOf(bag); bag != nil {
-		unwrap(structpb.NewStructValue(bag))
-	}
-	return bag
-}
-
 func (r *Resource) check(ctx context.Context, olds, program *structpb.Struct) (*structpb.Struct, error) {
 	urn, token, name := r.names()
-	response, err := r.Server.Check(ctx, &pulumirpc.CheckRequest{
-		Urn: urn, Type: token, Name: name, Olds: olds, News: plain(program), RandomSeed: []byte(urn),
-	})
+	return r.sendCheck(ctx, &pulumirpc.CheckRequest{Urn: urn, Type: token, Name: name, Olds: olds, News: plain(program), RandomSeed: []byte(urn)})
+}
+
+func (r *Resource) sendCheck(ctx context.Context, request *pulumirpc.CheckRequest) (*structpb.Struct, error) {
+	response, err := r.Server.Check(ctx, request)
 	if err != nil {
 		return nil, fmt.Errorf("the provider's Check failed: %w", err)
 	}
@@ -90,12 +98,36 @@ type Plan struct {
 	Changes bool
 }
 
+// Replaces reports whether the engine would replace the resource.
+func (p Plan) Replaces() bool {
+	replaces := len(p.Answer.GetReplaces()) > 0
+	for _, change := range p.Answer.GetDetailedDiff() {
+		replaces = replaces || strings.HasSuffix(change.GetKind().String(), "_REPLACE")
+	}
+	return p.Changes && replaces
+}
+
 // Preview runs Check and Diff on a resource that exists.
 func (r *Resource) Preview(ctx context.Context, program *structpb.Struct) (Plan, error) {
 	checked, err := r.check(ctx, r.Inputs, program)
 	if err != nil {
 		return Plan{}, err
 	}
+	return r.plan(ctx, checked)
+}
+
+// Replay sends a Check as it is, and then the Diff, if there is one, with what that Check now returns.
+func (r *Resource) Replay(ctx context.Context, check *pulumirpc.CheckRequest, diff *pulumirpc.DiffRequest) (Plan, error) {
+	r.URN, r.ID, r.IgnoreChanges = resource.URN(check.GetUrn()), diff.GetId(), diff.GetIgnoreChanges()
+	r.Inputs, r.State, r.Borrowed = cmp.Or(diff.GetOldInputs(), check.GetOlds()), diff.GetOlds(), true
+	checked, err := r.sendCheck(ctx, check)
+	if err != nil || diff == nil {
+		return Plan{}, err
+	}
+	return r.plan(ctx, checked)
+}
+
+func (r *Resource) plan(ctx context.Context, checked *structpb.Struct) (Plan, error) {
 	answer, err := r.diff(ctx, checked)
 	return Plan{Checked: checked, Answer: answer, Changes: changes(answer, r.Inputs, checked)}, err
 }
@@ -114,15 +146,17 @@ func (r *Resource) Up(ctx context.Context, program *structpb.Struct) error {
 		return r.create(ctx, program)
 	}
 	plan, err := r.Preview(ctx, program)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case len(plan.Answer.GetReplaces()) > 0:
-		former := *r
-		if err := r.create(ctx, program); err != nil || former.ID == r.ID {
-			return err
-		}
-		return former.Delete(ctx)
+	}
+	return r.Apply(ctx, plan, program)
+}
+
+// Apply carries out the plan that a preview of the program gave.
+func (r *Resource) Apply(ctx context.Context, plan Plan, program *structpb.Struct) error {
+	switch {
+	case plan.Replaces():
+		return r.replace(ctx, program, plan.Answer.GetDeleteBeforeReplace())
 	case plan.Changes:
 		urn, token, name := r.names()
 		response, err := r.Server.Update(ctx, &pulumirpc.UpdateRequest{
@@ -136,6 +170,34 @@ func (r *Resource) Up(ctx context.Context, program *structpb.Struct) error {
 	}
 	r.Inputs = plan.Checked
 	return nil
+}
+
+func (r *Resource) replace(ctx context.Context, program *structpb.Struct, deleteFirst bool) error {
+	if deleteFirst {
+		if err := r.Delete(ctx); err != nil {
+			return err
+		}
+	}
+	former := *r
+	former.replaced = nil
+	err := r.create(ctx, program)
+	// A Create that fails may have made a resource all the same, and one may take over the old one's ID.
+	if former.ID != r.ID {
+		r.Borrowed, r.replaced = false, append(r.replaced, former)
+	}
+	if err != nil {
+		return err
+	}
+	return r.deleteReplaced(ctx)
+}
+
+func (r *Resource) deleteReplaced(ctx context.Context) (failures error) {
+	r.replaced = slices.DeleteFunc(r.replaced, func(former Resource) bool {
+		err := former.Delete(ctx)
+		failures = errors.Join(failures, err)
+		return err == nil
+	})
+	return failures
 }
 
 func (r *Resource) create(ctx context.Context, program *structpb.Struct) error {
@@ -198,15 +260,16 @@ func (r *Resource) Import(ctx context.Context, id string) error {
 	return err
 }
 
-// Delete removes the resource, if it exists.
+// Delete removes the resource, if it exists, and any that it has replaced.
 func (r *Resource) Delete(ctx context.Context) error {
-	if r.ID == "" {
-		return nil
+	leftOver := r.deleteReplaced(ctx)
+	if r.ID == "" || r.Borrowed {
+		return leftOver
 	}
 	urn, token, name := r.names()
 	if _, err := r.Server.Delete(ctx, &pulumirpc.DeleteRequest{Id: r.ID, Urn: urn, Type: token, Name: name, Properties: r.State, OldInputs: r.Inputs}); err != nil {
-		return fmt.Errorf("the provider's Delete failed: %w", err)
+		return errors.Join(leftOver, fmt.Errorf("the provider's Delete failed: %w", err))
 	}
 	r.ID, r.Inputs, r.State = "", nil, nil
-	return nil
+	return leftOver
 }

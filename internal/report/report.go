@@ -10,6 +10,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/plaintext"
 )
 
@@ -30,6 +31,8 @@ type Line struct {
 	Via string `json:"via_urn,omitempty"`
 	// Entry is the number of the log's entry that the note is about, or 0. It is never written.
 	Entry int `json:"-"`
+	// Outline is for spans alone.
+	Outline evidence.Outline `json:"-"`
 }
 
 // Values is what only --values shows. A value that is not known is left out.
@@ -57,11 +60,11 @@ type Field struct {
 }
 
 // Fields lists a note's text fields.
-func Fields(n *explain.Note) [18]Field {
+func Fields(n *explain.Note) [19]Field {
 	return [...]Field{
 		{"provider", n.Provider, false}, {"evidence", string(n.Evidence), false}, {"urn", n.URN, false},
 		{"rpc", n.RPC, false}, {"operation", string(n.Operation), false}, {"path", n.Path, false},
-		{"tf_path", n.TFPath, false}, {"cause", string(n.Cause), false}, {"detail", n.Detail, false},
+		{"tf_path", n.TFPath, false}, {"tf_type", n.TFType, true}, {"cause", string(n.Cause), false}, {"detail", n.Detail, false},
 		{"role", string(n.Role), false}, {"caused_by", n.CausedBy, n.Role != explain.RoleKnockOn},
 		{"caused_by_urn", n.CausedByURN, true}, {"effect", string(n.Effect), false},
 		{"certainty", string(n.Certainty), false}, {"recurs", string(n.Recurs), false},
@@ -81,6 +84,9 @@ func (l *Line) Write(logger *zerolog.Logger) {
 	if l.Fixes != nil {
 		event.RawJSON("fixes", FixesJSON(*l.Fixes))
 	}
+	if l.Source != nil {
+		event.Dict("source", sourceFields(l.Source))
+	}
 	if l.Standing {
 		event.Bool("standing", true)
 	}
@@ -99,6 +105,16 @@ func (l *Line) Write(logger *zerolog.Logger) {
 	l.Where().write(event)
 	l.Values.write(event)
 	event.Send()
+}
+
+func sourceFields(source *explain.Source) *zerolog.Event {
+	fields := zerolog.Dict()
+	text(fields, "function", source.Function)
+	text(fields, "file", source.File)
+	if fields.Int("line", source.Line); source.Nearest {
+		fields.Bool("nearest", true)
+	}
+	return fields
 }
 
 func (v *Values) write(event *zerolog.Event) {

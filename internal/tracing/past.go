@@ -10,6 +10,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/otelx"
 )
 
@@ -24,6 +25,8 @@ type Past struct {
 	// Answer is a Diff's.
 	Answer *pulumirpc.DiffResponse
 	Result explain.Result
+	// Outlines has one for each note.
+	Outlines []evidence.Outline
 }
 
 // Send makes the spans that a wrapped provider would have made of its calls, as one trace, and waits until they are
@@ -45,7 +48,7 @@ func Send(ctx context.Context, name, version string, calls []*Past) (traceID str
 			_, opened := t.tracer.Start(parent, method, trace.WithSpanKind(trace.SpanKindServer), attributesOf(method, call.URN), trace.WithTimestamp(call.Start))
 			span := Span{t, opened, call.End}
 			span.SetVerdict(call.Answer)
-			span.Explain(call.Result)
+			span.Explain(call.Result, call.Outlines)
 			span.End(call.Err)
 		}
 		if err := provider.ForceFlush(ctx); err != nil {

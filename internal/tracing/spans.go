@@ -2,7 +2,6 @@
 package tracing
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"slices"
@@ -21,16 +20,10 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/otelenv"
-	"github.com/diffexplain/diffexplain/internal/plaintext"
-	"github.com/diffexplain/diffexplain/internal/report"
 	"github.com/diffexplain/diffexplain/internal/urns"
 	"github.com/diffexplain/diffexplain/otelx"
 )
-
-// maxEvents stays below the SDK's limit of 128, past which it evicts the oldest: the roots.
-const maxEvents = 100
 
 // processName is the name of the span above all the calls of a provider's process.
 const processName = "provider process"
@@ -242,51 +235,4 @@ func (s Span) SetVerdict(response *pulumirpc.DiffResponse) {
 		verdict = "update"
 	}
 	s.span.SetAttributes(otelx.VerdictKey.String(verdict), otelx.ReplacesKey.Bool(replaces))
-}
-
-// Explain puts a call's notes on its span, roots first.
-func (s Span) Explain(result explain.Result) {
-	if !s.Recording() || result.Operation == "" {
-		return
-	}
-	notes := result.Notes
-	s.span.SetAttributes(otelx.OperationKey.String(string(result.Operation)))
-	if len(notes) == 0 {
-		return
-	}
-	s.span.SetAttributes(otelx.NotesKey.Int(len(notes)))
-	if len(notes) > maxEvents {
-		s.span.SetAttributes(otelx.NotesOmittedKey.Int(len(notes) - maxEvents))
-	}
-	now := trace.WithTimestamp(cmp.Or(s.end, time.Now()))
-	for i := range notes[:min(len(notes), maxEvents)] {
-		fields := report.Fields(&notes[i])
-		attributes := make([]attribute.KeyValue, 0, len(fields))
-		for _, field := range fields {
-			if field.Value != "" || field.Name == "path" {
-				attributes = append(attributes, attribute.String(otelx.NotePrefix+field.Name, field.Value))
-			}
-		}
-		if fixes := notes[i].Fixes; fixes != nil {
-			attributes = append(attributes, attribute.String(otelx.NotePrefix+"fixes", string(report.FixesJSON(*fixes))))
-		}
-		s.span.AddEvent(otelx.NoteEvent, now, trace.WithAttributes(attributes...))
-	}
-	// A timeline shows only names, and RPC spans all have the same, so a named child marks the rows to open.
-	if i := slices.IndexFunc(notes, needsMarker); i >= 0 {
-		s.Child(markerName(notes[i])).Finish(false)
-	}
-}
-
-// needsMarker leaves out a note that says only that the call failed, as its span's status does.
-func needsMarker(note explain.Note) bool {
-	return !note.Standing && (note.Effect != explain.EffectError || note.Cause != explain.Unexplained)
-}
-
-func markerName(note explain.Note) string {
-	what := string(note.Effect)
-	if note.Effect == explain.EffectNone {
-		what = "unchanged"
-	}
-	return plaintext.Line(what + " " + urns.Name(note.URN) + ": " + string(note.Cause))
 }

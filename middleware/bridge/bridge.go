@@ -8,7 +8,6 @@ import (
 	"github.com/pulumi/pulumi/pkg/v3/resource/provider"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/setup"
 	"github.com/diffexplain/diffexplain/internal/terraform/sdkv2"
 	"github.com/diffexplain/diffexplain/internal/terraform/tfschema"
@@ -40,7 +39,7 @@ func prepare(ctx context.Context, pkg, version string, info tfbridge.ProviderInf
 	settings := setup.Apply(setup.Settings{Name: pkg, Version: version}, options)
 	if settings.Enabled() {
 		plain := info
-		settings.Schema = tfschema.Source(&plain, func(string) evidence.Origin { return evidence.SDKv2 })
+		settings.Schema = tfschema.Source(&plain, tfschema.SDKv2(plain.P))
 		var decorated bool
 		if info.P, decorated = sdkv2.Decorate(info.P); !decorated {
 			settings.Notice = setup.Degraded

@@ -11,7 +11,6 @@ import (
 	"github.com/pulumi/pulumi/pkg/v3/resource/provider"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/setup"
 	"github.com/diffexplain/diffexplain/internal/terraform/framework"
 	"github.com/diffexplain/diffexplain/internal/terraform/sdkv2"
@@ -44,7 +43,7 @@ func prepareMuxed(ctx context.Context, pkg string, info tfbridge.ProviderInfo, s
 	if settings.Enabled() {
 		if decorated, parts, ok := decorateMux(info.P); ok {
 			info.P = decorated
-			settings.Schema = tfschema.Source(&plain, func(terraformType string) evidence.Origin { return originOf(terraformType, parts) })
+			settings.Schema = tfschema.Source(&plain, sdkAmong(parts))
 		} else {
 			settings.Notice = setup.Degraded
 		}
@@ -81,15 +80,22 @@ func decorateMux(mux shim.Provider) (decorated shim.Provider, parts []shim.Provi
 	return decorated, parts, ok
 }
 
-// originOf follows the mux, in which the first part that has a resource serves it.
-func originOf(terraformType string, parts []shim.Provider) evidence.Origin {
-	for _, part := range parts {
-		if _, serves := part.ResourcesMap().GetOk(terraformType); serves {
-			if _, isFramework := part.(pf.ShimProvider); isFramework {
-				return evidence.Framework
-			}
-			return evidence.SDKv2
+// sdkAmong follows the mux, in which the first part that has a resource serves it.
+func sdkAmong(parts []shim.Provider) func(terraformType string) tfschema.SDK {
+	sdks := make([]func(string) tfschema.SDK, len(parts))
+	for i, part := range parts {
+		if inner, isFramework := part.(pf.ShimProvider); isFramework {
+			sdks[i] = framework.SDK(inner)
+		} else {
+			sdks[i] = tfschema.SDKv2(part)
 		}
 	}
-	return evidence.Mapping
+	return func(terraformType string) tfschema.SDK {
+		for i, part := range parts {
+			if _, serves := part.ResourcesMap().GetOk(terraformType); serves {
+				return sdks[i](terraformType)
+			}
+		}
+		return tfschema.SDK{}
+	}
 }

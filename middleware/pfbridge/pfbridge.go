@@ -4,16 +4,12 @@ package pfbridge
 import (
 	"context"
 
-	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/pf"
 	pftfbridge "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/pf/tfbridge"
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
 	"github.com/pulumi/pulumi/pkg/v3/resource/provider"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/setup"
-	"github.com/diffexplain/diffexplain/internal/terraform/framework"
-	"github.com/diffexplain/diffexplain/internal/terraform/tfschema"
 	"github.com/diffexplain/diffexplain/middleware"
 	"github.com/diffexplain/diffexplain/middleware/internal/bridged"
 )
@@ -41,11 +37,10 @@ func NewServer(
 
 func prepare(ctx context.Context, pkg string, info tfbridge.ProviderInfo, meta ProviderMetadata, options []middleware.Option) bridged.Provider {
 	settings := setup.Apply(setup.Settings{Name: pkg, Version: info.Version}, options)
-	// Of any other kind of provider the bridge complains itself.
-	if inner, ok := info.P.(pf.ShimProvider); ok && settings.Enabled() {
-		plain := info
-		settings.Schema = tfschema.Source(&plain, func(string) evidence.Origin { return evidence.Framework })
-		info.P = framework.Decorate(inner)
+	if settings.Enabled() {
+		o := &observer{}
+		settings.Schema = o.schema
+		info, meta = o.decorate(info, meta)
 	}
 	return bridged.Provider{Settings: settings, Factory: func(host *provider.HostClient) (pulumirpc.ResourceProviderServer, error) {
 		// A nil *HostClient would make a log sink that is not nil.

@@ -11,26 +11,8 @@ import (
 	"github.com/diffexplain/diffexplain/examples/provider/cloud"
 )
 
-// stored gives a resource its create, read, update and delete against the cloud. flatten stands for the code
-// that turns an API response into state, which is where most providers go wrong.
-func stored(kind string, fields map[string]*schema.Schema, flatten func(*schema.ResourceData, cloud.Object)) *schema.Resource {
-	read := func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
-		object, err := cloud.Get(kind, d.Id())
-		if err != nil {
-			return diag.FromErr(err)
-		}
-		if object == nil {
-			d.SetId("")
-			return nil
-		}
-		if flatten != nil {
-			flatten(d, object)
-		}
-		for name := range fields {
-			err = errors.Join(err, d.Set(name, object[name]))
-		}
-		return diag.FromErr(err)
-	}
+// stored gives a resource its create, update and delete against the cloud. They end with its own read.
+func stored(kind string, fields map[string]*schema.Schema, read schema.ReadContextFunc) *schema.Resource {
 	write := func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
 		if name, named := d.GetOk("name"); named {
 			d.SetId(name.(string))
@@ -56,6 +38,31 @@ func stored(kind string, fields map[string]*schema.Schema, flatten func(*schema.
 		},
 		Importer: &schema.ResourceImporter{StateContext: schema.ImportStatePassthroughContext},
 	}
+}
+
+// fetch reads an object into state. flatten stands for the code that turns an API response into state, which is where
+// most providers go wrong.
+func fetch(kind string, d *schema.ResourceData, fields map[string]*schema.Schema, flatten func(cloud.Object)) diag.Diagnostics {
+	object, err := cloud.Get(kind, d.Id())
+	if err != nil {
+		return diag.FromErr(err)
+	}
+	if object == nil {
+		d.SetId("")
+		return nil
+	}
+	flatten(object)
+	for name := range fields {
+		err = errors.Join(err, d.Set(name, object[name]))
+	}
+	return diag.FromErr(err)
+}
+
+// sound is a resource whose state is just what the cloud has.
+func sound(kind string, fields map[string]*schema.Schema) *schema.Resource {
+	return stored(kind, fields, func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
+		return fetch(kind, d, fields, func(cloud.Object) {})
+	})
 }
 
 func name() *schema.Schema {

@@ -5,6 +5,7 @@ import (
 	"context"
 	_ "embed"
 
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	pftfbridge "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/pf/tfbridge"
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
@@ -34,7 +35,11 @@ func Provider() tfbridge.ProviderInfo {
 		"example_bucket_acl":    bucketACL(),
 		"example_network":       network(),
 		"example_subnet":        subnet(),
+		"example_topic":         topic(false),
+		"example_fixed_topic":   topic(true),
 	}}
+	sdk.Schema = map[string]*schema.Schema{"team": {Type: schema.TypeString, Optional: true}}
+	sdk.ConfigureContextFunc = func(_ context.Context, d *schema.ResourceData) (any, diag.Diagnostics) { return d.Get("team"), nil }
 	info := tfbridge.ProviderInfo{
 		Name:         "example",
 		Version:      "1.0.0",

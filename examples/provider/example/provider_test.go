@@ -2,6 +2,10 @@ package example_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -16,47 +20,46 @@ import (
 )
 
 const (
-	vm           = "example:index/vm:Vm"
-	fixedVM      = "example:index/fixedVm:FixedVm"
-	project      = "example:index/project:Project"
-	fixedProject = "example:index/fixedProject:FixedProject"
+	vm      = "example:index/vm:Vm"
+	project = "example:index/project:Project"
+	queue   = "example:index/queue:Queue"
+	topic   = "example:index/topic:Topic"
 )
 
+// mended returns the type that has a faulty one's corrections.
+func mended(token string) string {
+	name := token[strings.LastIndex(token, ":")+1:]
+	return "example:index/fixed" + name + ":Fixed" + name
+}
+
+// newServer has a cloud of its own, and is not configured yet.
 func newServer(t *testing.T) pulumirpc.ResourceProviderServer {
 	t.Setenv(cloud.FolderVariable, t.TempDir())
 	server, err := pfbridge.NewMuxedServer(t.Context(), nil, "example", example.Provider(), example.Schema, explaintest.WithPlans())
-	if err == nil {
-		_, err = server.Configure(t.Context(), &pulumirpc.ConfigureRequest{})
-	}
 	if err != nil {
 		t.Fatal(err)
 	}
 	return server
 }
 
-func readLimit(limit int) resource.PropertyMap {
-	return resource.NewPropertyMapFromMap(map[string]any{
-		"disks": []any{map[string]any{"label": "boot", "speed": map[string]any{"read": limit}}},
-	})
-}
-
-var cleanup = resource.NewPropertyMapFromMap(map[string]any{"name": "site", "cleanupPolicy": map[string]any{"nameRegex": "tmp-.*"}})
-
-// These are the tests that a provider's author writes.
-
-func TestSoundResourcesPass(t *testing.T) {
+func configuredServer(t *testing.T) pulumirpc.ResourceProviderServer {
 	server := newServer(t)
-	explaintest.AssertConverges(t, server, fixedVM, readLimit(0))
-	explaintest.AssertEditSeen(t, server, fixedVM, readLimit(5), readLimit(9))
-	explaintest.AssertImports(t, server, fixedProject, cleanup)
-	explaintest.AssertConverges(t, server, "example:index/queue:Queue", resource.NewPropertyMapFromMap(map[string]any{"name": "jobs", "policy": "{}"}))
+	if _, err := server.Configure(t.Context(), &pulumirpc.ConfigureRequest{}); err != nil {
+		t.Fatal(err)
+	}
+	return server
 }
 
-func TestTheKnownCauseIsPinned(t *testing.T) {
-	notes := explaintest.Notes(t, newServer(t), vm, readLimit(0), readLimit(0))
-	if len(notes) != 1 || notes[0].Cause != explain.StateOmitted || notes[0].TFPath != "disk.0.speed" {
-		t.Errorf("notes = %+v", notes)
-	}
+type values = map[string]any
+
+var inputs = resource.NewPropertyMapFromMap
+
+func readLimit(limit int) resource.PropertyMap {
+	return inputs(values{"disks": []any{values{"label": "boot", "speed": values{"read": limit}}}})
+}
+
+func jobs(policy, tier string) resource.PropertyMap {
+	return inputs(values{"name": "jobs", "policy": policy, "tier": tier})
 }
 
 // failures stands in for *testing.T where an assertion is meant to fail.
@@ -66,21 +69,137 @@ func (*failures) Helper() {}
 
 func (f *failures) Errorf(format string, args ...any) { fmt.Fprintf(f, format, args...) }
 
-func TestFaultyResourcesAreCaught(t *testing.T) {
-	server := newServer(t)
-	for want, assert := range map[string]func(explaintest.T) bool{
-		"disks[0].speed  [state-omitted]": func(t explaintest.T) bool { return explaintest.AssertConverges(t, server, vm, readLimit(0)) },
-		"disks[0].speed.read  [diff-suppressed]": func(t explaintest.T) bool {
-			return explaintest.AssertEditSeen(t, server, vm, readLimit(5), readLimit(9))
+var sourcePattern = regexp.MustCompile(`source: example/(\w+\.go):(\d+)`)
+
+// expect checks that a failure has a note, and that the line which it names has the given code.
+func (f *failures) expect(t *testing.T, passed bool, note, file, code string) {
+	t.Helper()
+	source := sourcePattern.FindStringSubmatch(f.String())
+	if passed || !strings.Contains(f.String(), note) || source == nil || source[1] != file {
+		t.Fatalf("passed = %v, and the failure lacks %q or a line of %s:\n%s", passed, note, file, f)
+	}
+	text, err := os.ReadFile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	number, _ := strconv.Atoi(source[2])
+	if line := strings.Split(string(text), "\n")[number-1]; !strings.Contains(line, code) {
+		t.Errorf("the failure names the line %q, which lacks %q:\n%s", line, code, f)
+	}
+}
+
+// Each life is a bug report as a test. It fails for the faulty type, at the line at fault, and passes for the mended one.
+func TestLives(t *testing.T) {
+	events := inputs(values{"name": "events", "retentionHours": 48, "__defaults": []any{"partitions"}, "partitions": 4})
+	for name, life := range map[string]struct {
+		explaintest.Resource
+		steps            []explaintest.Step
+		note, file, code string
+	}{
+		"create": {
+			explaintest.Resource{Token: vm}, []explaintest.Step{explaintest.Create(readLimit(0))},
+			"disks[0].speed  [state-omitted]", "vm.go", "DefaultFunc",
 		},
-		"[import-conflict]": func(t explaintest.T) bool { return explaintest.AssertImports(t, server, project, cleanup) },
+		"edit": {
+			explaintest.Resource{Token: vm}, []explaintest.Step{explaintest.Create(readLimit(5)), explaintest.Edit(readLimit(9))},
+			"disks[0].speed.read  [diff-suppressed]", "vm.go", "DiffSuppressFunc",
+		},
+		"edit on the Plugin Framework": {
+			explaintest.Resource{Token: queue}, []explaintest.Step{explaintest.Create(jobs("{}", "basic")), explaintest.Edit(jobs("{}", "premium"))},
+			"tier  [diff-suppressed]", "queue.go", "PlanModifyString",
+		},
+		"refresh": {
+			explaintest.Resource{Token: queue}, []explaintest.Step{explaintest.Create(jobs(`{"retries": 3}`, "basic")), explaintest.Refresh()},
+			"policy  [state-normalized/", "queue.go", ") Read(",
+		},
+		"import": {
+			explaintest.Resource{Token: project}, []explaintest.Step{explaintest.Import("site"), explaintest.Refresh()},
+			"[import-conflict]", "project.go", `stored("project"`,
+		},
+		"the last release's state": {
+			explaintest.Resource{Token: topic},
+			[]explaintest.Step{explaintest.SavedState("events", events, inputs(values{"id": "events", "name": "events", "retentionHours": 48, "partitions": 4, "revision": "1"}))},
+			"retentionHours  [state-upgraded]", "topic.go", "Upgrade:",
+		},
+		"ignoreChanges": {
+			explaintest.Resource{Token: topic, IgnoreChanges: []string{"partitions"}},
+			[]explaintest.Step{explaintest.Create(inputs(values{"partitions": 1})), explaintest.Preview(inputs(values{"partitions": 8}))},
+			"revision  [plan-modified]", "crud.go", "write :=",
+		},
+		"the provider's settings": {
+			explaintest.Resource{Token: topic, Config: inputs(values{"team": "billing"})},
+			[]explaintest.Step{explaintest.Create(inputs(values{"labels": values{"stage": "dev"}}))},
+			"labels.team  [state-extra]", "topic.go", `stored("topic"`,
+		},
 	} {
-		var got failures
-		if passed := assert(&got); passed || !strings.Contains(got.String(), want) {
-			t.Errorf("passed = %v, and the failure lacks %q:\n%s", passed, want, got.String())
+		t.Run(name, func(t *testing.T) {
+			play := func(token string, to explaintest.T) bool {
+				r := life.Resource
+				if r.Server, r.Token = newServer(t), token; r.Config == nil {
+					r.Config = resource.PropertyMap{}
+				}
+				if err := cloud.Put("project", "site", values{"name": "site", "cleanup_policy": []any{values{"name_regex": "tmp-.*"}}}); err != nil {
+					t.Fatal(err)
+				}
+				passed := explaintest.AssertLife(t.Context(), to, r, life.steps...)
+				if left, _ := filepath.Glob(filepath.Join(os.Getenv(cloud.FolderVariable), "*")); len(left) != 1 || filepath.Base(left[0]) != "project-site.json" {
+					t.Errorf("the cloud should hold only what was there before, and has %q", left)
+				}
+				return passed
+			}
+			var got failures
+			got.expect(t, play(life.Token, &got), life.note, life.file, life.code)
+			play(mended(life.Token), t)
+		})
+	}
+}
+
+func TestAReplacementConverges(t *testing.T) {
+	network := explaintest.Resource{Server: configuredServer(t), Token: "example:index/network:Network"}
+	first, second := inputs(values{"cidr": "10.0.0.0/16"}), inputs(values{"cidr": "10.1.0.0/16"})
+	explaintest.AssertLife(t.Context(), t, network, explaintest.Create(first), explaintest.Replace(second), explaintest.Refresh(), explaintest.Import(""))
+	var got failures
+	if explaintest.AssertLife(t.Context(), &got, network, explaintest.Create(first), explaintest.Edit(second)) || !strings.Contains(got.String(), "the edit replaces") {
+		t.Errorf("an edit that replaces: %s", &got)
+	}
+}
+
+// The log is from a `pulumi preview` of a Vm whose disk has no speed, cut down to its Check and Diff.
+func TestAUsersLogIsReplayed(t *testing.T) {
+	log, err := os.ReadFile("testdata/no-speed.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	server := configuredServer(t)
+	t.Setenv(cloud.FolderVariable, "")
+	var got failures
+	got.expect(t, explaintest.AssertReplayClean(t.Context(), &got, server, strings.NewReader(string(log)), "web"), "[default-applied", "vm.go", "DefaultFunc")
+	explaintest.AssertReplayClean(t.Context(), t, server, strings.NewReader(strings.ReplaceAll(string(log), vm, mended(vm))), "web")
+}
+
+func TestAnObjectForAStringNamesTheSchema(t *testing.T) {
+	var got failures
+	passed := explaintest.AssertConverges(&got, configuredServer(t), queue, inputs(values{"name": "jobs", "policy": values{"retries": 3}}))
+	got.expect(t, passed, "policy  [conversion-failed]", "queue.go", ") Schema(")
+}
+
+func TestTheCommonCases(t *testing.T) {
+	server, cleanup := configuredServer(t), inputs(values{"name": "site", "cleanupPolicy": values{"nameRegex": "tmp-.*"}})
+	for token, assert := range map[string]func(explaintest.T, string) bool{
+		queue: func(t explaintest.T, token string) bool {
+			return explaintest.AssertConverges(t, server, token, jobs("{ }", "basic"))
+		},
+		vm: func(t explaintest.T, token string) bool {
+			return explaintest.AssertEditSeen(t, server, token, readLimit(5), readLimit(9))
+		},
+		project: func(t explaintest.T, token string) bool { return explaintest.AssertImports(t, server, token, cleanup) },
+	} {
+		if assert(t, mended(token)); assert(&failures{}, token) {
+			t.Errorf("%s passes", token)
 		}
 	}
-	if left, err := cloud.Get("project", "site"); left != nil || err != nil {
-		t.Errorf("the project was not cleaned up: %v, %v", left, err)
+	notes := explaintest.Notes(t, server, vm, readLimit(0), readLimit(0))
+	if len(notes) != 1 || notes[0].Cause != explain.StateOmitted || notes[0].TFPath != "disk.0.speed" || notes[0].TFType != "example_vm" {
+		t.Errorf("notes = %+v", notes)
 	}
 }

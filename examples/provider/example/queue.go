@@ -1,11 +1,15 @@
 package example
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
+	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
+	providerschema "github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
@@ -23,7 +27,9 @@ func (frameworkProvider) Metadata(_ context.Context, _ provider.MetadataRequest,
 	response.TypeName = "example"
 }
 
-func (frameworkProvider) Schema(context.Context, provider.SchemaRequest, *provider.SchemaResponse) {}
+func (frameworkProvider) Schema(_ context.Context, _ provider.SchemaRequest, response *provider.SchemaResponse) {
+	response.Schema.Attributes = map[string]providerschema.Attribute{"team": providerschema.StringAttribute{Optional: true}}
+}
 
 func (frameworkProvider) Configure(context.Context, provider.ConfigureRequest, *provider.ConfigureResponse) {
 }
@@ -31,27 +37,48 @@ func (frameworkProvider) Configure(context.Context, provider.ConfigureRequest, *
 func (frameworkProvider) DataSources(context.Context) []func() datasource.DataSource { return nil }
 
 func (frameworkProvider) Resources(context.Context) []func() resource.Resource {
-	return []func() resource.Resource{func() resource.Resource { return queue{} }}
+	return []func() resource.Resource{func() resource.Resource { return queue{} }, func() resource.Resource { return queue{fixed: true} }}
 }
 
-// queue takes its policy as a JSON string. See Provider for how an object gets that far.
-type queue struct{}
+// queue takes its policy as a JSON string. See Provider for how an object gets that far. Unless fixed, it also ignores
+// an edit to its tier, and a refresh respells its policy.
+type queue struct{ fixed bool }
+
+// keepTier is meant to keep the tier that the cloud chose. It also keeps one that the program has changed.
+type keepTier struct{}
+
+func (keepTier) Description(context.Context) string         { return "Keeps the stored tier." }
+func (keepTier) MarkdownDescription(context.Context) string { return "Keeps the stored tier." }
+
+func (keepTier) PlanModifyString(_ context.Context, request planmodifier.StringRequest, response *planmodifier.StringResponse) {
+	if !request.StateValue.IsNull() {
+		response.PlanValue = request.StateValue
+	}
+}
 
 type queueModel struct {
 	ID     types.String `tfsdk:"id"`
 	Name   types.String `tfsdk:"name"`
 	Policy types.String `tfsdk:"policy"`
+	Tier   types.String `tfsdk:"tier"`
 }
 
-func (queue) Metadata(_ context.Context, _ resource.MetadataRequest, response *resource.MetadataResponse) {
-	response.TypeName = "example_queue"
+func (q queue) Metadata(_ context.Context, _ resource.MetadataRequest, response *resource.MetadataResponse) {
+	if response.TypeName = "example_queue"; q.fixed {
+		response.TypeName = "example_fixed_queue"
+	}
 }
 
-func (queue) Schema(_ context.Context, _ resource.SchemaRequest, response *resource.SchemaResponse) {
+func (q queue) Schema(_ context.Context, _ resource.SchemaRequest, response *resource.SchemaResponse) {
+	var keep planmodifier.String = keepTier{}
+	if q.fixed {
+		keep = stringplanmodifier.UseStateForUnknown()
+	}
 	response.Schema.Attributes = map[string]schema.Attribute{
 		"id":     schema.StringAttribute{Computed: true, PlanModifiers: []planmodifier.String{stringplanmodifier.UseStateForUnknown()}},
 		"name":   schema.StringAttribute{Required: true, PlanModifiers: []planmodifier.String{stringplanmodifier.RequiresReplace()}},
 		"policy": schema.StringAttribute{Required: true},
+		"tier":   schema.StringAttribute{Optional: true, Computed: true, PlanModifiers: []planmodifier.String{keep}},
 	}
 }
 
@@ -68,14 +95,16 @@ func (queue) write(ctx context.Context, plan tfsdk.Plan, state *tfsdk.State) dia
 	if problems := plan.Get(ctx, &model); problems.HasError() {
 		return problems
 	}
-	model.ID = model.Name
+	if model.ID = model.Name; model.Tier.IsUnknown() {
+		model.Tier = types.StringValue("basic")
+	}
 	if err := cloud.Put("queue", model.ID.ValueString(), cloud.Object{"policy": model.Policy.ValueString()}); err != nil {
 		return failure(err)
 	}
 	return state.Set(ctx, model)
 }
 
-func (queue) Read(ctx context.Context, request resource.ReadRequest, response *resource.ReadResponse) {
+func (q queue) Read(ctx context.Context, request resource.ReadRequest, response *resource.ReadResponse) {
 	var model queueModel
 	if response.Diagnostics = request.State.Get(ctx, &model); response.Diagnostics.HasError() {
 		return
@@ -86,8 +115,10 @@ func (queue) Read(ctx context.Context, request resource.ReadRequest, response *r
 	case object == nil:
 		response.State.RemoveResource(ctx)
 	default:
-		policy, _ := object["policy"].(string)
-		model.Policy = types.StringValue(policy)
+		// The cloud answers without the spaces. The fix keeps the stored spelling where that is all.
+		if policy := compact(fmt.Sprint(object["policy"])); !q.fixed || policy != compact(model.Policy.ValueString()) {
+			model.Policy = types.StringValue(policy)
+		}
 		response.Diagnostics = response.State.Set(ctx, model)
 	}
 }
@@ -100,6 +131,14 @@ func (queue) Delete(ctx context.Context, request resource.DeleteRequest, respons
 	if err := cloud.Delete("queue", model.ID.ValueString()); err != nil {
 		response.Diagnostics = failure(err)
 	}
+}
+
+func compact(document string) string {
+	var text bytes.Buffer
+	if json.Compact(&text, []byte(document)) != nil {
+		return document
+	}
+	return text.String()
 }
 
 func failure(err error) diag.Diagnostics {

@@ -1,10 +1,12 @@
 package example
 
 import (
+	"context"
 	"fmt"
 	"hash/crc32"
 	"strings"
 
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/diffexplain/diffexplain/examples/provider/cloud"
@@ -12,23 +14,26 @@ import (
 
 // bucket is sound. Its storage class is there to be changed in the cloud.
 func bucket() *schema.Resource {
-	return stored("bucket", map[string]*schema.Schema{
+	fields := map[string]*schema.Schema{
 		"name":          name(),
 		"storage_class": {Type: schema.TypeString, Optional: true, Computed: true},
 		"labels":        {Type: schema.TypeMap, Optional: true, Elem: &schema.Schema{Type: schema.TypeString}},
 		"etag":          {Type: schema.TypeString, Computed: true},
-	}, func(_ *schema.ResourceData, object cloud.Object) {
-		if object["storage_class"] == "" {
-			object["storage_class"] = "STANDARD"
-		}
-		object["etag"] = fmt.Sprint(crc32.ChecksumIEEE(fmt.Append(nil, object["storage_class"], object["labels"])))
+	}
+	return stored("bucket", fields, func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
+		return fetch("bucket", d, fields, func(object cloud.Object) {
+			if object["storage_class"] == "" {
+				object["storage_class"] = "STANDARD"
+			}
+			object["etag"] = fmt.Sprint(crc32.ChecksumIEEE(fmt.Append(nil, object["storage_class"], object["labels"])))
+		})
 	})
 }
 
 // bucketACL takes a bucket's name with or without the API's prefix, and stores it with.
 func bucketACL() *schema.Resource {
 	const prefix = "b/"
-	return stored("acl", map[string]*schema.Schema{
+	fields := map[string]*schema.Schema{
 		"name": name(),
 		"role": {Type: schema.TypeString, Required: true},
 		"bucket": {
@@ -37,7 +42,10 @@ func bucketACL() *schema.Resource {
 				return strings.TrimPrefix(stored, prefix) == strings.TrimPrefix(wanted, prefix)
 			},
 		},
-	}, func(_ *schema.ResourceData, object cloud.Object) {
-		object["bucket"] = prefix + strings.TrimPrefix(fmt.Sprint(object["bucket"]), prefix)
+	}
+	return stored("acl", fields, func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
+		return fetch("acl", d, fields, func(object cloud.Object) {
+			object["bucket"] = prefix + strings.TrimPrefix(fmt.Sprint(object["bucket"]), prefix)
+		})
 	})
 }

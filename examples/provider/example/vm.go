@@ -1,9 +1,11 @@
 package example
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/diffexplain/diffexplain/examples/provider/cloud"
@@ -27,19 +29,22 @@ func vm(fixed bool) *schema.Resource {
 			return strings.Contains(key, ".speed.0.") && old != ""
 		}
 	}
-	return stored("vm", map[string]*schema.Schema{
+	fields := map[string]*schema.Schema{
 		"name":   name(),
 		"size":   {Type: schema.TypeString, Optional: true, Default: "small"},
 		"subnet": {Type: schema.TypeString, Optional: true, ForceNew: true},
 		"disk":   disk,
-	}, func(d *schema.ResourceData, object cloud.Object) {
-		for i, disk := range blocks(object["disk"]) {
-			speeds := blocks(disk["speed"])
-			unlimited := len(speeds) == 0 || speeds[0]["read"] == 0.0 && speeds[0]["write"] == 0.0
-			// Zero means "no limit", so the block looks needless. The fix keeps it when the program has it.
-			if _, wanted := d.GetOk(fmt.Sprintf("disk.%d.speed.#", i)); unlimited && (!fixed || !wanted) {
-				delete(disk, "speed")
+	}
+	return stored("vm", fields, func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
+		return fetch("vm", d, fields, func(object cloud.Object) {
+			for i, disk := range blocks(object["disk"]) {
+				speeds := blocks(disk["speed"])
+				unlimited := len(speeds) == 0 || speeds[0]["read"] == 0.0 && speeds[0]["write"] == 0.0
+				// Zero means "no limit", so the block looks needless. The fix keeps it when the program has it.
+				if _, wanted := d.GetOk(fmt.Sprintf("disk.%d.speed.#", i)); unlimited && (!fixed || !wanted) {
+					delete(disk, "speed")
+				}
 			}
-		}
+		})
 	})
 }

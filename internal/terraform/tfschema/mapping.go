@@ -26,8 +26,8 @@ func FromMapping(data []byte) (schemas func(token string) *evidence.Schema, err 
 	if mapping.Provider == nil {
 		return nil, errors.New("it has no Terraform schema")
 	}
-	b := builder{origin: evidence.Mapping, hidesSets: !showsSets(mapping.Provider)}
-	return source(mapping.Unmarshal(), func(string) builder { return b }), nil
+	sdk := SDK{Origin: evidence.Mapping, HidesSets: !showsSets(mapping.Provider)}
+	return Source(mapping.Unmarshal(), func(string) SDK { return sdk }), nil
 }
 
 // showsSets is false for the dynamic provider's mapping, in which nothing is a set or ForceNew.

@@ -2,7 +2,6 @@
 package tfschema
 
 import (
-	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -15,13 +14,20 @@ import (
 	"github.com/diffexplain/diffexplain/internal/urns"
 )
 
-// Source returns a function that finds a resource's schema by its Pulumi type token. Nothing is read until
-// it is asked for. originOf tells which kind of provider serves a Terraform resource type.
-func Source(provider *info.Provider, originOf func(terraformType string) evidence.Origin) func(string) *evidence.Schema {
-	return source(provider, func(terraformType string) builder { return builder{origin: originOf(terraformType)} })
+// SDK is what serves a resource, and what it knows that the bridge's view does not.
+type SDK struct {
+	Origin evidence.Origin
+	// HidesSets is set where the bridge's lists may be sets.
+	HidesSets bool
+	// Refine, if set, completes the resource's schema.
+	Refine func(*evidence.Schema)
+	// Locate is nil if the resource's code is in another process.
+	Locate Locator
 }
 
-func source(provider *info.Provider, builderFor func(terraformType string) builder) func(string) *evidence.Schema {
+// Source returns a function that finds a resource's schema by its Pulumi type token. Nothing is read until
+// it is asked for.
+func Source(provider *info.Provider, sdkOf func(terraformType string) SDK) func(string) *evidence.Schema {
 	schemas := sync.OnceValue(func() map[string]func() *evidence.Schema {
 		byToken := make(map[string]func() *evidence.Schema, len(provider.Resources))
 		for name, resource := range provider.Resources {
@@ -33,8 +39,14 @@ func source(provider *info.Provider, builderFor func(terraformType string) build
 				if !ok {
 					return nil
 				}
-				schema := builderFor(name).object(found.Schema, resource.Fields)
-				schema.TerraformName = name
+				sdk := sdkOf(name)
+				schema := builder{origin: sdk.Origin, hidesSets: sdk.HidesSets}.object(found.Schema, resource.Fields)
+				if schema.TerraformName = name; sdk.Refine != nil {
+					sdk.Refine(schema)
+				}
+				if sdk.Locate != nil {
+					schema.Locate = locating(schema, resource, sdk.Locate)
+				}
 				return schema
 			})
 		}
@@ -58,8 +70,7 @@ type builder struct {
 	origin evidence.Origin
 	// suppressed is set below a DiffSuppressFunc, which also sees the changes of everything under it.
 	suppressed bool
-	// hidesSets is set for a mapping whose lists may be sets.
-	hidesSets bool
+	hidesSets  bool
 }
 
 func (b builder) object(attributes func() shim.SchemaMap, overrides map[string]*info.Schema) *evidence.Schema {
@@ -85,7 +96,7 @@ func (b builder) attribute(attribute shim.Schema, override *info.Schema) *eviden
 	if override == nil {
 		override = &info.Schema{}
 	}
-	b.suppressed = b.suppressed || b.origin == evidence.SDKv2 && hasSuppressor(attribute)
+	b.suppressed = b.suppressed || b.origin == evidence.SDKv2 && functionOf(attribute, "DiffSuppressFunc").IsValid()
 	s := b.shape(attribute, override)
 	s.Origin = b.origin
 	s.Required, s.Optional, s.Computed = attribute.Required(), attribute.Optional(), attribute.Computed()
@@ -143,17 +154,4 @@ func (b builder) shape(attribute shim.Schema, override *info.Schema) *evidence.S
 	s.Element.Wrappers++
 	s.Element.WrappedInSet = s.Element.WrappedInSet || s.Type == evidence.SetType
 	return s.Element
-}
-
-// hasSuppressor looks through the shim, which does not expose DiffSuppressFunc. If the shim's layout
-// changes it answers false, and notes only lose a detail.
-func hasSuppressor(attribute shim.Schema) bool {
-	v := reflect.ValueOf(attribute)
-	for _, name := range []string{"tf", "DiffSuppressFunc"} {
-		if v = reflect.Indirect(v); v.Kind() != reflect.Struct {
-			return false
-		}
-		v = v.FieldByName(name)
-	}
-	return v.Kind() == reflect.Func && !v.IsNil()
 }

@@ -14,10 +14,10 @@ import (
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/history"
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/internal/report"
 	"github.com/diffexplain/diffexplain/internal/secrets"
 	"github.com/diffexplain/diffexplain/internal/urns"
@@ -72,6 +72,7 @@ type Analysis struct {
 	stepping     *run
 	passageBytes int
 	transforms   transforms
+	authorship   authorship
 	search       evidence.Search
 	allowance    evidence.Allowance
 	directory    urns.Directory
@@ -275,6 +276,7 @@ func (a *Analysis) readReportLine(line report.Line) error {
 		return err
 	}
 	a.Seen.Reported++
+	a.authorship.learn(&line)
 	provider := a.provider(urns.Package(line.URN))
 	provider.version = line.ProviderVersion
 	switch {
@@ -326,6 +328,7 @@ func (a *Analysis) Finish(ctx context.Context) []*report.Line {
 		a.linkDependencies(origins)
 		a.dropRepeats()
 		a.place()
+		a.addressAuthors()
 		a.revise(a.trials)
 		if a.lines = append(a.lines, a.trials...); a.options.Values {
 			a.showValues()

@@ -9,9 +9,9 @@ import (
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/internal/lineage"
 	"github.com/diffexplain/diffexplain/internal/report"
 )

@@ -3,9 +3,9 @@ package analysis
 import (
 	"slices"
 
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/internal/lineage"
 	"github.com/diffexplain/diffexplain/internal/report"
 )

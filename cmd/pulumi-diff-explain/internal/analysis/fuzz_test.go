@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/analysis"
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/render"
+	"github.com/diffexplain/diffexplain/internal/grpclog"
 )
 
 // FuzzReadLog takes any bytes through the reader, the rules and the renderers.

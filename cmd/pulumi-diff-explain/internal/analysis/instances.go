@@ -8,8 +8,8 @@ import (
 
 	pulumi "github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/internal/urns"
 )
 

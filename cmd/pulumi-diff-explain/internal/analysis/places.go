@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/internal/report"
 	"github.com/diffexplain/diffexplain/internal/urns"
 )

@@ -8,9 +8,9 @@ import (
 	"github.com/blang/semver"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/internal/lineage"
 	"github.com/diffexplain/diffexplain/internal/report"
 	"github.com/diffexplain/diffexplain/internal/urns"
@@ -118,6 +118,10 @@ func (a *Analysis) observe(ctx context.Context, explainer *explain.Explainer, ca
 	if a.options.Values {
 		recorder.Sight = func(sighting evidence.Sighting) { sightings = append(sightings, sighting) }
 	}
+	var outlines []evidence.Outline
+	if a.timeline != nil {
+		recorder.Outline = func(outline evidence.Outline) { outlines = append(outlines, outline) }
+	}
 	ctx, release := evidence.NewContext(ctx, recorder)
 	defer release()
 	result := explainer.Observe(ctx, call)
@@ -129,7 +133,9 @@ func (a *Analysis) observe(ctx context.Context, explainer *explain.Explainer, ca
 			stamp = report.NewLine(explain.Note{}, a.provider(urns.Package(note.URN)).version)
 		}
 		line := *stamp
-		line.Note, lines[i] = note, &line
+		if line.Note, lines[i] = note, &line; outlines != nil {
+			line.Outline = outlines[i]
+		}
 		if lines[i].Entry = a.current; a.options.Values {
 			a.values.sightings[lines[i]] = sighting{note.Path, sightings[i]}
 		}

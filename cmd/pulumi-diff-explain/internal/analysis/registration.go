@@ -5,8 +5,8 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/grpclog"
 )
 
 // registration is the part of a RegisterResource request that a provider never sees.

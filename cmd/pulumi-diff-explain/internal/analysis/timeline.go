@@ -8,8 +8,8 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc/status"
 
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/internal/report"
 	"github.com/diffexplain/diffexplain/internal/tracing"
 	"github.com/diffexplain/diffexplain/internal/urns"
@@ -89,7 +89,7 @@ func (a *Analysis) Traces(lines []*report.Line) (traces []*Trace) {
 	}
 	for _, line := range lines {
 		if call := cmp.Or(a.timeline.calls[line.Entry], last[line.URN]); call != nil && call.trace != nil && line.Against == "" {
-			call.trace.Lines = append(call.trace.Lines, line)
+			call.trace.Lines, call.Outlines = append(call.trace.Lines, line), append(call.Outlines, line.Outline)
 			call.Result.Operation, call.Result.Notes = cmp.Or(call.Result.Operation, line.Operation), append(call.Result.Notes, line.Note)
 		}
 	}

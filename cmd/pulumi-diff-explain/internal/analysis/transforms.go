@@ -10,7 +10,7 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
+	"github.com/diffexplain/diffexplain/internal/grpclog"
 )
 
 // transforms follows the resource transforms that the engine calls back into the program for. A registration is

@@ -3,7 +3,7 @@ package analysis
 import (
 	"encoding/json"
 
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
+	"github.com/diffexplain/diffexplain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/internal/urns"
 )
 

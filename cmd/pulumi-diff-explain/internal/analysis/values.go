@@ -9,9 +9,9 @@ import (
 	pulumi "github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/internal/report"
 	"github.com/diffexplain/diffexplain/internal/secrets"
 	"github.com/diffexplain/diffexplain/internal/urns"

@@ -12,9 +12,9 @@ import (
 	"github.com/blang/semver"
 
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/analysis"
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/plugins"
 	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/grpclog"
 )
 
 const (

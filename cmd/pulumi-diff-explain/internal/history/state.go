@@ -7,8 +7,8 @@ import (
 
 	pulumi "github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/grpclog"
 )
 
 // State is a stack's resources as one operation left them, by URN.

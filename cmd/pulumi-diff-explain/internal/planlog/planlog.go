@@ -31,7 +31,7 @@ type Log struct {
 	File *os.File
 	// resources holds the schemas by Terraform type, not yet decoded.
 	resources map[string]json.RawMessage
-	decoded   map[string]*attribute
+	decoded   map[string]*protocol.Attribute
 }
 
 // entry is a call. Its request is in protobuf's text format, and its response is Go's JSON for the message.

@@ -23,11 +23,11 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/analysis"
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/planlog"
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/process"
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/recording"
 	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/internal/setup"
 	"github.com/diffexplain/diffexplain/internal/terraform/tfschema"
 )

@@ -16,7 +16,7 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/analysis"
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/grpclog"
+	"github.com/diffexplain/diffexplain/internal/grpclog"
 )
 
 // OtherVersion returns the launch of another version of a provider, if that is installed. Nothing is downloaded.

@@ -135,6 +135,25 @@ func withoutRetold(lines []*report.Line) []*report.Line {
 
 func (f *finding) code() string { return strings.TrimSuffix(string(f.Cause)+"/"+f.Detail, "/") }
 
+// inTerraform follows the advice to a provider's author, if there is any, with the names that they know.
+func (f *finding) inTerraform(quote quoter) string {
+	names := plaintext.List(f.tfPaths.items, listed, quote)
+	if f.TFType != "" {
+		names = strings.TrimPrefix(names+" of "+quote(f.TFType), " of ")
+	}
+	if f.ProviderFix == "" || names == "" {
+		return ""
+	}
+	return " In Terraform: " + names + "."
+}
+
+func (f *finding) source() string {
+	if f.Source == nil {
+		return ""
+	}
+	return f.Source.String()
+}
+
 // needsNoAction is true of an update that the user asked for, and of what Pulumi only records.
 func (f *finding) needsNoAction() bool {
 	isEdit := f.IsPlainEdit() || f.Cause == explain.InputChanged && f.Detail == evidence.FileDetail

@@ -160,17 +160,14 @@ func (s story) markdownOf(section *section, told retelling) string {
 
 func (s story) markdownFinding(f *finding, earlier string) string {
 	text := fmt.Sprintf("%s %s %s.", f.what(listed, code), code("["+f.code()+"]"), prose(f.outcome()))
-	sentence, fix, providerFix, terraform := prose(f.sentence()), prose(f.Fix), prose(f.ProviderFix), plaintext.List(f.tfPaths.items, listed, code)
+	sentence, fix, providerFix, source := prose(f.sentence()), prose(f.Fix), prose(f.ProviderFix)+f.inTerraform(code), prose(f.source())
 	if earlier != "" {
-		sentence, fix, providerFix = "As for "+code(earlier)+".", "", ""
-	}
-	if providerFix != "" && terraform != "" {
-		providerFix += " In Terraform: " + terraform + "."
+		sentence, fix, providerFix, source = "As for "+code(earlier)+".", "", "", ""
 	}
 	text = strings.TrimSpace(text + " " + sentence)
 	for _, detail := range [][2]string{
 		{"Follows from", s.origin(f, code)}, {"Your program has", f.programValue(code)}, {"State has", f.stateValue(code)},
-		{"Inside", strings.Join(f.inside(code), "; ")}, {"Fix", fix}, {"For the provider's author", providerFix},
+		{"Inside", strings.Join(f.inside(code), "; ")}, {"Fix", fix}, {"For the provider's author", providerFix}, {"Source", source},
 	} {
 		if detail[1] != "" {
 			text += fmt.Sprintf("\n  - **%s:** %s", detail[0], detail[1])

@@ -116,11 +116,8 @@ func (t terminal) finding(s *section, f *finding) {
 		return
 	}
 	t.paragraph("    fix: ", f.Fix)
-	if f.ProviderFix != "" && len(f.tfPaths.items) > 0 {
-		t.paragraph("    provider: ", f.ProviderFix+" In Terraform: "+plaintext.List(f.tfPaths.items, listed, plaintext.Line)+".")
-	} else {
-		t.paragraph("    provider: ", f.ProviderFix)
-	}
+	t.paragraph("    provider: ", f.ProviderFix+f.inTerraform(plaintext.Line))
+	t.paragraph("    source: ", f.source())
 }
 
 func (t terminal) branches(branches []*branch, indent string) {
