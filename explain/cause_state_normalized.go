@@ -63,7 +63,9 @@ func respelledByRead(s *subject, n *lineage.Node) *finding {
 		return nil
 	}
 	f := found(StateNormalized, "The refresh read "+respellings[respelling]+".")
-	f.mayBeDrift = !evidence.IsCosmetic(respelling)
+	if f.mayBeDrift = !evidence.IsCosmetic(respelling); !forgiven {
+		f.causedIn(evidence.ReadHook)
+	}
 	return f.refined(respelling).standingIf(forgiven)
 }
 

@@ -56,6 +56,18 @@ func (printer) Errorf(format string, args ...any) {
 
 var t printer
 
+func ExampleAssertLife() {
+	explaintest.AssertLife(context.Background(), t, explaintest.Resource{Server: firewall{}, Token: "net:index:Rule"},
+		explaintest.Create(rule("TCP", 80)),
+		explaintest.Edit(rule("TCP", 443)),
+		explaintest.Refresh(),
+	)
+	// Output:
+	// net:index:Rule: the provider does not see the edit
+	// why this does not change
+	//   port  [diff-suppressed, inferred]  no effect
+}
+
 func ExampleAssertConverges() {
 	explaintest.AssertConverges(t, firewall{}, "net:index:Rule", rule("tcp", 80))
 	// Output:

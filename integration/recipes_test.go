@@ -63,7 +63,7 @@ func TestTheAutomationRecipe(t *testing.T) {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	command := stack.Command(explainCommand(), "run", "--fail-on", "replace", "--", program, "preview", "10.1.0.0/16")
-	if output, _ := command.CombinedOutput(); command.ProcessState.ExitCode() != 20 || !strings.Contains(string(output), "production/net, staging/net: cidr") {
+	if output, _ := command.CombinedOutput(); command.ProcessState.ExitCode() != 20 || !strings.Contains(string(output), "production/net, staging/net: your edit of cidr") {
 		t.Errorf("exit status %d:\n%s", command.ProcessState.ExitCode(), output)
 	}
 }

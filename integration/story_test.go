@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -126,11 +127,18 @@ func TestPulumisJSONKeepsStandardOutput(t *testing.T) {
 
 func TestNoGateOnDeletesPassesWithoutEvents(t *testing.T) {
 	t.Parallel()
-	stack := newStoryStack(t, "a: {THING}")
-	stack.declareAll("b: {THING, properties: {note: b}}")
-	command := stack.Command(explainCommand(), "run", "--fail-on", "delete", "--", "sh", "-c", previewCommand+" --event-log elsewhere")
-	command.Env = append(command.Env, "PULUMI_DEBUG_COMMANDS=true")
-	if output, _ := command.CombinedOutput(); command.ProcessState.ExitCode() != 2 || !bytes.Contains(output, []byte("cannot see what a preview deletes")) {
-		t.Errorf("%s", output)
+	stack := newStoryStack(t, "a: {THING}", "kept: {THING}")
+	stack.declareAll("b: {THING, properties: {note: b}}", "kept: {THING}")
+	// The script keeps its events to itself, so only the state in our own backend can tell. The other has a stack of the same name.
+	own, other := "file://"+filepath.Join(stack.Dir, "backend"), "file://"+filepath.Join(newStoryStack(t, "c: {THING}").Dir, "backend")
+	for backend, want := range map[string]struct {
+		status int
+		says   string
+	}{own: {20, "a [removed]"}, other: {2, "cannot see what a preview deletes"}, "file://" + t.TempDir(): {2, "cannot see what a preview deletes"}} {
+		command := stack.Command(explainCommand(), "run", "--fail-on", "delete", "--", "sh", "-c", "PULUMI_BACKEND_URL="+own+" "+previewCommand+" --event-log elsewhere")
+		command.Env = append(command.Env, "PULUMI_BACKEND_URL="+backend)
+		if output, _ := command.CombinedOutput(); command.ProcessState.ExitCode() != want.status || !bytes.Contains(output, []byte(want.says)) {
+			t.Errorf("with the backend %s:\n%s", backend, output)
+		}
 	}
 }

@@ -190,7 +190,7 @@ func TestARefreshShowsNoCopyOfAnotherResourcesSecret(t *testing.T) {
 func TestWithoutEventsNoValueIsShown(t *testing.T) {
 	t.Parallel()
 	d := respellingDeployment(t)
-	d.start("exec $RUN --values -- sh -c '" + previewCommand + " >/dev/null'")
+	d.start("exec $RUN --values -- sh -c '" + previewCommand + " --event-log its-own >/dev/null'")
 	if status, output := d.wait(), d.output.String(); status != 0 || strings.Contains(output, "Tcp") || !strings.Contains(output, "No values are shown") {
 		t.Errorf("exit status %d:\n%s", status, output)
 	}

@@ -81,6 +81,7 @@ func TestBadUsageIsNamed(t *testing.T) {
 		"must be a whole version":   {"run", "--against", "aws@6", "--", "true"},
 		"--prove=false forbids":     {"run", "--against", "6.0.0", "--prove=false", "--", "true"},
 		"--trace needs a collector": {"log", "--trace", log},
+		"--twice runs the command":  {"run", "--twice", "--", "true", "up"},
 		"there is no cause":         {"cause", "typo"},
 	} {
 		if got := invoke("", arguments...); got.status != 2 || !strings.Contains(got.stderr, want) {

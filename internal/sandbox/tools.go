@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -30,6 +31,16 @@ func cache(parts ...string) (string, error) {
 	return folder, os.MkdirAll(folder, 0o755)
 }
 
+var locks sync.Map
+
+// lock makes parallel tests that want the same program wait for the one that makes it.
+func lock(path string) (unlock func()) {
+	stored, _ := locks.LoadOrStore(path, &sync.Mutex{})
+	mutex, _ := stored.(*sync.Mutex)
+	mutex.Lock()
+	return mutex.Unlock
+}
+
 // Tool returns the program that the module tools/<module> pins, under the given name. It builds it on first
 // use and keeps it in the user's cache folder.
 func Tool(module, name string) (string, error) {
@@ -43,6 +54,7 @@ func Tool(module, name string) (string, error) {
 		return "", err
 	}
 	program := filepath.Join(folder, name)
+	defer lock(program)()
 	if _, err := os.Stat(program); err == nil {
 		return program, nil
 	}
@@ -99,6 +111,7 @@ func CondaProgram(pattern string, packages ...string) (string, error) {
 		return "", err
 	}
 	prefix := filepath.Join(folder, strings.ReplaceAll(packages[0], "=", "-"))
+	defer lock(prefix)()
 	if found, _ := filepath.Glob(filepath.Join(prefix, pattern)); len(found) == 0 {
 		fmt.Fprintf(os.Stderr, "Installing %s from conda-forge.\n", packages[0])
 		arguments := append([]string{"create", "-y", "-q", "-p", prefix, "-c", "conda-forge"}, packages...)

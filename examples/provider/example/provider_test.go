@@ -91,6 +91,7 @@ func (f *failures) expect(t *testing.T, passed bool, note, file, code string) {
 // Each life is a bug report as a test. It fails for the faulty type, at the line at fault, and passes for the mended one.
 func TestLives(t *testing.T) {
 	events := inputs(values{"name": "events", "retentionHours": 48, "__defaults": []any{"partitions"}, "partitions": 4})
+	saved := inputs(values{"id": "events", "name": "events", "retentionHours": 48, "partitions": 4, "revision": "1", "__meta": `{"schema_version":"0"}`})
 	for name, life := range map[string]struct {
 		explaintest.Resource
 		steps            []explaintest.Step
@@ -118,7 +119,7 @@ func TestLives(t *testing.T) {
 		},
 		"the last release's state": {
 			explaintest.Resource{Token: topic},
-			[]explaintest.Step{explaintest.SavedState("events", events, inputs(values{"id": "events", "name": "events", "retentionHours": 48, "partitions": 4, "revision": "1"}))},
+			[]explaintest.Step{explaintest.SavedState("events", events, saved)},
 			"retentionHours  [state-upgraded]", "topic.go", "Upgrade:",
 		},
 		"ignoreChanges": {

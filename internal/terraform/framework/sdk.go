@@ -22,7 +22,7 @@ import (
 
 // SDK describes the resources of a provider that speaks Terraform's protocol: the Plugin Framework, or a server of any make.
 func SDK(shimmed pf.ShimProvider) func(terraformType string) tfschema.SDK {
-	if _, isServer := shimmed.(proto.Provider); isServer {
+	if _, isServer := shimmed.(*proto.Provider); isServer {
 		return func(terraformType string) tfschema.SDK {
 			return tfschema.SDK{Origin: evidence.Mapping, HidesSets: true, Refine: func(s *evidence.Schema) { refine(s, shimmed, terraformType) }}
 		}

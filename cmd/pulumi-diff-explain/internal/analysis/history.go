@@ -96,7 +96,7 @@ func (a *Analysis) ConsultPast(ctx context.Context) {
 			r.state, _ = history.StateBefore(ctx, backend, a.placeInHistory(r)) // Any error leaves it nil.
 		}
 		// A script may have given Pulumi another backend than ours, with a stack of the same name.
-		if !a.options.IsOneCommand && !r.startsFromItsState() {
+		if !a.options.IsOneCommand && !a.startsFromItsState(r) {
 			r.state = nil
 			continue
 		}

@@ -68,6 +68,8 @@ type instances struct {
 	defaults   map[string]*instance
 	// checked is, by plugin, the instance that a Configure without a URN is for.
 	checked map[string]*instance
+	// ids holds the IDs with which each provider was configured.
+	ids map[string][]string
 	// folders is by project.
 	folders map[string]Folders
 	// mapping holds the providers that have envVarMappings, and upgrades those whose parameters change.
@@ -79,7 +81,7 @@ func newInstances(watch bool) instances {
 	return instances{
 		watch: watch, of: map[string]string{}, byURN: map[string]*instance{}, starting: map[string]Plugin{}, parameters: map[string]string{},
 		defaults: map[string]*instance{}, checked: map[string]*instance{}, folders: map[string]Folders{},
-		mapping: map[string]bool{}, upgrades: map[string]*evidence.Upgrade{},
+		ids: map[string][]string{}, mapping: map[string]bool{}, upgrades: map[string]*evidence.Upgrade{},
 	}
 }
 
@@ -103,6 +105,7 @@ func (all *instances) follow(rpc string, entry *grpclog.Entry) {
 	case "Configure":
 		own := all.checked[plugin]
 		if urn := entry.URN(); urn != "" {
+			all.ids[urn] = append(all.ids[urn], entry.Fields().Text("id"))
 			if own = all.byURN[urn]; own == nil {
 				own = all.add(urn, plugin)
 			}

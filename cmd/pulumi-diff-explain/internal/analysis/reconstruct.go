@@ -31,15 +31,22 @@ func (a *Analysis) LacksSteps() bool {
 	return lacks || !hasAny && a.Seen.Calls > 0
 }
 
-// startsFromItsState reports whether the state that was read has each resource that the run diffed.
-func (r *run) startsFromItsState() bool {
+// startsFromItsState reports whether the state that was read has each resource that the run diffed. Two stacks may have
+// the same resources, but the engine gives each provider a random ID: of those that state records, one must be the run's.
+func (a *Analysis) startsFromItsState(r *run) bool {
+	var recordsAny, sharesAny bool
+	for urn, ids := range a.instances.ids {
+		if recorded, has := r.state[urn]; has && !slices.Contains(ids, "") {
+			recordsAny, sharesAny = true, sharesAny || slices.Contains(ids, recorded.ID)
+		}
+	}
 	byID := r.stateByID()
 	for _, p := range r.passages {
 		if p.diffed && !p.options.imports && !urns.IsProvider(p.urn) && r.state[p.urn].ID != p.id && byID[identity{urns.Type(p.urn), p.id}] == "" {
 			return false
 		}
 	}
-	return r.state != nil
+	return r.state != nil && (sharesAny || !recordsAny)
 }
 
 type identity struct{ token, id string }
