@@ -61,7 +61,7 @@ func newForeignProvider(t *testing.T, env []string) (w workshop, wrappedMain str
 	read := func(name string) string {
 		return strings.ReplaceAll(string(must(os.ReadFile(filepath.Join(source, name)))), library+"/examples/provider", "example.com/provider")
 	}
-	for _, file := range must(filepath.Glob(source + "/[ce]*/*")) {
+	for _, file := range must(filepath.Glob(source + "/[ce]*/*.*")) {
 		if name := must(filepath.Rel(source, file)); !strings.HasSuffix(name, "_test.go") {
 			w.write(name, read(name))
 		}

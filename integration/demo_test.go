@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -74,8 +75,11 @@ func TestDemoScenarios(t *testing.T) {
 		}))
 		expectNotes(t, notes, want[s.Name])
 	}
-	expectGolden(t, "testdata/demo-warnings.txt", warnings.String())
+	expectGolden(t, "testdata/demo-warnings.txt", functionName.ReplaceAllString(warnings.String(), "$1"))
 }
+
+// functionName matches what follows a source's line. A closure's name depends on what the compiler inlines.
+var functionName = regexp.MustCompile(`(source: \S+) .*(\n {12}.*)*`)
 
 func TestDemoPlaysOneScenarioByName(t *testing.T) {
 	t.Parallel()
@@ -149,6 +153,9 @@ func TestManualExamples(t *testing.T) {
 				notes = c.importInProcess(t)
 			} else {
 				notes = c.inProcess(t, c.kind())
+			}
+			for i := range notes {
+				notes[i].Source = nil // It would be a line of these tests.
 			}
 			rpc := notes[slices.IndexFunc(notes, func(n explain.Note) bool { return n.Cause == cause })].RPC
 			program := strings.ReplaceAll(cmp.Or(c.edited, c.program), unknown, "'${other.id}'")

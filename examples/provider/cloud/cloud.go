@@ -3,6 +3,7 @@
 package cloud
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -16,6 +17,14 @@ const FolderVariable = "EXAMPLE_CLOUD"
 
 // Object is one thing in the cloud, with the API's field names.
 type Object = map[string]any
+
+type session struct{}
+
+// SignIn returns a context whose reads also see the label "private".
+func SignIn(ctx context.Context) context.Context { return context.WithValue(ctx, session{}, true) }
+
+// IsSignedIn reports whether a context comes from [SignIn].
+func IsSignedIn(ctx context.Context) bool { return ctx.Value(session{}) != nil }
 
 func file(kind, id string) (string, error) {
 	folder := os.Getenv(FolderVariable)

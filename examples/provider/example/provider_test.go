@@ -132,6 +132,10 @@ func TestLives(t *testing.T) {
 			[]explaintest.Step{explaintest.Create(inputs(values{"labels": values{"stage": "dev"}}))},
 			"labels.team  [state-extra]", "topic.go", `stored("topic"`,
 		},
+		"the context": {
+			explaintest.Resource{Token: topic}, []explaintest.Step{explaintest.Create(inputs(values{"labels": values{"stage": "dev", "private": "yes"}}))},
+			"labels.private  [state-omitted]", "topic.go", `stored("topic"`,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			play := func(token string, to explaintest.T) bool {
@@ -142,7 +146,7 @@ func TestLives(t *testing.T) {
 				if err := cloud.Put("project", "site", values{"name": "site", "cleanup_policy": []any{values{"name_regex": "tmp-.*"}}}); err != nil {
 					t.Fatal(err)
 				}
-				passed := explaintest.AssertLife(t.Context(), to, r, life.steps...)
+				passed := explaintest.AssertLife(cloud.SignIn(t.Context()), to, r, life.steps...)
 				if left, _ := filepath.Glob(filepath.Join(os.Getenv(cloud.FolderVariable), "*")); len(left) != 1 || filepath.Base(left[0]) != "project-site.json" {
 					t.Errorf("the cloud should hold only what was there before, and has %q", left)
 				}

@@ -13,8 +13,8 @@ import (
 // leastPartitions is what the cloud gives a topic that asks for fewer.
 const leastPartitions = 4
 
-// topic has three faults unless fixed. They show only with an earlier release's state, with the provider's setting
-// team, and under ignoreChanges.
+// topic has four faults unless fixed. They show only with an earlier release's state, with the provider's setting
+// team, with a context that is signed in, and under ignoreChanges.
 func topic(fixed bool) *schema.Resource {
 	fields := map[string]*schema.Schema{
 		"name":            name(),
@@ -23,12 +23,20 @@ func topic(fixed bool) *schema.Resource {
 		"labels":          {Type: schema.TypeMap, Optional: true, Elem: &schema.Schema{Type: schema.TypeString}},
 		"revision":        {Type: schema.TypeString, Computed: true},
 	}
-	r := stored("topic", fields, func(_ context.Context, d *schema.ResourceData, team any) diag.Diagnostics {
+	r := stored("topic", fields, func(ctx context.Context, d *schema.ResourceData, team any) diag.Diagnostics {
+		if !fixed {
+			// The caller's session goes with its context.
+			ctx = context.TODO()
+		}
 		return fetch("topic", d, fields, func(object cloud.Object) {
 			asked, _ := object["partitions"].(float64)
 			object["partitions"], object["revision"] = max(asked, leastPartitions), "1"
+			labels, _ := object["labels"].(cloud.Object)
+			if !cloud.IsSignedIn(ctx) {
+				delete(labels, "private")
+			}
 			// The cloud labels what a team makes. That label is not the program's, so it does not belong in state.
-			if labels, _ := object["labels"].(cloud.Object); labels != nil && team != "" && !fixed {
+			if labels != nil && team != "" && !fixed {
 				labels["team"] = team
 			}
 		})
