@@ -3,6 +3,7 @@ package explain
 import (
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/lineage"
+	"github.com/diffexplain/diffexplain/internal/plaintext"
 )
 
 // DiffSuppressed is a difference from state for which the provider plans no change.
@@ -106,7 +107,7 @@ func droppedBesideEdit(lab *laboratory, f *finding) {
 
 // droppedFromDocument offers no replacement: a provider that does not compare a key most likely does not send it either.
 func droppedFromDocument(n *lineage.Node, keys []evidence.Path) *finding {
-	f := found(DiffSuppressed, "The provider passes over "+count(len(keys), "key")+" of your document, which state does not hold as you wrote it: "+
+	f := found(DiffSuppressed, "The provider passes over "+plaintext.Count(len(keys), "key")+" of your document, which state does not hold as you wrote it: "+
 		"it sees no change for any value there.")
 	f.documents, f.inside = [...]*evidence.Value{n.Checked, n.Prior}, keys
 	return f.remarking("Check the spelling and the place of each such key against the resource's documentation.").confirmed()

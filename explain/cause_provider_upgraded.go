@@ -1,9 +1,6 @@
 package explain
 
 import (
-	"github.com/blang/semver"
-	"google.golang.org/protobuf/types/known/structpb"
-
 	"github.com/diffexplain/diffexplain/internal/evidence"
 )
 
@@ -17,15 +14,6 @@ var providerUpgraded = unit{
 		ActionRun: "run `{command}` first, so that the new version stores its own value",
 	},
 	revise: broughtByUpgrade,
-}
-
-// versionIn is the one setting that is ever printed. The engine writes it, and nothing but a version passes.
-func versionIn(settings *structpb.Struct) string {
-	version, err := semver.ParseTolerant(settings.GetFields()[versionSetting].GetStringValue())
-	if err != nil {
-		return ""
-	}
-	return version.String()
 }
 
 // upgrade returns the change of version that may have reached the resource, or nil.

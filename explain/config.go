@@ -5,13 +5,19 @@ import (
 	"slices"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/lineage"
+	"github.com/diffexplain/diffexplain/internal/plaintext"
 )
 
 // versionSetting is where the engine keeps a provider's version among its settings.
 const versionSetting = "version"
+
+func versionIn(settings *structpb.Struct) string {
+	return plaintext.Version(settings.GetFields()[versionSetting].GetStringValue())
+}
 
 // diffConfig explains a change in the provider's settings. The engine also calls DiffConfig, once the provider is
 // configured, for each resource that comes to it from another instance: with this one's URN and the other's settings.

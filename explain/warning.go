@@ -32,7 +32,7 @@ func Warning(notes []Note) string {
 		}
 	}
 	if left > 0 {
-		lines = append(lines, "  and "+count(left, "more note")+"; a report has them all")
+		lines = append(lines, "  and "+plaintext.Count(left, "more note")+"; a report has them all")
 	}
 	if terraformType := notes[0].TFType; terraformType != "" {
 		lines = append(lines, "  Terraform resource: "+terraformType)
@@ -86,7 +86,7 @@ func headline(notes []Note) string {
 func renderGroup(group []*Note) []string {
 	first := group[0]
 	if onlyMoved := first.Role == RoleKnockOn && !first.Cause.has(follows); onlyMoved && first.Effect != EffectReplace {
-		return []string{fmt.Sprintf("  Pulumi lists %s only because of %s", count(len(group), "more path"), first.CausedBy)}
+		return []string{fmt.Sprintf("  Pulumi lists %s only because of %s", plaintext.Count(len(group), "more path"), first.CausedBy)}
 	}
 	code := string(first.Cause)
 	if first.Detail != "" {
@@ -123,13 +123,6 @@ func renderGroup(group []*Note) []string {
 		lines = append(lines, plaintext.Wrap("    source: ", first.Source.String(), warningWidth)...)
 	}
 	return lines
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 func orWholeResource(path string) string {

@@ -3,8 +3,8 @@ package integration
 import (
 	"bytes"
 	"encoding/json"
-	"slices"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 

@@ -93,7 +93,7 @@ func (g *gate) isBlind(document render.Document) bool {
 // verdict is the error that gives --fail-on's exit status, or nil.
 func (g *gate) verdict(lines []*report.Line) error {
 	for _, line := range lines {
-		comesBack := (line.Recurs == explain.RecursLikely || line.Recurs == explain.RecursYes) && !line.Standing
+		comesBack := line.ComesBack() && !line.Standing
 		if slices.ContainsFunc(g.failOn, func(word string) bool {
 			return word == string(line.Cause) || word == string(line.Effect) || word == recurring && comesBack
 		}) {

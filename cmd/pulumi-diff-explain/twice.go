@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/analysis"
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/process"
@@ -32,10 +31,8 @@ func (v *invocation) silentCopy(ctx context.Context, log string) *exec.Cmd {
 		}
 		environment = append(environment, "PULUMI_OPTION_"+strings.ToUpper(strings.ReplaceAll(name, "-", "_"))+"=")
 	}
-	child := exec.CommandContext(ctx, v.arguments[0], arguments...)
-	process.Detach(child)
-	process.EndWithUs(child)
-	child.Env, child.Cancel, child.WaitDelay = environment, func() error { return process.KillDetached(child) }, time.Second
+	child := process.Unattended(ctx, v.arguments[0], arguments...)
+	child.Env = environment
 	return child
 }
 

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -16,6 +15,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/diffexplain/diffexplain/internal/lineage"
 	"github.com/diffexplain/diffexplain/internal/urns"
 )
 
@@ -99,13 +99,7 @@ type Plan struct {
 }
 
 // Replaces reports whether the engine would replace the resource.
-func (p Plan) Replaces() bool {
-	replaces := len(p.Answer.GetReplaces()) > 0
-	for _, change := range p.Answer.GetDetailedDiff() {
-		replaces = replaces || strings.HasSuffix(change.GetKind().String(), "_REPLACE")
-	}
-	return p.Changes && replaces
-}
+func (p Plan) Replaces() bool { return p.Changes && lineage.Replaces(p.Answer) }
 
 // Preview runs Check and Diff on a resource that exists.
 func (r *Resource) Preview(ctx context.Context, program *structpb.Struct) (Plan, error) {

@@ -29,8 +29,7 @@ func ReadAnswer(response *pulumirpc.DiffResponse) (a Answer) {
 	detailed := response.GetDetailedDiff()
 	for _, key := range slices.Sorted(maps.Keys(detailed)) {
 		path, kind := evidence.ParsePath(key), detailed[key].GetKind()
-		a.Add(path, kind == pulumirpc.PropertyDiff_ADD_REPLACE || kind == pulumirpc.PropertyDiff_DELETE_REPLACE ||
-			kind == pulumirpc.PropertyDiff_UPDATE_REPLACE)
+		a.Add(path, forcesReplacement(kind))
 		if kind == pulumirpc.PropertyDiff_DELETE || kind == pulumirpc.PropertyDiff_DELETE_REPLACE {
 			a.removed.Add(path)
 		}
@@ -44,6 +43,19 @@ func ReadAnswer(response *pulumirpc.DiffResponse) (a Answer) {
 		a.Add(evidence.ParsePath(key), false)
 	}
 	return a
+}
+
+func forcesReplacement(kind pulumirpc.PropertyDiff_Kind) bool {
+	return kind == pulumirpc.PropertyDiff_ADD_REPLACE || kind == pulumirpc.PropertyDiff_DELETE_REPLACE || kind == pulumirpc.PropertyDiff_UPDATE_REPLACE
+}
+
+// Replaces is [Answer.Replaces] for a caller that needs no paths.
+func Replaces(response *pulumirpc.DiffResponse) bool {
+	replaces := len(response.GetReplaces()) > 0
+	for _, change := range response.GetDetailedDiff() {
+		replaces = replaces || forcesReplacement(change.GetKind())
+	}
+	return replaces && response.GetChanges() != pulumirpc.DiffResponse_DIFF_NONE
 }
 
 // Add makes a path part of the answer.

@@ -11,6 +11,8 @@ import (
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/blang/semver"
 )
 
 // Line escapes line breaks, terminal escape codes and other invisible characters, and breaks up Pulumi's
@@ -37,6 +39,23 @@ func List[Item any](items []Item, most int, show func(Item) string) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(items)-most)
 	}
 	return strings.Join(shown, ", ")
+}
+
+// Count gives a number with its noun, as in "1 note" and "2 notes".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Version returns a provider's version, and nothing for any other text. It is the one setting that is ever printed.
+func Version(text string) string {
+	version, err := semver.ParseTolerant(text)
+	if err != nil {
+		return ""
+	}
+	return version.String()
 }
 
 // IsVisible reports whether text has nothing that [AppendJSON] would escape beyond what any JSON encoder does.

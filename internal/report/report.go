@@ -52,6 +52,11 @@ func (l *Line) IsPlainEdit() bool {
 	return l.Cause == explain.InputChanged && l.Detail == "" && l.Role == explain.RoleRoot && l.Certainty != explain.Inferred && l.Fix == "" && l.Against == ""
 }
 
+// ComesBack reports whether applying is expected not to end what the line tells of.
+func (l *Line) ComesBack() bool {
+	return l.Recurs == explain.RecursLikely || l.Recurs == explain.RecursYes
+}
+
 // Field is a note's field under its name in the report and on spans.
 type Field struct {
 	Name, Value string

@@ -5,7 +5,6 @@ import (
 	"context"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -20,6 +19,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/diffexplain/diffexplain/internal/lineage"
 	"github.com/diffexplain/diffexplain/internal/otelenv"
 	"github.com/diffexplain/diffexplain/internal/urns"
 	"github.com/diffexplain/diffexplain/otelx"
@@ -221,14 +221,10 @@ func (s Span) SetVerdict(response *pulumirpc.DiffResponse) {
 	if !s.Recording() || response == nil {
 		return
 	}
-	replaces := len(response.GetReplaces()) > 0
-	for _, change := range response.GetDetailedDiff() {
-		replaces = replaces || strings.HasSuffix(change.GetKind().String(), "_REPLACE")
-	}
-	verdict := "unknown"
+	verdict, replaces := "unknown", lineage.Replaces(response)
 	switch {
 	case response.GetChanges() == pulumirpc.DiffResponse_DIFF_NONE:
-		verdict, replaces = "none", false
+		verdict = "none"
 	case replaces:
 		verdict = "replace"
 	case response.GetChanges() == pulumirpc.DiffResponse_DIFF_SOME || len(response.GetDetailedDiff()) > 0:

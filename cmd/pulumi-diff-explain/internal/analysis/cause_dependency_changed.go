@@ -157,7 +157,7 @@ func (l linker) chainOf(line, gravest *report.Line) *chain {
 		line = cmp.Or(l.rootIn[property{l.passageAt(line.URN, line.Entry), evidence.ParsePath(line.CausedBy).Top()}], line)
 	}
 	*c = chain{rootURN: line.URN, rootPath: line.Path, links: []string{link + ", because " + l.rootClause(line)}}
-	if line.Recurs == explain.RecursLikely || line.Recurs == explain.RecursYes {
+	if line.ComesBack() {
 		c.recurs = explain.RecursLikely
 	}
 	if line.CausedByURN != "" && line.Role == explain.RoleKnockOn {

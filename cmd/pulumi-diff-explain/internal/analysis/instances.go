@@ -10,6 +10,7 @@ import (
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/grpclog"
+	"github.com/diffexplain/diffexplain/internal/plaintext"
 	"github.com/diffexplain/diffexplain/internal/urns"
 )
 
@@ -177,7 +178,7 @@ func packageVersion(inputs, internal grpclog.Object) string {
 	text, _ := base64.StdEncoding.DecodeString(internal.Text("parameterization")) // Other parameters name no version.
 	parameters, _ := grpclog.Split(text)
 	remote, _ := grpclog.Split(parameters["remote"])
-	return cmp.Or(versionIn(remote), versionIn(inputs))
+	return cmp.Or(plaintext.Version(remote.Text("version")), plaintext.Version(inputs.Text("version")))
 }
 
 func (all *instances) mayServe(provider, urn string) bool {

@@ -94,14 +94,6 @@ func (a *Analysis) learnOfVersion(plugin, version string) {
 	}
 }
 
-// versionIn reads a provider's version from its inputs, and lets nothing else pass.
-func versionIn(inputs grpclog.Object) string {
-	if version, err := semver.ParseTolerant(inputs.Text("version")); err == nil {
-		return version.String()
-	}
-	return ""
-}
-
 func (a *Analysis) recorderFor(urn string) *evidence.Recorder {
 	return &evidence.Recorder{
 		Schema:     a.schemasFor(urn),

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	pulumi "github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
@@ -93,15 +94,12 @@ func eachLeaf(v *structpb.Value, key string, visit func(leaf, key string)) {
 		}
 	case *structpb.Value_StructValue:
 		for name, field := range kind.StructValue.GetFields() {
-			if !evidence.IsReserved(name) && !strings.HasPrefix(name, signatureStart) {
+			if !evidence.IsReserved(name) && name != pulumi.SigKey {
 				eachLeaf(field, name, visit)
 			}
 		}
 	}
 }
-
-// signatureStart begins the key with which Pulumi marks a secret or an asset.
-const signatureStart = "4dabf181"
 
 func leavesOf(v *structpb.Value) []string {
 	leaves := map[string]bool{}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"iter"
 	"os"
-	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
@@ -66,15 +65,12 @@ func (c CLI) json(ctx context.Context, target any, arguments ...string) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	command := exec.CommandContext(ctx, c.Program, append(arguments, "--non-interactive", "--cwd="+c.Dir)...)
+	command := process.Unattended(ctx, c.Program, append(arguments, "--non-interactive", "--cwd="+c.Dir)...)
 	// The user's options are for their own command, and their logs for its calls.
 	command.Env = slices.DeleteFunc(append(os.Environ(), "PULUMI_SKIP_UPDATE_CHECK=true"), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
 		return name == "PULUMI_DEBUG_GRPC" || strings.HasPrefix(name, "PULUMI_OPTION_")
 	})
-	process.Detach(command)
-	process.EndWithUs(command)
-	command.Cancel, command.WaitDelay = func() error { return process.KillDetached(command) }, time.Second
 	output, err := command.Output()
 	if err != nil {
 		return err

@@ -161,9 +161,9 @@ func (f *finding) needsNoAction() bool {
 	return asked && f.Effect == explain.EffectUpdate || f.Standing || f.Effect == explain.EffectNone && (f.Cause == explain.OptionChanged || f.RPC == "DiffConfig")
 }
 
-func (f *finding) comesBack() bool {
+func (f *finding) isPermanent() bool {
 	isDiff := f.Effect != explain.EffectNone && f.Effect != explain.EffectError || f.Cause == explain.ApplyInconsistent
-	return isDiff && !f.Standing && (f.Recurs == explain.RecursLikely || f.Recurs == explain.RecursYes)
+	return isDiff && !f.Standing && f.ComesBack()
 }
 
 var effectWords = map[explain.Effect]string{

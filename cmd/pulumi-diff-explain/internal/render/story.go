@@ -133,7 +133,7 @@ func (f *finding) concern() concern {
 		return deletes
 	case f.Effect == explain.EffectReplace:
 		return replaces
-	case f.comesBack():
+	case f.isPermanent():
 		return comesBack
 	case f.needsNoAction():
 		return noAction

@@ -92,7 +92,7 @@ func (s story) summary(quote quoter) (parts []*part) {
 func (s *section) byConcern() (findings [noAction + 1][]*finding) {
 	for _, f := range s.findings {
 		findings[f.concern()] = append(findings[f.concern()], f)
-		if f.concern() == replaces && f.comesBack() {
+		if f.concern() == replaces && f.isPermanent() {
 			findings[comesBack] = append(findings[comesBack], f)
 		}
 	}
@@ -180,12 +180,8 @@ func (p *part) count() string {
 var countedCaveats = map[report.Caveat]string{report.Protected: "blocked by protect", report.Retained: "left behind", report.DeletesFirst: "deleted first"}
 
 func counted(n int, noun string) string {
-	switch n {
-	case 0:
+	if n == 0 {
 		return ""
-	case 1:
-		return "1 " + noun
-	default:
-		return fmt.Sprintf("%d %ss", n, noun)
 	}
+	return plaintext.Count(n, noun)
 }
