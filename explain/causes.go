@@ -175,14 +175,17 @@ const (
 )
 
 var (
-	unitOf  = map[Cause]unit{}
-	rulesOn [occasionCount][]rule
+	unitOf   = map[Cause]unit{}
+	rulesOn  [occasionCount][]rule
+	revisers []func(*subject, *finding)
 )
 
 // The rules use these tables, so the tables cannot be set from them where they are declared.
 func init() {
 	for _, u := range units {
-		unitOf[u.cause] = *u
+		if unitOf[u.cause] = *u; u.revise != nil {
+			revisers = append(revisers, u.revise)
+		}
 		for _, r := range u.rules {
 			rulesOn[r.on] = append(rulesOn[r.on], r)
 		}

@@ -208,9 +208,9 @@ func (s *subject) whyReordered(n *lineage.Node, changes bool) *finding {
 
 // revise lets each cause look at the finished findings.
 func (d *diff) revise() {
-	for _, u := range units {
-		for i := 0; u.revise != nil && i < len(d.findings); i++ {
-			u.revise(d.subject, d.findings[i])
+	for _, revise := range revisers {
+		for _, f := range d.findings {
+			revise(d.subject, f)
 		}
 	}
 }

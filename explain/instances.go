@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
 )
@@ -34,6 +35,8 @@ func (c *settingChanges) add(key string, values ...*evidence.Value) {
 type instances struct {
 	mutex sync.Mutex
 	byURN map[string]*instance
+	// anyChanged spares most runs the search.
+	anyChanged atomic.Bool
 }
 
 type instance struct {
@@ -81,12 +84,13 @@ func (all *instances) changed(urn string, changes settingChanges) {
 	defer all.mutex.Unlock()
 	if own := all.get(urn); len(changes.keys) > 0 {
 		own.changes = append(own.changes, changes)
+		all.anyChanged.Store(true)
 	}
 }
 
 // settingChanges returns the changes of each instance that the resource may belong to.
 func (s *subject) settingChanges() (changes []settingChanges) {
-	if s.instances == nil {
+	if s.instances == nil || !s.instances.anyChanged.Load() {
 		return nil
 	}
 	s.instances.mutex.Lock()

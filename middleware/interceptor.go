@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc/codes"
@@ -130,16 +131,20 @@ func (i *interceptor) conclude(ctx context.Context, span tracing.Span, call expl
 		i.guard("writing the report", func() { i.sinks.record(result.Notes) })
 		i.guard("sending a warning", func() { i.sinks.warn(ctx, result.Notes) })
 	}
-	i.guard("ending a span", func() {
-		defer span.End(call.Err)
-		if answer, ok := call.Response.(*pulumirpc.DiffResponse); ok && call.Err == nil {
-			span.SetVerdict(answer)
-		}
-		span.Explain(result, outlines)
+	// The response is the caller's once the call returns, so it is read now.
+	if answer, ok := call.Response.(*pulumirpc.DiffResponse); ok && call.Err == nil {
+		i.guard("ending a span", func() { span.SetVerdict(answer) })
+	}
+	failure := call.Err
+	span.Later(func(span tracing.Span) {
+		i.guard("ending a span", func() {
+			defer span.End(failure)
+			span.Explain(result, outlines)
+		})
 	})
 	for _, receive := range i.settings.OnNotes {
 		if len(result.Notes) > 0 {
-			// Each gets its own, since the report may still be reading these.
+			// Each gets its own, since the report and the span may still be reading these.
 			i.guard("calling the notes function", func() { receive(slices.Clone(result.Notes)) })
 		}
 	}
@@ -149,9 +154,12 @@ func (i *interceptor) newRecorder(span tracing.Span) *evidence.Recorder {
 	recorder := &evidence.Recorder{Schema: i.settings.Schema, Degraded: i.degraded}
 	if span.Recording() {
 		recorder.StartStage = func(name string) func(bool) {
-			var stage tracing.Span
-			i.guard("starting a span", func() { stage = span.Child(name) })
-			return func(failed bool) { i.guard("ending a span", func() { stage.Finish(failed) }) }
+			start := time.Now()
+			return func(failed bool) {
+				span.Later(func(span tracing.Span) {
+					i.guard("making a span", func() { span.ChildSince(name, start).Finish(failed) })
+				})
+			}
 		}
 	}
 	return recorder

@@ -33,7 +33,7 @@ type identity struct{ name, version string }
 func newSinks(settings *setup.Settings, mode setup.Mode, engine *engine) *sinks {
 	s := &sinks{settings: settings, mode: mode, engine: engine}
 	if s.identity.Store(&identity{settings.Name, settings.Version}); settings.Logger != nil {
-		s.addReport("the provider's logger", settings.Logger)
+		s.addReport("the provider's logger", settings.Logger, nil)
 	}
 	s.appendTo(setup.ReportVariable)
 	s.handoff = s.appendTo(setup.HandoffVariable)
@@ -45,20 +45,23 @@ func (s *sinks) appendTo(variable string) *reportSink {
 	if path == "" {
 		return nil
 	}
-	logger := zerolog.New(&report.File{Path: path, OnError: func(err error) {
+	file := &report.File{Path: path, OnError: func(err error) {
 		s.engine.sayOnce(variable, "Notes cannot be written to "+variable+": "+err.Error()+".")
-	}})
-	return s.addReport(variable, &logger)
+	}}
+	logger := zerolog.New(file)
+	return s.addReport(variable, &logger, file)
 }
 
 // reportSink is one destination of report lines.
 type reportSink struct {
 	outbox
 	logger *zerolog.Logger
+	// file is nil for a logger of the provider's.
+	file *report.File
 }
 
-func (s *sinks) addReport(name string, logger *zerolog.Logger) *reportSink {
-	sink := &reportSink{logger: logger}
+func (s *sinks) addReport(name string, logger *zerolog.Logger, file *report.File) *reportSink {
+	sink := &reportSink{logger: logger, file: file}
 	sink.onTrouble = func() {
 		s.engine.sayOnce(name, "Notes are not being taken by "+name+", so some come late or not at all. The deployment does not wait for them.")
 	}
@@ -84,6 +87,7 @@ func (s *sinks) write(sink *reportSink, line report.Line, notes []explain.Note) 
 				line.Write(sink.logger)
 				sink.advance()
 			}
+			sink.file.Flush()
 		})
 	})
 }

@@ -17,8 +17,6 @@ const (
 	// flushLimit bounds a flush to a collector that does answer. Pulumi kills a provider 5 s after asking it to stop.
 	flushLimit = 4 * time.Second
 	flushPoll  = 5 * time.Millisecond
-	// handOverDelay is how long spans gather, after the first batch.
-	handOverDelay = 500 * time.Millisecond
 )
 
 // delivery is the batch processor, with a count of the spans that go in and of those that the collector takes.
@@ -28,11 +26,6 @@ type delivery struct {
 
 	mutex            sync.Mutex
 	ended, delivered int
-	// pending holds spans for a moment. The batch processor wakes a goroutine for each span that it is
-	// handed, which costs a call more than the span does.
-	pending []sdktrace.ReadOnlySpan
-	// handing keeps a flush from overtaking a hand-over that has begun.
-	handing sync.Mutex
 	// waitingSince is when the oldest batch since the last success was sent. It is zero while all is well.
 	waitingSince time.Time
 	failed       bool
@@ -43,26 +36,9 @@ func (d *delivery) OnEnd(span sdktrace.ReadOnlySpan) {
 		return
 	}
 	d.mutex.Lock()
-	defer d.mutex.Unlock()
-	switch {
-	case d.ended == 0:
-		time.AfterFunc(batchDelay, d.handOver)
-	case len(d.pending) == 0:
-		time.AfterFunc(handOverDelay, d.handOver)
-	}
-	d.ended, d.pending = d.ended+1, append(d.pending, span)
-}
-
-func (d *delivery) handOver() {
-	d.handing.Lock()
-	defer d.handing.Unlock()
-	d.mutex.Lock()
-	spans := d.pending
-	d.pending = nil
+	d.ended++
 	d.mutex.Unlock()
-	for _, span := range spans {
-		d.SpanProcessor.OnEnd(span)
-	}
+	d.SpanProcessor.OnEnd(span)
 }
 
 type watchedExporter struct{ *delivery }
@@ -98,7 +74,6 @@ func (d *delivery) flush(caller context.Context) error {
 	d.mutex.Lock()
 	ended := d.ended
 	d.mutex.Unlock()
-	d.handOver()
 	ctx, cancel := context.WithTimeout(context.Background(), flushLimit)
 	done := make(chan struct{})
 	// The batch in flight is not cancelled when the wait ends: Cancel also comes in the middle of a run.

@@ -242,10 +242,15 @@ func (v *Value) Shape() string {
 
 // spelling is a scalar as the bridge would write it into a string.
 func (v *Value) spelling() string {
-	if v.kind == Number && v.text == "" {
+	switch {
+	case v.kind != Number || v.text != "":
+		return v.text
+	case v.number > 0 && v.number < maxExactInteger && v.number == math.Trunc(v.number):
+		// Most numbers are such, and this is far quicker.
+		return strconv.FormatInt(int64(v.number), 10)
+	default:
 		return strconv.FormatFloat(v.number, 'f', -1, 64)
 	}
-	return v.text
 }
 
 // numeric reads a number, or a string that spells one.

@@ -1,6 +1,8 @@
 package lineage
 
 import (
+	"slices"
+
 	"github.com/diffexplain/diffexplain/internal/evidence"
 )
 
@@ -39,10 +41,29 @@ func (w *walk) descendElements(n *Node) {
 	w.descendLeftovers(n, paired)
 }
 
+// aligner aligns the versions of one list, and prepares each once.
+type aligner struct {
+	schema   *evidence.Schema
+	lists    []*evidence.Value
+	profiles []*evidence.Profile
+}
+
+func (a *aligner) align(from, to *evidence.Value) evidence.Pairing {
+	return a.profile(from).Align(a.profile(to))
+}
+
+func (a *aligner) profile(list *evidence.Value) *evidence.Profile {
+	if i := slices.Index(a.lists, list); i >= 0 {
+		return a.profiles[i]
+	}
+	a.lists, a.profiles = append(a.lists, list), append(a.profiles, evidence.NewProfile(list.Elements(), a.schema))
+	return a.profiles[len(a.profiles)-1]
+}
+
 func (w *walk) pairStages(n *Node) pairings {
 	lead := n.Lead()
 	count := lead.Len()
-	var anchor *evidence.Profile
+	lists := aligner{schema: n.Schema}
 	paired := make(pairings, stageCount)
 	for _, stage := range n.all() {
 		v := *stage
@@ -55,13 +76,10 @@ func (w *walk) pairStages(n *Node) pairings {
 		case v.Len() == count && (w.keepsOrder(n, v) || evidence.Survives(lead, v, n.Schema)):
 			paired[v] = evidence.InOrder(count, count)
 		default:
-			if anchor == nil {
-				anchor = evidence.NewProfile(lead.Elements(), n.Schema)
-			}
-			paired[v] = anchor.Align(evidence.NewProfile(v.Elements(), n.Schema))
+			paired[v] = lists.align(lead, v)
 		}
 	}
-	w.settleGuesses(n, paired)
+	w.settleGuesses(n, paired, &lists)
 	return paired
 }
 

@@ -8,7 +8,7 @@ import (
 
 // settleGuesses confirms or parts each pair that is a guess. Parted, the two are told as one element added and one
 // removed, which is true whatever became of them.
-func (w *walk) settleGuesses(n *Node, paired pairings) {
+func (w *walk) settleGuesses(n *Node, paired pairings, lists *aligner) {
 	if w.reach != everyValue || !w.HasOld() {
 		pairing := paired[n.Base()]
 		for i, holds := range guessesThatHold(n, n.Base(), pairing) {
@@ -27,7 +27,7 @@ func (w *walk) settleGuesses(n *Node, paired pairings) {
 	}
 	for _, state := range slices.Compact([]*evidence.Value{n.Unrefreshed, n.Stored, n.Prior}) {
 		if pairing := paired[state]; slices.ContainsFunc(pairing.Fit, func(fit evidence.Fit) bool { return fit != evidence.Whole }) {
-			followOld(n, state, pairing, toOld)
+			followOld(n, state, pairing, toOld, lists)
 		}
 	}
 }
@@ -51,11 +51,11 @@ func guessesThatHold(n *Node, other *evidence.Value, pairing evidence.Pairing) [
 
 // followOld pairs the program's elements with state's by way of the old inputs, which state was made from. An element
 // that is new to the program is in state only if all of it is.
-func followOld(n *Node, state *evidence.Value, pairing, toOld evidence.Pairing) {
+func followOld(n *Node, state *evidence.Value, pairing, toOld evidence.Pairing, lists *aligner) {
 	// Old inputs that equal the new would align just as those did.
 	fromOld := evidence.Pairing{To: slices.Clone(pairing.To), Fit: slices.Clone(pairing.Fit)}
 	if !evidence.Equal(n.Old, n.Checked, nil) {
-		fromOld = evidence.NewProfile(n.Old.Elements(), n.Schema).Align(evidence.NewProfile(state.Elements(), n.Schema))
+		fromOld = lists.align(n.Old, state)
 	}
 	holds, taken := guessesThatHold(n, state, pairing), make([]bool, state.Len())
 	for i, j := range pairing.To {

@@ -41,6 +41,8 @@ type Tracer struct {
 	root      trace.Span
 	// working is set once the process does more than describe itself, as Pulumi starts one just for the schema.
 	working atomic.Bool
+	// backlog is nil where someone else may flush the provider, and would miss what waits here.
+	backlog *backlog
 }
 
 // New returns the tracer for a provider, or nil if there is none to use. A given provider wins over the environment.
@@ -48,7 +50,11 @@ func New(name, version string, provider trace.TracerProvider) (*Tracer, error) {
 	if provider == nil && !otelenv.Requested() {
 		return nil, nil
 	}
+	var waiting *backlog
 	if provider == nil {
+		if !otelenv.JoinsPulumi() {
+			waiting = &backlog{}
+		}
 		var err error
 		if provider, err = otelx.NewTracerProvider(name, version); err != nil {
 			return nil, err
@@ -59,7 +65,7 @@ func New(name, version string, provider trace.TracerProvider) (*Tracer, error) {
 	return &Tracer{
 		provider: provider, tracer: provider.Tracer(otelx.Scope, trace.WithSchemaURL(semconv.SchemaURL)),
 		outer:    trace.SpanContextFromContext(propagation.TraceContext{}.Extract(context.Background(), carrier)),
-		ownTrace: isOurs && otelenv.Requested() && !otelenv.JoinsPulumi(),
+		ownTrace: isOurs && otelenv.Requested() && !otelenv.JoinsPulumi(), backlog: waiting,
 	}, nil
 }
 
@@ -130,6 +136,7 @@ func (t *Tracer) Flush() error {
 	if t == nil {
 		return nil
 	}
+	t.backlog.work()
 	own, isOurs := t.provider.(*otelx.TracerProvider)
 	if !isOurs || !t.ownTrace {
 		t.flushGiven()
@@ -177,12 +184,23 @@ func (s Span) TraceID() string {
 	return s.span.SpanContext().TraceID().String()
 }
 
+// Later runs finish, which must not panic, now or soon. The span that it gets has the present as its end.
+func (s Span) Later(finish func(Span)) {
+	if s.span != nil {
+		s.end = time.Now()
+		s.tracer.backlog.add(func() { finish(s) })
+	}
+}
+
 // Child opens a span below this one.
-func (s Span) Child(name string) Span {
-	if !s.Recording() {
+func (s Span) Child(name string) Span { return s.ChildSince(name, s.end) }
+
+// ChildSince opens one that began at an earlier time. This span may have ended since.
+func (s Span) ChildSince(name string, start time.Time) Span {
+	if s.span == nil || !s.span.SpanContext().IsSampled() {
 		return Span{}
 	}
-	_, child := s.tracer.tracer.Start(trace.ContextWithSpan(context.Background(), s.span), name, trace.WithTimestamp(s.end))
+	_, child := s.tracer.tracer.Start(trace.ContextWithSpan(context.Background(), s.span), name, trace.WithTimestamp(start))
 	return Span{s.tracer, child, s.end}
 }
 
