@@ -102,7 +102,7 @@ func TestAReplacementLeavesNeitherResource(t *testing.T) {
 	for trouble, during := range map[string]func(cancel func()) error{
 		"":                 func(func()) error { return nil },
 		"Create failed":    func(func()) error { return errors.New("half-way") },
-		"context canceled": func(cancel func()) error { cancel(); return nil },
+		"context canceled": func(cancel func()) error { cancel(); return nil }, //nolint:unparam // The map decides the type.
 	} {
 		ctx, cancel := context.WithCancel(context.WithValue(t.Context(), account{}, "staging"))
 		provider := &numbered{alive: map[string]bool{}, during: func() error { return during(cancel) }}

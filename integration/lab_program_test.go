@@ -43,9 +43,9 @@ func (b builder) thing(name string, properties pulumi.Map, options ...pulumi.Res
 	return thing
 }
 
-func (b builder) component(name string, arguments pulumi.Map, options ...pulumi.ResourceOption) pulumi.ResourceOption {
+func (b builder) component(name string, arguments pulumi.Map) pulumi.ResourceOption {
 	component := &pulumi.ResourceState{}
-	must(0, b.RegisterComponentResourceV2("shop:index:Service", name, arguments, component, options...))
+	must(0, b.RegisterComponentResourceV2("shop:index:Service", name, arguments, component))
 	return pulumi.Parent(component)
 }
 
@@ -102,13 +102,14 @@ func automate(script string) {
 
 func (o operation) carryOut(ctx context.Context) {
 	stack := must(auto.UpsertStackInlineSource(ctx, cmp.Or(o.Stack, "dev"), "demo", o.run, auto.WorkDir(".")))
-	if o.Kind == "refresh" {
+	switch {
+	case o.Kind == "refresh":
 		must(stack.Refresh(ctx))
 		return
-	} else if o.Kind == "destroy" {
+	case o.Kind == "destroy":
 		must(stack.Destroy(ctx))
 		return
-	} else if o.Kind == "up" && !o.Listens {
+	case o.Kind == "up" && !o.Listens:
 		must(stack.Up(ctx, optup.Target(o.Target), optup.Exclude(o.Exclude)))
 		return
 	}

@@ -203,6 +203,14 @@ func IsReserved(key string) bool {
 
 // FromGo converts the untyped values in which the bridge holds SDKv2 configuration and defaults.
 func FromGo(value any) Value {
+	// Nearly all objects have this type, and reflection would copy each of their entries.
+	if object, isPlain := value.(map[string]any); isPlain {
+		fields := make([]Value, 0, len(object))
+		for key, field := range object {
+			fields = append(fields, FromGo(field).Named(key))
+		}
+		return NewObject(fields)
+	}
 	switch v := reflect.ValueOf(value); {
 	case v.Kind() == reflect.String:
 		if v.String() == terraformUnknown {

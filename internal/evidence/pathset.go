@@ -5,8 +5,18 @@ import "slices"
 // PathSet answers how a path lies to many others in time proportional to its own length.
 // The zero value is empty.
 type PathSet struct {
-	member   bool
-	children map[Step]*PathSet
+	member bool
+	// Most nodes have one child, so the first needs no map.
+	firstStep Step
+	first     *PathSet
+	others    map[Step]*PathSet
+}
+
+func (s *PathSet) child(step Step) *PathSet {
+	if step == s.firstStep {
+		return s.first
+	}
+	return s.others[step]
 }
 
 // NewPathSet returns the set of the given paths.
@@ -21,15 +31,16 @@ func NewPathSet(paths ...Path) *PathSet {
 // Add puts a path in the set.
 func (s *PathSet) Add(path Path) {
 	for _, step := range path {
-		next := s.children[step]
-		if next == nil {
-			if s.children == nil {
-				s.children = map[Step]*PathSet{}
-			}
-			next = &PathSet{}
-			s.children[step] = next
+		switch {
+		case s.first == nil:
+			s.firstStep, s.first = step, &PathSet{}
+		case s.child(step) != nil:
+		case s.others == nil:
+			s.others = map[Step]*PathSet{step: {}}
+		default:
+			s.others[step] = &PathSet{}
 		}
-		s = next
+		s = s.child(step)
 	}
 	s.member = true
 }
@@ -39,7 +50,7 @@ func (s *PathSet) find(path Path) *PathSet {
 		if s == nil {
 			break
 		}
-		s = s.children[step]
+		s = s.child(step)
 	}
 	return s
 }
@@ -53,7 +64,7 @@ func (s *PathSet) Has(path Path) bool {
 // HasAtOrBelow reports whether the set holds the path or one below it.
 func (s *PathSet) HasAtOrBelow(path Path) bool {
 	node := s.find(path)
-	return node != nil && (node.member || len(node.children) > 0)
+	return node != nil && (node.member || node.first != nil)
 }
 
 // Above returns the length of the shortest member that the path is at or below.
@@ -62,7 +73,7 @@ func (s *PathSet) Above(path Path) (length int, found bool) {
 		if s.member || length == len(path) {
 			return length, s.member
 		}
-		s = s.children[path[length]]
+		s = s.child(path[length])
 	}
 	return 0, false
 }
@@ -80,7 +91,7 @@ func (s *PathSet) Covering(path Path) (pattern Path, found bool) {
 		return nil, s != nil && s.member
 	}
 	for _, step := range path[0].patterns() {
-		if rest, found := s.children[step].Covering(path[1:]); found {
+		if rest, found := s.child(step).Covering(path[1:]); found {
 			return Path{step}.Append(rest...), true
 		}
 	}
@@ -90,9 +101,9 @@ func (s *PathSet) Covering(path Path) (pattern Path, found bool) {
 // Touches takes the members as patterns too, and reports whether one is at, above or below the path.
 func (s *PathSet) Touches(path Path) bool {
 	if s == nil || s.member || len(path) == 0 {
-		return s != nil && (s.member || len(s.children) > 0)
+		return s != nil && (s.member || s.first != nil)
 	}
-	return slices.ContainsFunc(path[0].patterns(), func(step Step) bool { return s.children[step].Touches(path[1:]) })
+	return slices.ContainsFunc(path[0].patterns(), func(step Step) bool { return s.child(step).Touches(path[1:]) })
 }
 
 // patterns returns the steps of a pattern that match this one.
