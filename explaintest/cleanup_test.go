@@ -69,11 +69,20 @@ type numbered struct {
 	firewall
 	created int
 	alive   map[string]bool
+	// seeds holds those from which a new rule could have made its name.
+	seeds map[string]bool
 	// during is called in the second Create, after its rule has come to exist.
 	during func() error
 }
 
 type account struct{}
+
+func (p *numbered) Check(ctx context.Context, r *rpc.CheckRequest) (*rpc.CheckResponse, error) {
+	if len(r.GetOlds().GetFields()) == 0 {
+		p.seeds[string(r.GetRandomSeed())] = true
+	}
+	return p.firewall.Check(ctx, r)
+}
 
 func (p *numbered) Create(ctx context.Context, r *rpc.CreateRequest) (*rpc.CreateResponse, error) {
 	p.created++
@@ -105,12 +114,15 @@ func TestAReplacementLeavesNeitherResource(t *testing.T) {
 		"context canceled": func(cancel func()) error { cancel(); return nil }, //nolint:unparam // The map decides the type.
 	} {
 		ctx, cancel := context.WithCancel(context.WithValue(t.Context(), account{}, "staging"))
-		provider := &numbered{alive: map[string]bool{}, during: func() error { return during(cancel) }}
+		provider := &numbered{alive: map[string]bool{}, seeds: map[string]bool{}, during: func() error { return during(cancel) }}
 		var got failures
 		passed := explaintest.AssertLife(ctx, &got, explaintest.Resource{Server: provider, Token: "net:index:Rule"},
 			explaintest.Create(rule("TCP", 80)), explaintest.Replace(rule("UDP", 80)))
 		if cancel(); passed != (trouble == "") || !strings.Contains(got.String(), trouble) || provider.created != 2 || len(provider.alive) > 0 {
 			t.Errorf("%q: passed = %v, %d were created, and %v are left: %s", trouble, passed, provider.created, provider.alive, &got)
+		}
+		if len(provider.seeds) != 2 {
+			t.Errorf("%q: the replacement would get the automatic name of the rule that it replaces", trouble)
 		}
 	}
 }

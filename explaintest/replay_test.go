@@ -24,9 +24,11 @@ func logged(stack, protocol, changes string) string {
 
 func TestReplay(t *testing.T) {
 	clean, faulty := logged("dev", "TCP", "DIFF_NONE"), logged("dev", "tcp", "DIFF_SOME")
+	secret := strings.ReplaceAll(clean, `"TCP"`, `{"4dabf18193072939515e22adb298388d":"1b47061264138c4ac30d75fd1eb44270","value":"TCP"}`)
 	_, diffAlone, _ := strings.Cut(faulty, "\n")
 	for name, c := range map[string]struct{ log, resource, failure string }{
 		"a clean preview":           {clean, "web", ""},
+		"a clean secret":            {secret, "web", ""},
 		"a diff":                    {faulty, "web", "protocol  [state-normalized/case"},
 		"a diff before a clean run": {faulty + clean, "web", "is not clean"},
 		"a refresh's Diff":          {clean + diffAlone, "web", ""},

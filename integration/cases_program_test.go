@@ -107,6 +107,13 @@ var programCases = []programCase{
 		twice: []string{"role: note input-volatile update"}, up: []string{"role: note input-volatile update"}, says: []string{"Sort the keys"},
 	},
 	{
+		name: "a timestamp beside an edited output", program: func(b builder) {
+			b.thing("web", pulumi.Map{"note": pulumi.Sprintf("%s at %s", b.thing("net", pulumi.Map{"note": b.edit() + "-network"}).Note, now())})
+			b.thing("user", pulumi.Map{"note": b.thing("db", pulumi.Map{"note": now()}).Note})
+		},
+		twice: []string{editedNet, "web: note input-volatile update", "db: note input-volatile update", "user: note dependency-changed update <note@db"},
+	},
+	{
 		name: "an edit is the same twice", program: func(b builder) { b.thing("db", pulumi.Map{"zone": b.edit()}) },
 		twice: []string{"db: zone input-changed replace"}, never: []string{suggestion},
 	},
@@ -242,6 +249,15 @@ var programCases = []programCase{
 			b.thing("vault", nil, pulumi.RetainOnDelete(b.edited))
 		},
 		preview: []string{"cache: removed delete", "old: removed delete", "orders: renamed delete inferred@table", "vault: option-changed/retainOnDelete none"},
+	},
+	{
+		name: "like components under aliases", program: func(b builder) {
+			for i, name := range []string{"first", "second", "third"} {
+				parent := b.component(pick(b, name, "new-"+name), pulumi.Map{"size": pulumi.Int(i)}, pulumi.Aliases([]pulumi.Alias{{Name: pulumi.String(name)}}))
+				b.thing(name+"-web", pulumi.Map{"note": pick[pulumi.String](b, "a", []pulumi.String{"a", "a", "b"}[i])}, parent)
+			}
+		},
+		preview: []string{"third-web: note input-changed update"},
 	},
 	{
 		name: "a key leaves a secret map", program: func(b builder) {

@@ -43,9 +43,9 @@ func (b builder) thing(name string, properties pulumi.Map, options ...pulumi.Res
 	return thing
 }
 
-func (b builder) component(name string, arguments pulumi.Map) pulumi.ResourceOption {
+func (b builder) component(name string, arguments pulumi.Map, options ...pulumi.ResourceOption) pulumi.ResourceOption {
 	component := &pulumi.ResourceState{}
-	must(0, b.RegisterComponentResourceV2("shop:index:Service", name, arguments, component))
+	must(0, b.RegisterComponentResourceV2("shop:index:Service", name, arguments, component, options...))
 	return pulumi.Parent(component)
 }
 

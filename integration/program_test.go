@@ -162,6 +162,34 @@ func TestAScriptIsAskedForItsEvents(t *testing.T) {
 	c.expect(t, stack, "two stacks", []string{"--fail-on", "delete"}, []string{"sh", "-c", operations}, c.preview)
 }
 
+func TestNoGateOnDeletesPassesOnPartOfTheEvents(t *testing.T) {
+	t.Parallel()
+	stack := programNamed("what comes and goes").deployed(t, true)
+	stack.Env = append(stack.Env, "PULUMI_BACKEND_URL=file://"+t.TempDir())
+	const script = `PULUMI_BACKEND_URL=file://$PWD/backend pulumi preview -s dev --non-interactive --event-log own; grep -m1 resourcePreEvent own >"$PULUMI_OPTION_EVENT_LOG"`
+	command := stack.Command(explainCommand(), "run", "--fail-on", "delete", "--", "sh", "-c", script)
+	if output, _ := command.CombinedOutput(); command.ProcessState.ExitCode() != 2 || !bytes.Contains(output, []byte("cannot see what a preview deletes")) {
+		t.Errorf("%v\n%s", command.ProcessState, output)
+	}
+}
+
+func TestAPreviewStandsUntilAnUpdateCarriesItOut(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		program, then string
+		want          []string
+	}{
+		"a refresh":     {"what comes and goes", "refresh --run-program", programNamed("what comes and goes").preview},
+		"a targeted up": {"an excluded edit", "up --target '**::web'", []string{"web: note input-changed update", "db: note input-changed update", "db: note not-targeted none", "fresh: not-targeted none"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			script := "pulumi preview --non-interactive && pulumi " + c.then + " --yes --non-interactive"
+			expectNamed(t, programNamed(c.program).deployed(t, true).explainAround(t, nil, []string{"sh", "-c", script}), c.want)
+		})
+	}
+}
+
 func TestAnEventLogThatTheCallerAskedForIsKept(t *testing.T) {
 	t.Parallel()
 	c := programNamed("what comes and goes")

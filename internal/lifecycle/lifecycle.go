@@ -32,6 +32,8 @@ type Resource struct {
 	Inputs, State *structpb.Struct
 	// Borrowed is set on a resource that was there before, and so is never deleted.
 	Borrowed bool
+	// creates varies the seed, so that a replacement gets another automatic name.
+	creates int
 	// replaced holds the resources that this one has taken the place of, until they are deleted.
 	replaced []Resource
 }
@@ -66,7 +68,7 @@ func (r *Resource) names() (urn, token, name string) {
 
 func (r *Resource) check(ctx context.Context, olds, program *structpb.Struct) (*structpb.Struct, error) {
 	urn, token, name := r.names()
-	return r.sendCheck(ctx, &pulumirpc.CheckRequest{Urn: urn, Type: token, Name: name, Olds: olds, News: plain(program), RandomSeed: []byte(urn)})
+	return r.sendCheck(ctx, &pulumirpc.CheckRequest{Urn: urn, Type: token, Name: name, Olds: olds, News: plain(program), RandomSeed: fmt.Append(nil, urn, r.creates)})
 }
 
 func (r *Resource) sendCheck(ctx context.Context, request *pulumirpc.CheckRequest) (*structpb.Struct, error) {
@@ -113,7 +115,7 @@ func (r *Resource) Preview(ctx context.Context, program *structpb.Struct) (Plan,
 // Replay sends a Check as it is, and then the Diff, if there is one, with what that Check now returns.
 func (r *Resource) Replay(ctx context.Context, check *pulumirpc.CheckRequest, diff *pulumirpc.DiffRequest) (Plan, error) {
 	r.URN, r.ID, r.IgnoreChanges = resource.URN(check.GetUrn()), diff.GetId(), diff.GetIgnoreChanges()
-	r.Inputs, r.State, r.Borrowed = cmp.Or(diff.GetOldInputs(), check.GetOlds()), diff.GetOlds(), true
+	r.Inputs, r.State, r.Borrowed = plain(cmp.Or(diff.GetOldInputs(), check.GetOlds())), plain(diff.GetOlds()), true
 	checked, err := r.sendCheck(ctx, check)
 	if err != nil || diff == nil {
 		return Plan{}, err
@@ -195,6 +197,7 @@ func (r *Resource) deleteReplaced(ctx context.Context) (failures error) {
 }
 
 func (r *Resource) create(ctx context.Context, program *structpb.Struct) error {
+	r.creates++
 	checked, err := r.check(ctx, &structpb.Struct{}, program)
 	if err != nil {
 		return err

@@ -114,16 +114,22 @@ func (a *Analysis) explainVolatile(p *passage, lines []*report.Line, origins map
 			v.inLists.Add(n.Path().WithoutIndexes())
 		}
 	})
+	p.varies = v.paths.HasAtOrBelow(nil) || v.reordered.HasAtOrBelow(nil)
 	recurs := map[string]explain.Recurs{}
 	for _, line := range lines {
 		path := evidence.ParsePath(line.Path)
-		if _, hasOrigin := origins[line]; hasOrigin || !changesByItself(line) || len(path) == 0 || !v.has(path) {
+		if !changesByItself(line) || len(path) == 0 || !v.has(path) {
+			continue
+		}
+		// An update may change an output that its preview knew. Two previews differ in one only if its own resource does.
+		if from, hasOrigin := origins[line]; hasOrigin && (p.again == nil || from.varies) {
 			continue
 		}
 		// A script may edit the program between two runs, and a value that was as recorded says nothing of a default.
 		if wasSettled := evidence.Equal(other.At(path), v.old.At(path), nil); wasSettled && (!isSure || line.Cause != explain.InputChanged) {
 			continue
 		}
+		delete(origins, line)
 		if a.tellOfVolatility(line, &v, path); isSure {
 			line.Recurs = explain.RecursYes
 		} else {

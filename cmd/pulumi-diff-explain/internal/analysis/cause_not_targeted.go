@@ -4,23 +4,9 @@ import (
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/lineage"
-	"github.com/diffexplain/diffexplain/internal/urns"
 )
 
 const leftOut = "--target or --exclude leaves it out of this run."
-
-// mayHaveTargets is false for a refresh or a destroy that runs the program, which checks no resource either. No log
-// has the flags themselves.
-func (r *run) mayHaveTargets() bool {
-	readsOrDeletes := false
-	for _, p := range r.passages {
-		if p.checks > 0 && !urns.IsProvider(p.urn) {
-			return r.hasProgram
-		}
-		readsOrDeletes = readsOrDeletes || p.entry > 0 && (p.refreshed || p.op == "delete")
-	}
-	return r.hasProgram && !readsOrDeletes
-}
 
 func (a *Analysis) explainUntargeted(p *passage) {
 	tell := func(path evidence.Path, message string) {

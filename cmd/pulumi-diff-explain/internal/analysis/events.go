@@ -130,6 +130,7 @@ func (a *Analysis) takeStep(r *run, s *step, old [2]json.RawMessage, inputs json
 		if p.op = s.Op; s.replaces() {
 			p.op = "replace"
 		}
+		r.deletes = r.deletes || p.entry > 0 && s.Op == "delete"
 		if s.Old != nil && (p.program != nil || p.isLookup) {
 			p.recorded, p.before = firstBag(p.recorded, old[0], []byte("{}")), firstBag(p.before, old[1], []byte("{}"))
 		}

@@ -30,6 +30,8 @@ type passage struct {
 	diffed, refreshed, fails bool
 	// isQuiet is set if nothing was to be explained by the time that it was registered.
 	isQuiet bool
+	// varies is set if two runs of the program gave it different inputs.
+	varies  bool
 	options options
 	// op is that of its step, where that is known.
 	op string
@@ -89,6 +91,7 @@ func (a *Analysis) pass(p *passage, entry *grpclog.Entry, calls earlierCalls) {
 	p.entry, p.newID, p.parent, p.provider = entry.Number, response.Text("id"), request.Text("parent"), request.Text("provider")
 	p.custom, p.options, p.fails = string(request["custom"]) == "true", optionsIn(request), response["result"] != nil
 	p.diffed, p.refreshed = calls.diff != nil, calls.read != nil
+	p.run.reads = p.run.reads || p.refreshed
 	if p.id = p.newID; p.diffed {
 		p.id = cmp.Or(calls.diff.Fields().Text("id"), p.id)
 	}

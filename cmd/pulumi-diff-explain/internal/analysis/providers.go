@@ -50,7 +50,8 @@ func (a *Analysis) readCall(ctx context.Context, entry *grpclog.Entry) error {
 	case "Delete":
 		a.readDelete(urn, entry)
 	case "Check", "CheckConfig":
-		a.reach(urn).checks++
+		p := a.reach(urn)
+		p.checks, p.run.checks = p.checks+1, p.run.checks || !urns.IsProvider(urn)
 	case "GetPluginInfo":
 		a.learnOfVersion(entry.Metadata.Name, entry.Answer().Text("version"))
 	case "Parameterize":

@@ -26,7 +26,8 @@ func (a *Analysis) lacksEvents(r *run) bool {
 func (a *Analysis) LacksSteps() bool {
 	lacks, hasAny := false, a.Seen.Events > 0
 	for _, r := range a.runs.inOrder() {
-		lacks, hasAny = lacks || r.hasProgram && !r.hasSteps && a.runs.updateAfter(r) == nil, hasAny || r.hasSteps
+		hasSome := a.options.Live && a.lacksEvents(r) && !r.isReconstructed
+		lacks, hasAny = lacks || hasSome || r.hasProgram && !r.hasSteps && a.runs.updateAfter(r) == nil, hasAny || r.hasSteps
 	}
 	return lacks || !hasAny && a.Seen.Calls > 0
 }
@@ -40,26 +41,44 @@ func (a *Analysis) startsFromItsState(r *run) bool {
 			recordsAny, sharesAny = true, sharesAny || slices.Contains(ids, recorded.ID)
 		}
 	}
-	byID := r.stateByID()
+	undeclared := r.undeclared()
 	for _, p := range r.passages {
-		if p.diffed && !p.options.imports && !urns.IsProvider(p.urn) && r.state[p.urn].ID != p.id && byID[identity{urns.Type(p.urn), p.id}] == "" {
+		if p.diffed && !p.options.imports && !urns.IsProvider(p.urn) && r.state[p.urn].ID != p.id && undeclared[identity{token: urns.Type(p.urn), id: p.id}] == nil {
 			return false
 		}
 	}
 	return r.state != nil && (sharesAny || !recordsAny)
 }
 
-type identity struct{ token, id string }
+type identity struct{ token, id, name string }
 
-// stateByID finds what the program does not declare under its recorded URN, as it may under an alias.
-func (r *run) stateByID() map[identity]string {
-	byID := map[identity]string{}
-	for urn, recorded := range r.state {
-		if r.passages[urn] == nil {
-			byID[identity{urns.Type(urn), recorded.ID}] = urn
+// undeclared holds what the program does not declare under its recorded URN, as it may under an alias. Each stands
+// under its type and ID, and again with its name.
+type undeclared map[identity][]string
+
+func (r *run) undeclared() undeclared {
+	all := undeclared{}
+	for _, urn := range slices.Sorted(maps.Keys(r.state)) {
+		for _, name := range []string{"", urns.Name(urn)} {
+			if key := (identity{urns.Type(urn), r.state[urn].ID, name}); r.passages[urn] == nil {
+				all[key] = append(all[key], urn)
+			}
 		}
 	}
-	return byID
+	return all
+}
+
+// former returns the URN that an aliased resource had, or "". A component has no ID, so among several of its type that is a guess.
+func (all undeclared) former(p *passage, claimed map[string]bool) (urn string, isGuess bool) {
+	for _, name := range []string{urns.Name(p.urn), ""} {
+		key := identity{urns.Type(p.urn), p.id, name}
+		for isGuess = len(all[key]) > 1; len(all[key]) > 0; all[key] = all[key][1:] {
+			if !claimed[all[key][0]] {
+				return all[key][0], isGuess
+			}
+		}
+	}
+	return "", false
 }
 
 func stepStateOf(r history.Resource) *stepState {
@@ -67,7 +86,7 @@ func stepStateOf(r history.Resource) *stepState {
 }
 
 func (a *Analysis) reconstructSteps(r *run) {
-	byID, claimed, aliased := r.stateByID(), map[string]bool{}, map[string]bool{}
+	undeclared, claimed, aliased := r.undeclared(), map[string]bool{}, map[string]bool{}
 	unknownSettings, gravest := a.unknownSettings(r), gravestOf(a.lines)
 	// Only a resource that was passed over shows that the run has targets.
 	hasTargets := slices.ContainsFunc(r.inOrder(), func(p *passage) bool {
@@ -75,9 +94,11 @@ func (a *Analysis) reconstructSteps(r *run) {
 	})
 	for _, p := range r.inOrder() {
 		old, exists := r.state[p.urn]
-		// A resource under an alias is known by its ID. A component has none, and goes by its type.
+		isGuess := false
 		if aliased[p.urn] = p.options.hasAliases || aliased[p.parent]; !exists && (p.diffed || p.checks == 0 && (p.custom || aliased[p.urn])) {
-			old, exists = r.state[byID[identity{urns.Type(p.urn), p.id}]]
+			var urn string
+			urn, isGuess = undeclared.former(p, claimed)
+			old, exists = r.state[urn]
 		}
 		if claimed[old.URN] = true; p.op != "" {
 			continue
@@ -86,6 +107,9 @@ func (a *Analysis) reconstructSteps(r *run) {
 			Custom: p.custom, Protect: p.options.protect, RetainOnDelete: p.options.retain, External: p.isLookup, Provider: cmp.Or(p.provider, old.Provider), Parent: p.parent,
 		}}
 		switch {
+		case isGuess && !p.custom:
+			// Its arguments might be held against another's.
+			s.Op = "same"
 		case exists:
 			s.Old = stepStateOf(old)
 			// A default provider that is replaced has no new ID in any call.
@@ -101,12 +125,12 @@ func (a *Analysis) reconstructSteps(r *run) {
 		}
 		a.takeStep(r, s, [2]json.RawMessage{old.Inputs, old.Outputs}, firstBag(a.turnover.inputsOf(p.urn), p.program), !r.deploys)
 	}
-	r.hasSteps = true
+	r.hasSteps, r.isReconstructed = true, true
 	for _, urn := range slices.Sorted(maps.Keys(r.state)) {
 		old := r.state[urn]
 		isGone := !claimed[urn] && !old.Delete && !old.External && !isImplicit(urn)
 		switch {
-		case !r.succeeded || !r.mayHaveTargets():
+		case !r.succeeded || !r.isUpdate():
 		case (old.HasOldCopy || old.Delete) && !hasTargets:
 			a.turnover.outdated[urn] = old.Custom && !urns.IsProvider(urn)
 		case isGone && hasTargets && a.turnover.deleted[urn] == nil && !r.deploys:

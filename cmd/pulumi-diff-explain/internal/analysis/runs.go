@@ -24,6 +24,8 @@ type run struct {
 	// hasProgram is set once the log has a Run call for it, and deploys if it is more than a preview.
 	hasProgram, deploys bool
 	ended, succeeded    bool
+	// checks, reads and deletes are set once it has done so to a resource that its program declares.
+	checks, reads, deletes bool
 	// overlaps is set when another stack's program ran at the same time.
 	overlaps bool
 	// organization and config are as the program got them.
@@ -31,12 +33,18 @@ type run struct {
 	passages             map[string]*passage
 	// hasSteps is set once events or state have given its steps, and eventsEnded when its last event is read.
 	hasSteps, eventsEnded bool
+	// isReconstructed is set once state has made up for its events.
+	isReconstructed bool
 
 	wantsHistory bool
 	// history and state are from before it. Each is nil until it is read.
 	history func(urn string) *evidence.History
 	state   history.State
 }
+
+// isUpdate is false for a refresh or a destroy that runs the program, which checks no resource. Nor may an update with
+// targets, but that reads and deletes none either. No log has the operation or its flags.
+func (r *run) isUpdate() bool { return r.hasProgram && (r.checks || !r.reads && !r.deletes) }
 
 // runs holds each stack's runs in order.
 type runs map[urns.Stack][]*run
@@ -97,7 +105,9 @@ func (all runs) from(r *run) []*run { return all[r.stack][slices.Index(all[r.sta
 // updateAfter returns the update that has followed a preview, or nil.
 func (all runs) updateAfter(r *run) *run {
 	later := all.from(r)
-	if i := slices.IndexFunc(later, func(r *run) bool { return r.deploys && r.hasProgram }); i > 0 && !r.deploys {
+	// A refresh or a destroy may run the program too, and leaves undone what the preview of an update found.
+	carriesOut := func(next *run) bool { return next.deploys && next.hasProgram && (next.isUpdate() || !r.checks) }
+	if i := slices.IndexFunc(later, carriesOut); i > 0 && !r.deploys {
 		return later[i]
 	}
 	return nil
@@ -135,6 +145,10 @@ func (a *Analysis) dropSuperseded() {
 			return false
 		}
 		update := a.runs.updateAfter(r)
-		return update != nil && update.passages[line.URN] != nil
+		if update == nil || update.passages[line.URN] == nil {
+			return false
+		}
+		// The update's targets may have left it out.
+		return update.passages[line.URN].checks > 0 || a.passageAt(line.URN, line.Entry).checks == 0
 	})
 }

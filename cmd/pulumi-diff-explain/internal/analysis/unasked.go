@@ -15,7 +15,7 @@ import (
 // explainUnasked covers the resources about which Pulumi has called no provider.
 func (a *Analysis) explainUnasked() {
 	for _, r := range a.runs.inOrder() {
-		hasTargets, unknownSettings := r.mayHaveTargets(), a.unknownSettings(r)
+		mayHaveTargets, unknownSettings := r.isUpdate(), a.unknownSettings(r)
 		for _, p := range r.inOrder() {
 			setting, lacksSetting := unknownSettings[providerURN(p.provider)]
 			switch {
@@ -26,7 +26,7 @@ func (a *Analysis) explainUnasked() {
 				if p.op == "update" || p.op == "" && p.id != "" {
 					a.explainUnconfigured(p, setting)
 				}
-			case hasTargets:
+			case mayHaveTargets:
 				a.explainUntargeted(p)
 			}
 		}
