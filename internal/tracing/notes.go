@@ -34,7 +34,9 @@ func (s Span) Explain(result explain.Result, outlines []evidence.Outline) {
 	if len(notes) > maxEvents {
 		s.span.SetAttributes(otelx.NotesOmittedKey.Int(len(notes) - maxEvents))
 	}
-	now := trace.WithTimestamp(cmp.Or(s.end, time.Now()))
+	// Jaeger rounds to microseconds, and warns of a child that takes no time or seems to outlast its parent.
+	s.end = cmp.Or(s.end, time.Now()).Add(-3 * time.Microsecond)
+	now := trace.WithTimestamp(s.end)
 	attributes := make([]attribute.KeyValue, 0, 32)
 	for i := range notes[:min(len(notes), maxEvents)] {
 		attributes = appendNote(attributes[:0], &notes[i], outlines[i])
@@ -42,7 +44,7 @@ func (s Span) Explain(result explain.Result, outlines []evidence.Outline) {
 	}
 	// A timeline shows only names, and RPC spans all have the same, so a named child marks the rows to open.
 	if i := slices.IndexFunc(notes, needsMarker); i >= 0 {
-		s.Child(markerName(notes[i])).Finish(false)
+		s.ChildSince(markerName(notes[i]), s.end.Add(-time.Microsecond)).Finish(false)
 	}
 }
 
