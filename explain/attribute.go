@@ -68,6 +68,9 @@ func (a *attribution) vouchesFor(f *finding) bool {
 // linkKnockOns gives each finding that follows from another its root: the first in its own property, or in one
 // that it is named after, or else the first of all. With several roots that is a guess, which prove can correct.
 func (a *attribution) linkKnockOns() {
+	if !slices.ContainsFunc(a.findings, func(f *finding) bool { return f.follows() || f.cause.has(copies) }) {
+		return
+	}
 	roots, edits := a.roots()
 	// With nothing to follow from, an output that forces a replacement is the plan's doing, and the others follow it.
 	if i := slices.IndexFunc(a.findings, replaces); len(roots) == 0 && i >= 0 {

@@ -6,8 +6,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/rs/zerolog"
-
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/report"
@@ -33,7 +31,7 @@ type identity struct{ name, version string }
 func newSinks(settings *setup.Settings, mode setup.Mode, engine *engine) *sinks {
 	s := &sinks{settings: settings, mode: mode, engine: engine}
 	if s.identity.Store(&identity{settings.Name, settings.Version}); settings.Logger != nil {
-		s.addReport("the provider's logger", settings.Logger, nil)
+		s.reports = append(s.reports, newLoggerSink(settings.Logger, engine))
 	}
 	s.appendTo(setup.ReportVariable)
 	s.handoff = s.appendTo(setup.HandoffVariable)
@@ -45,51 +43,13 @@ func (s *sinks) appendTo(variable string) *reportSink {
 	if path == "" {
 		return nil
 	}
-	file := &report.File{Path: path, OnError: func(err error) {
-		s.engine.sayOnce(variable, "Notes cannot be written to "+variable+": "+err.Error()+".")
-	}}
-	logger := zerolog.New(file)
-	return s.addReport(variable, &logger, file)
-}
-
-// reportSink is one destination of report lines.
-type reportSink struct {
-	outbox
-	logger *zerolog.Logger
-	// file is nil for a logger of the provider's.
-	file *report.File
-}
-
-func (s *sinks) addReport(name string, logger *zerolog.Logger, file *report.File) *reportSink {
-	sink := &reportSink{logger: logger, file: file}
-	sink.onTrouble = func() {
-		s.engine.sayOnce(name, "Notes are not being taken by "+name+", so some come late or not at all. The deployment does not wait for them.")
-	}
+	sink := newFileSink(variable, path, s.engine)
 	s.reports = append(s.reports, sink)
 	return sink
 }
 
 func (s *sinks) stamp() report.Line {
 	return *report.NewLine(explain.Note{}, s.identity.Load().version)
-}
-
-// noteBytes is roughly what a note keeps alive apart from its paths.
-const noteBytes = 512
-
-func (s *sinks) write(sink *reportSink, line report.Line, notes []explain.Note) {
-	bytes := 0
-	for i := range notes {
-		bytes += noteBytes + len(notes[i].Path) + len(notes[i].TFPath)
-	}
-	sink.send(bytes, func() {
-		s.engine.guard("writing the report", func() {
-			for _, line.Note = range notes {
-				line.Write(sink.logger)
-				sink.advance()
-			}
-			sink.file.Flush()
-		})
-	})
 }
 
 // flush waits a short while for the destinations that have fallen behind.
@@ -121,7 +81,7 @@ func (s *sinks) claim(urn, rpc string) {
 	if s.settings.Schema != nil {
 		claim.TFType = s.settings.Schema(urns.Type(urn)).Is().TerraformName
 	}
-	s.write(s.handoff, s.stamp(), []explain.Note{claim})
+	s.handoff.write(s.stamp(), []explain.Note{claim})
 }
 
 func (s *sinks) record(notes []explain.Note) {
@@ -130,7 +90,7 @@ func (s *sinks) record(notes []explain.Note) {
 	}
 	stamp := s.stamp()
 	for _, sink := range s.reports {
-		s.write(sink, stamp, notes)
+		sink.write(stamp, notes)
 	}
 }
 

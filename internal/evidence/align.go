@@ -47,6 +47,9 @@ func (p Pairing) Reordered() bool {
 	return false
 }
 
+// Clone returns a pairing that can be changed without changing p.
+func (p Pairing) Clone() Pairing { return Pairing{slices.Clone(p.To), slices.Clone(p.Fit)} }
+
 // InOrder pairs two lists by position.
 func InOrder(length, otherLength int) Pairing {
 	pairing := Pairing{To: make([]int, length), Fit: make([]Fit, length)}
@@ -137,12 +140,17 @@ func (e element) shared(other element) int {
 	return n
 }
 
+// Equal reports whether two lists have the same elements in the same order, as far as alignment looks.
+func (p *Profile) Equal(other *Profile) bool {
+	return slices.EqualFunc(p.elements, other.elements, func(a, b element) bool { return a.exact == b.exact })
+}
+
 // Align pairs the elements of two lists by content: equal ones first, then the most similar, then what is
 // left, in order. Terraform compares a list by position, so two lists of one length are paired that way
 // unless content explains them better.
 func (p *Profile) Align(other *Profile) Pairing {
 	positional := InOrder(len(p.elements), len(other.elements))
-	if slices.EqualFunc(p.elements, other.elements, func(a, b element) bool { return a.exact == b.exact }) {
+	if p.Equal(other) {
 		return positional
 	}
 	m := newMatcher(p.elements, other.elements)

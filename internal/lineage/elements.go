@@ -1,8 +1,6 @@
 package lineage
 
 import (
-	"slices"
-
 	"github.com/diffexplain/diffexplain/internal/evidence"
 )
 
@@ -39,25 +37,6 @@ func (w *walk) descendElements(n *Node) {
 		w.descend(child)
 	}
 	w.descendLeftovers(n, paired)
-}
-
-// aligner aligns the versions of one list, and prepares each once.
-type aligner struct {
-	schema   *evidence.Schema
-	lists    []*evidence.Value
-	profiles []*evidence.Profile
-}
-
-func (a *aligner) align(from, to *evidence.Value) evidence.Pairing {
-	return a.profile(from).Align(a.profile(to))
-}
-
-func (a *aligner) profile(list *evidence.Value) *evidence.Profile {
-	if i := slices.Index(a.lists, list); i >= 0 {
-		return a.profiles[i]
-	}
-	a.lists, a.profiles = append(a.lists, list), append(a.profiles, evidence.NewProfile(list.Elements(), a.schema))
-	return a.profiles[len(a.profiles)-1]
 }
 
 func (w *walk) pairStages(n *Node) pairings {

@@ -53,7 +53,7 @@ func guessesThatHold(n *Node, other *evidence.Value, pairing evidence.Pairing) [
 // that is new to the program is in state only if all of it is.
 func followOld(n *Node, state *evidence.Value, pairing, toOld evidence.Pairing, lists *aligner) {
 	// Old inputs that equal the new would align just as those did.
-	fromOld := evidence.Pairing{To: slices.Clone(pairing.To), Fit: slices.Clone(pairing.Fit)}
+	fromOld := pairing.Clone()
 	if !evidence.Equal(n.Old, n.Checked, nil) {
 		fromOld = lists.align(n.Old, state)
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"os"
 	"syscall"
 )
@@ -14,29 +15,22 @@ type File struct {
 
 	file   *os.File
 	failed bool
-	lines  []byte
 }
 
 // atomicBytes is the most that a pipe takes without mixing it with another writer's.
 const atomicBytes = 4096
 
-// Write keeps a line until [File.Flush]. It never fails, because zerolog would print each failure to stderr.
-func (f *File) Write(line []byte) (int, error) {
-	if len(f.lines)+len(line) > atomicBytes {
-		f.Flush()
+// Append writes as many of the lines as stay together in one write, and at least one. It returns the rest.
+func (f *File) Append(lines []byte) (rest []byte) {
+	if f.failed {
+		return nil
 	}
-	f.lines = append(f.lines, line...)
-	return len(line), nil
-}
-
-// Flush appends the lines that are kept, in one write. A nil *File has none.
-func (f *File) Flush() {
-	if f == nil {
-		return
-	}
-	lines := f.lines
-	if f.lines = lines[:0]; f.failed || len(lines) == 0 {
-		return
+	end := 0
+	for line := range bytes.Lines(lines) {
+		if end > 0 && end+len(line) > atomicBytes {
+			break
+		}
+		end += len(line)
 	}
 	var err error
 	if f.file == nil {
@@ -44,10 +38,11 @@ func (f *File) Flush() {
 		f.file, err = os.OpenFile(f.Path, os.O_WRONLY|os.O_APPEND|os.O_CREATE|syscall.O_NONBLOCK, 0o600)
 	}
 	if err == nil {
-		_, err = f.file.Write(lines)
+		_, err = f.file.Write(lines[:end])
 	}
 	if err != nil {
 		f.failed = true
 		f.OnError(err)
 	}
+	return lines[end:]
 }
