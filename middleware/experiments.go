@@ -62,7 +62,7 @@ func (i *interceptor) experimenter(ctx context.Context, span tracing.Span, handl
 		if err := cmp.Or(run.Err(), ctx.Err()); err != nil {
 			return nil, nil, err
 		}
-		child := span.Child("experiment")
+		child := span.Child("experiment", time.Now())
 		recorder := i.newRecorder(child)
 		var response *pulumirpc.DiffResponse
 		done := make(chan error, 1)
@@ -82,7 +82,7 @@ func (i *interceptor) experimenter(ctx context.Context, span tracing.Span, handl
 		}()
 		select {
 		case err := <-done:
-			child.SetVerdict(response)
+			child.SetVerdict(tracing.VerdictOf(response))
 			child.Finish(err != nil)
 			return response, recorder, err
 		case <-ctx.Done():

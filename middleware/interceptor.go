@@ -131,17 +131,12 @@ func (i *interceptor) conclude(ctx context.Context, span tracing.Span, call expl
 		i.guard("writing the report", func() { i.sinks.record(result.Notes) })
 		i.guard("sending a warning", func() { i.sinks.warn(ctx, result.Notes) })
 	}
+	outcome := tracing.Outcome{Err: call.Err, Result: result, Outlines: outlines}
 	// The response is the caller's once the call returns, so it is read now.
 	if answer, ok := call.Response.(*pulumirpc.DiffResponse); ok && call.Err == nil {
-		i.guard("ending a span", func() { span.SetVerdict(answer) })
+		outcome.Verdict = tracing.VerdictOf(answer)
 	}
-	failure := call.Err
-	span.Later(func(span tracing.Span) {
-		i.guard("ending a span", func() {
-			defer span.End(failure)
-			span.Explain(result, outlines)
-		})
-	})
+	span.Later(func(span tracing.Span) { i.guard("ending a span", func() { span.End(outcome) }) })
 	for _, receive := range i.settings.OnNotes {
 		if len(result.Notes) > 0 {
 			// Each gets its own, since the report and the span may still be reading these.
@@ -157,7 +152,7 @@ func (i *interceptor) newRecorder(span tracing.Span) *evidence.Recorder {
 			start := time.Now()
 			return func(failed bool) {
 				span.Later(func(span tracing.Span) {
-					i.guard("making a span", func() { span.ChildSince(name, start).Finish(failed) })
+					i.guard("making a span", func() { span.Child(name, start).Finish(failed) })
 				})
 			}
 		}

@@ -25,6 +25,7 @@ import (
 	"go.opentelemetry.io/otel/trace/noop"
 
 	"github.com/diffexplain/diffexplain/internal/otelenv"
+	"github.com/diffexplain/diffexplain/internal/spanids"
 )
 
 const (
@@ -106,7 +107,7 @@ func exporting(name, version string) (*TracerProvider, error) {
 	// A malformed OTEL_RESOURCE_ATTRIBUTES gives an error together with the attributes that did parse.
 	service, _ := resource.New(context.Background(), resource.WithTelemetrySDK(),
 		resource.WithAttributes(semconv.ServiceName(name), semconv.ServiceVersion(version)), resource.WithFromEnv())
-	options, p := []sdktrace.TracerProviderOption{sdktrace.WithResource(service)}, &TracerProvider{}
+	options, p := []sdktrace.TracerProviderOption{sdktrace.WithResource(service), sdktrace.WithIDGenerator(spanids.Generator{})}, &TracerProvider{}
 	if toCollector {
 		exporter, err := newExporter()
 		if err != nil {

@@ -43,7 +43,7 @@ func (w *walk) pairStages(n *Node) pairings {
 	lead := n.Lead()
 	count := lead.Len()
 	lists := aligner{schema: n.Schema}
-	paired := make(pairings, stageCount)
+	paired := pairings{}
 	for _, stage := range n.all() {
 		v := *stage
 		if _, done := paired[v]; done {

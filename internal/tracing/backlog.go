@@ -11,8 +11,7 @@ const (
 	laterDelay = 500 * time.Millisecond
 )
 
-// backlog holds the work on spans that no call need wait for. Done in a batch it also takes less time, as its code stays
-// in the processor's cache and the exporter is woken once.
+// backlog holds the work on spans that no call need wait for.
 type backlog struct {
 	mutex    sync.Mutex
 	jobs     []func()

@@ -20,8 +20,8 @@ import (
 // maxEvents stays below the SDK's limit of 128, past which it evicts the oldest: the roots.
 const maxEvents = 100
 
-// Explain puts a call's notes on its span, roots first. outlines has one for each note.
-func (s Span) Explain(result explain.Result, outlines []evidence.Outline) {
+// explain puts a call's notes on its span, roots first. outlines has one for each note.
+func (s Span) explain(result explain.Result, outlines []evidence.Outline) {
 	if !s.Recording() || result.Operation == "" {
 		return
 	}
@@ -44,7 +44,7 @@ func (s Span) Explain(result explain.Result, outlines []evidence.Outline) {
 	}
 	// A timeline shows only names, and RPC spans all have the same, so a named child marks the rows to open.
 	if i := slices.IndexFunc(notes, needsMarker); i >= 0 {
-		s.ChildSince(markerName(notes[i]), s.end.Add(-time.Microsecond)).Finish(false)
+		s.Child(markerName(notes[i]), s.end.Add(-time.Microsecond)).Finish(false)
 	}
 }
 

@@ -6,11 +6,8 @@ import (
 	"slices"
 	"time"
 
-	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"go.opentelemetry.io/otel/trace"
 
-	"github.com/diffexplain/diffexplain/explain"
-	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/otelx"
 )
 
@@ -21,12 +18,7 @@ const callsPerFlush = 500
 type Past struct {
 	RPC, URN   string
 	Start, End time.Time
-	Err        error
-	// Answer is a Diff's.
-	Answer *pulumirpc.DiffResponse
-	Result explain.Result
-	// Outlines has one for each note.
-	Outlines []evidence.Outline
+	Outcome
 }
 
 // Send makes the spans that a wrapped provider would have made of its calls, as one trace, and waits until they are
@@ -44,12 +36,7 @@ func Send(ctx context.Context, name, version string, calls []*Past) (traceID str
 	root.End(trace.WithTimestamp(end))
 	for batch := range slices.Chunk(calls, callsPerFlush) {
 		for _, call := range batch {
-			method := methodOf(call.RPC)
-			_, opened := t.tracer.Start(parent, method, trace.WithSpanKind(trace.SpanKindServer), attributesOf(method, call.URN), trace.WithTimestamp(call.Start))
-			span := Span{t, opened, call.End}
-			span.SetVerdict(call.Answer)
-			span.Explain(call.Result, call.Outlines)
-			span.End(call.Err)
+			Span{tracer: t, span: t.startAt(parent, call.RPC, call.URN, call.Start), end: call.End}.End(call.Outcome)
 		}
 		if err := provider.ForceFlush(ctx); err != nil {
 			return "", err

@@ -46,7 +46,7 @@ func (t *timeline) add(entry *grpclog.Entry, wrapped bool) {
 	call.End = cmp.Or(written, time.Now())
 	call.Start = cmp.Or(entry.StartTime(), call.End)
 	if answer := (&pulumirpc.DiffResponse{}); (rpc == "Diff" || rpc == "DiffConfig") && grpclog.Exactly(entry.Response, answer) == nil {
-		call.Answer = answer
+		call.Verdict = tracing.VerdictOf(answer)
 	}
 	t.calls[entry.Number] = call
 }

@@ -4,23 +4,18 @@ package tracing
 import (
 	"context"
 	"os"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"go.opentelemetry.io/otel/attribute"
-	otelcodes "go.opentelemetry.io/otel/codes"
 	"go.opentelemetry.io/otel/propagation"
 	semconv "go.opentelemetry.io/otel/semconv/v1.41.0"
 	"go.opentelemetry.io/otel/trace"
-	"google.golang.org/genproto/googleapis/rpc/code"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 
-	"github.com/diffexplain/diffexplain/internal/lineage"
 	"github.com/diffexplain/diffexplain/internal/otelenv"
+	"github.com/diffexplain/diffexplain/internal/spanids"
 	"github.com/diffexplain/diffexplain/internal/urns"
 	"github.com/diffexplain/diffexplain/otelx"
 )
@@ -47,14 +42,11 @@ type Tracer struct {
 
 // New returns the tracer for a provider, or nil if there is none to use. A given provider wins over the environment.
 func New(name, version string, provider trace.TracerProvider) (*Tracer, error) {
-	if provider == nil && !otelenv.Requested() {
+	given, requested := provider != nil, otelenv.Requested()
+	if !given && !requested {
 		return nil, nil
 	}
-	var waiting *backlog
-	if provider == nil {
-		if !otelenv.JoinsPulumi() {
-			waiting = &backlog{}
-		}
+	if !given {
 		var err error
 		if provider, err = otelx.NewTracerProvider(name, version); err != nil {
 			return nil, err
@@ -62,19 +54,15 @@ func New(name, version string, provider trace.TracerProvider) (*Tracer, error) {
 	}
 	_, isOurs := provider.(*otelx.TracerProvider)
 	carrier := propagation.MapCarrier{"traceparent": os.Getenv("TRACEPARENT"), "tracestate": os.Getenv("TRACESTATE")}
-	return &Tracer{
+	t := &Tracer{
 		provider: provider, tracer: provider.Tracer(otelx.Scope, trace.WithSchemaURL(semconv.SchemaURL)),
 		outer:    trace.SpanContextFromContext(propagation.TraceContext{}.Extract(context.Background(), carrier)),
-		ownTrace: isOurs && otelenv.Requested() && !otelenv.JoinsPulumi(), backlog: waiting,
-	}, nil
-}
-
-// Span is the span of one call. The zero Span does nothing.
-type Span struct {
-	tracer *Tracer
-	span   trace.Span
-	// end is when the call ended, if that is past.
-	end time.Time
+		ownTrace: isOurs && requested && !otelenv.JoinsPulumi(),
+	}
+	if t.ownTrace && !given {
+		t.backlog = &backlog{}
+	}
+	return t, nil
 }
 
 // Start opens the span of an RPC. Under a server span that is already there it opens an internal one.
@@ -84,6 +72,10 @@ func (t *Tracer) Start(ctx context.Context, rpc, urn string) (context.Context, S
 	}
 	if urn != "" || rpc == "Configure" {
 		t.working.Store(true)
+	}
+	if t.backlog != nil {
+		span := t.postponed(rpc, urn)
+		return trace.ContextWithSpan(ctx, span.span), span
 	}
 	method := methodOf(rpc)
 	name, kind, parent := method, trace.SpanKindServer, ctx
@@ -102,6 +94,27 @@ func (t *Tracer) Start(ctx context.Context, rpc, urn string) (context.Context, S
 		ctx = trace.ContextWithSpanContext(ctx, span.SpanContext())
 	}
 	return ctx, Span{tracer: t, span: span}
+}
+
+// postponed gives a call's span its identity, and leaves the rest to the backlog. Each sampler that the environment
+// can name decides alike for all the spans of a trace.
+func (t *Tracer) postponed(rpc, urn string) Span {
+	root, start := t.processSpan(), time.Now()
+	identity := root.SpanContext().WithSpanID(spanids.New())
+	span := Span{tracer: t, span: trace.SpanFromContext(trace.ContextWithSpanContext(context.Background(), identity))}
+	if identity.IsSampled() {
+		span.begin = func() trace.Span {
+			return t.startAt(spanids.Reserve(trace.ContextWithSpan(context.Background(), root), identity.SpanID()), rpc, urn, start)
+		}
+	}
+	return span
+}
+
+// startAt opens the span of an RPC that began at an earlier time.
+func (t *Tracer) startAt(parent context.Context, rpc, urn string, start time.Time) trace.Span {
+	method := methodOf(rpc)
+	_, span := t.tracer.Start(parent, method, trace.WithSpanKind(trace.SpanKindServer), attributesOf(method, urn), trace.WithTimestamp(start))
+	return span
 }
 
 func methodOf(rpc string) string {
@@ -171,82 +184,4 @@ func (t *Tracer) flushGiven() {
 		}
 	case <-ctx.Done():
 	}
-}
-
-// Recording reports whether the span is sampled.
-func (s Span) Recording() bool { return s.span != nil && s.span.IsRecording() }
-
-// TraceID is empty for a span that no backend will have.
-func (s Span) TraceID() string {
-	if s.span == nil || !s.span.SpanContext().IsSampled() {
-		return ""
-	}
-	return s.span.SpanContext().TraceID().String()
-}
-
-// Later runs finish, which must not panic, now or soon. The span that it gets has the present as its end.
-func (s Span) Later(finish func(Span)) {
-	if s.span != nil {
-		s.end = time.Now()
-		s.tracer.backlog.add(func() { finish(s) })
-	}
-}
-
-// Child opens a span below this one.
-func (s Span) Child(name string) Span { return s.ChildSince(name, s.end) }
-
-// ChildSince opens one that began at an earlier time. This span may have ended since.
-func (s Span) ChildSince(name string, start time.Time) Span {
-	if s.span == nil || !s.span.SpanContext().IsSampled() {
-		return Span{}
-	}
-	_, child := s.tracer.tracer.Start(trace.ContextWithSpan(context.Background(), s.span), name, trace.WithTimestamp(start))
-	return Span{s.tracer, child, s.end}
-}
-
-// Finish ends a child span.
-func (s Span) Finish(failed bool) {
-	if s.span == nil {
-		return
-	}
-	if failed {
-		s.span.SetStatus(otelcodes.Error, "")
-	}
-	s.span.End(trace.WithTimestamp(s.end))
-}
-
-// serverFaults are the codes that OpenTelemetry counts as a server's errors, less Unimplemented. That is how a provider
-// declines an optional call, as every bridged one does with Handshake.
-var serverFaults = []codes.Code{codes.Unknown, codes.DeadlineExceeded, codes.Internal, codes.Unavailable, codes.DataLoss}
-
-// End ends an RPC's span with the call's gRPC code. An error's text may hold any value and is left out.
-func (s Span) End(err error) {
-	if s.span == nil {
-		return
-	}
-	grpcCode := status.Code(err)
-	name := code.Code(grpcCode).String()
-	s.span.SetAttributes(semconv.RPCResponseStatusCode(name))
-	failed := slices.Contains(serverFaults, grpcCode)
-	if failed {
-		s.span.SetAttributes(semconv.ErrorTypeKey.String(name))
-	}
-	s.Finish(failed)
-}
-
-// SetVerdict records a Diff's answer.
-func (s Span) SetVerdict(response *pulumirpc.DiffResponse) {
-	if !s.Recording() || response == nil {
-		return
-	}
-	verdict, replaces := "unknown", lineage.Replaces(response)
-	switch {
-	case response.GetChanges() == pulumirpc.DiffResponse_DIFF_NONE:
-		verdict = "none"
-	case replaces:
-		verdict = "replace"
-	case response.GetChanges() == pulumirpc.DiffResponse_DIFF_SOME || len(response.GetDetailedDiff()) > 0:
-		verdict = "update"
-	}
-	s.span.SetAttributes(otelx.VerdictKey.String(verdict), otelx.ReplacesKey.Bool(replaces))
 }
