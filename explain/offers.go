@@ -119,11 +119,19 @@ func (a *adviser) fixesFor(f *finding, note *Note) []offer {
 		if o.path == nil {
 			o.path = a.scope(f, o.Action)
 		}
-		if o.path != nil {
-			o.Paths, o.holdsEdit = []string{o.path.String()}, a.edits.HasAtOrBelow(o.path)
+		o.holdsEdit = o.path != nil && a.edits.HasAtOrBelow(o.path)
+	}
+	offers, own := advise(a.scratch, c), []string{note.Path}
+	for i := range offers {
+		switch o := &offers[i]; {
+		case o.path == nil:
+		case slices.Equal(o.path, f.path):
+			o.Paths = own
+		default:
+			o.Paths = []string{o.path.String()}
 		}
 	}
-	return advise(a.scratch, c)
+	return offers
 }
 
 // scope is the narrowest path at which an action does what it says, or nil for one that takes no path.

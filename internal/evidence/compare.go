@@ -57,7 +57,7 @@ func Equal(a, b *Value, schema *Schema) bool {
 	case kind == Null:
 		return true
 	case kind == List || kind == Object:
-		return Fingerprint(a, schema) == Fingerprint(b, schema)
+		return a == b || Fingerprint(a, schema) == Fingerprint(b, schema)
 	default:
 		return a.text == b.text && a.number == b.number
 	}

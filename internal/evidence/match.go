@@ -41,7 +41,7 @@ func (m *matcher) pairEqual() {
 	for i, j := len(m.from)-1, len(m.to)-1; min(i, j) >= start && m.from[i].exact == m.to[j].exact; i, j = i-1, j-1 {
 		m.pair(i, j, Whole)
 	}
-	waiting := map[uint64][]int{}
+	waiting := make(map[uint64][]int, len(m.to)-m.paired)
 	for j, e := range m.to {
 		if !m.taken[j] {
 			waiting[e.exact] = append(waiting[e.exact], j)
@@ -88,7 +88,7 @@ func (c candidate) compare(other candidate) int {
 }
 
 func (m *matcher) candidates(keys func(element) []uint64) (candidates []candidate) {
-	holders := map[uint64][]int{}
+	holders := make(map[uint64][]int, len(m.to)-m.paired)
 	for j, e := range m.to {
 		if !m.taken[j] {
 			for _, key := range keys(e) {
@@ -195,7 +195,7 @@ func (m *matcher) isTelling(c candidate) bool {
 
 func (m *matcher) count(token uint64) [2]int {
 	if m.counts == nil {
-		m.counts = map[uint64][2]int{}
+		m.counts = make(map[uint64][2]int, len(m.to))
 		for side, elements := range [][]element{m.from, m.to} {
 			for _, e := range elements {
 				for _, token := range e.tokens {

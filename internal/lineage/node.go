@@ -45,6 +45,8 @@ type Node struct {
 	unrecorded bool
 
 	walk *walk
+	// path is set once it has been asked for.
+	path evidence.Path
 }
 
 // Of returns the resource that the node is part of.
@@ -62,8 +64,13 @@ func (n *Node) Base() *evidence.Value { return n.at(n.walk.base) }
 // Promise returns the value of the stage that is [Resource.Promised].
 func (n *Node) Promise() *evidence.Value { return n.at(n.Of().Promised()) }
 
-// Path has the indexes of the leading stage, except for a [Node.Leftover].
-func (n *Node) Path() evidence.Path { return n.pathBy(func(n *Node) evidence.Step { return n.Step }) }
+// Path has the indexes of the leading stage, except for a [Node.Leftover]. It is shared, and must not be changed.
+func (n *Node) Path() evidence.Path {
+	if n.path == nil {
+		n.path = n.pathBy(func(n *Node) evidence.Step { return n.Step })
+	}
+	return n.path
+}
 
 // StatePath has the indexes of the stored state, and -1 for an element that is not there.
 func (n *Node) StatePath() evidence.Path {
@@ -71,11 +78,14 @@ func (n *Node) StatePath() evidence.Path {
 }
 
 func (n *Node) pathBy(step func(*Node) evidence.Step) evidence.Path {
-	path := make(evidence.Path, 0, 4)
-	for ; n.Parent != nil; n = n.Parent {
-		path = append(path, step(n))
+	depth := 0
+	for above := n.Parent; above != nil; above = above.Parent {
+		depth++
 	}
-	slices.Reverse(path)
+	path := make(evidence.Path, depth)
+	for i := range slices.Backward(path) {
+		path[i], n = step(n), n.Parent
+	}
 	return path
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"slices"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/grpclog"
@@ -105,7 +106,6 @@ func (a *Analysis) pass(p *passage, entry *grpclog.Entry, calls earlierCalls) {
 	if p.isQuiet && !drifted && !urns.IsProvider(p.urn) || string(request["remote"]) == "true" || a.passageBytes > passageBytes {
 		return
 	}
-	a.passageBytes += entry.Bytes() + calls.bytes
 	p.program, p.unchecked, p.after, p.dependencies = request["object"], request["object"], response["object"], request["propertyDependencies"]
 	if calls.check != nil {
 		p.unchecked = calls.check.Fields()["news"]
@@ -116,6 +116,25 @@ func (a *Analysis) pass(p *passage, entry *grpclog.Entry, calls earlierCalls) {
 	if drifted {
 		p.before = calls.read.Fields()["properties"]
 	}
+	// The tape keeps the entries whole in any case.
+	if a.tape != nil {
+		a.passageBytes += entry.Bytes() + calls.bytes
+	} else {
+		a.passageBytes += p.detach()
+	}
+}
+
+// detach copies the bags out of their entries, which are several times as large, and returns the size of the copies.
+func (s *stages) detach() (size int) {
+	bags := []*json.RawMessage{&s.program, &s.unchecked, &s.checked, &s.recorded, &s.before, &s.after, &s.dependencies}
+	for i, bag := range bags {
+		if twin := slices.IndexFunc(bags[:i], func(earlier *json.RawMessage) bool { return bytes.Equal(*earlier, *bag) }); twin >= 0 {
+			*bag = *bags[twin]
+		} else {
+			*bag, size = bytes.Clone(*bag), size+len(*bag)
+		}
+	}
+	return size
 }
 
 func (a *Analysis) readLookup(entry *grpclog.Entry) {
