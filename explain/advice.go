@@ -9,13 +9,19 @@ import (
 
 // offer is a fix that a rule proposes. Whether it is given, in which place and at what risk is for [advise] to say.
 type offer struct {
-	Fix
+	action  Action
+	command string
+	// risk is set by a rule that knows better than [advise].
+	risk  Risk
+	tried bool
 	// path is what the fix acts on, if that is not the finding's own.
 	path evidence.Path
 	// departs is set when the fix gives the cloud another value than it has.
 	departs bool
 	// holdsEdit is set when the user has edited something at or below its path.
 	holdsEdit bool
+	// given is the fix of a note that is advised on again.
+	given *Fix
 }
 
 // circumstances is what the rules of advice ask about a note.
@@ -39,18 +45,18 @@ type circumstances struct {
 func advise(offers []offer, c circumstances) []offer {
 	offers = slices.DeleteFunc(offers, c.forbids)
 	for i := range offers {
-		offers[i].Risk = cmp.Or(offers[i].Risk, c.riskOf(offers[i]))
+		offers[i].risk = cmp.Or(offers[i].risk, c.riskOf(offers[i]))
 	}
 	// What hides changes comes last, and before it what can destroy something.
 	risks := []Risk{RiskDeletes, RiskReplaces, RiskHidesChanges}
-	slices.SortStableFunc(offers, func(a, b offer) int { return slices.Index(risks, a.Risk) - slices.Index(risks, b.Risk) })
+	slices.SortStableFunc(offers, func(a, b offer) int { return slices.Index(risks, a.risk) - slices.Index(risks, b.risk) })
 
 	// On a replacement that nobody asked for, a fix that replaces too is given only for want of any other.
-	if c.replaced && slices.ContainsFunc(offers, func(o offer) bool { return o.Risk != RiskReplaces }) {
-		offers = slices.DeleteFunc(offers, func(o offer) bool { return o.Risk == RiskReplaces })
+	if c.replaced && slices.ContainsFunc(offers, func(o offer) bool { return o.risk != RiskReplaces }) {
+		offers = slices.DeleteFunc(offers, func(o offer) bool { return o.risk == RiskReplaces })
 	}
 	for len(offers) > 0 && c.mayNotLead(offers[0]) {
-		if hasSecond := len(offers) > 1 && offers[1].Action != ActionIgnoreChanges && !c.mayNotLead(offers[1]); hasSecond {
+		if hasSecond := len(offers) > 1 && offers[1].action != ActionIgnoreChanges && !c.mayNotLead(offers[1]); hasSecond {
 			offers[0], offers[1] = offers[1], offers[0]
 		} else {
 			offers = offers[1:]
@@ -60,16 +66,16 @@ func advise(offers []offer, c circumstances) []offer {
 }
 
 func (c circumstances) forbids(o offer) bool {
-	takesBack := o.Action == ActionMatchState || o.Action == ActionRemove || o.Action == ActionIgnoreChanges
+	takesBack := o.action == ActionMatchState || o.action == ActionRemove || o.action == ActionIgnoreChanges
 	switch {
-	case slices.Contains(c.futile, o.Action):
+	case slices.Contains(c.futile, o.action):
 		return true
 	case takesBack && (c.asked || o.holdsEdit):
 		// An edit gets no fix that undoes it, not even one that is aimed at its neighbour.
 		return true
-	case o.Action == ActionIgnoreChanges:
+	case o.action == ActionIgnoreChanges:
 		return c.mayBeAsked
-	case o.Action == ActionApply:
+	case o.action == ActionApply:
 		return c.replaced || c.permanent
 	default:
 		return false
@@ -78,11 +84,11 @@ func (c circumstances) forbids(o offer) bool {
 
 func (c circumstances) riskOf(o offer) Risk {
 	switch {
-	case o.Action == ActionIgnoreChanges:
+	case o.action == ActionIgnoreChanges:
 		return RiskHidesChanges
-	case o.Action == ActionReplace, o.departs && c.mayReplace:
+	case o.action == ActionReplace, o.departs && c.mayReplace:
 		return RiskReplaces
-	case o.Action == ActionApply:
+	case o.action == ActionApply:
 		return c.applying
 	default:
 		return ""
@@ -91,10 +97,10 @@ func (c circumstances) riskOf(o offer) Risk {
 
 // mayNotLead keeps from the first place the removal of what the user meant, and a choice that ends no permanent diff.
 func (c circumstances) mayNotLead(o offer) bool {
-	if o.Action == ActionRemove {
+	if o.action == ActionRemove {
 		return c.meant
 	}
-	return o.Action == ActionSet && c.permanent
+	return o.action == ActionSet && c.permanent
 }
 
 // circumstancesOf is what a note itself tells. replaced says whether anything replaces its resource.

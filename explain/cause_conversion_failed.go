@@ -121,7 +121,7 @@ func failedConversion(step string, path evidence.Path, wanted string, actual *ev
 	case inputStep:
 		// The value stays what it is meant to be, so this does not depart from the cloud's.
 		if len(path) > 0 {
-			f.offers = []offer{{Fix: Fix{Action: ActionSet}}}
+			f.offers = []offer{{action: ActionSet}}
 		}
 		return f
 	case stateStep:

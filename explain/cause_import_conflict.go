@@ -104,10 +104,10 @@ func conflictOnImport(n *lineage.Node, rival evidence.Path) *finding {
 	if rival != nil && (!isRisky(rival) || isRisky(path)) {
 		surplus = rival
 	}
-	removal := Fix{Action: ActionRemove}
+	removal := offer{action: ActionRemove, path: surplus}
 	if isRisky(surplus) {
-		removal.Risk = RiskReplaces
+		removal.risk = RiskReplaces
 	}
-	f.offers, f.needless = []offer{{Fix: removal, path: surplus}}, true
+	f.offers, f.needless = []offer{removal}, true
 	return f.also("One of the two has to go.").on(path, EffectError).blaming("Have Read set only one of the two.")
 }

@@ -28,7 +28,7 @@ func transformedAgain(_ *subject, n *lineage.Node) *finding {
 	}
 	f := found(StateFunc, "Your program's value equals the stored one, but the provider transforms it before comparing. "+stateHoldsResult)
 	// The original value gives the stored result, so this does not depart from the cloud's.
-	f.offers = []offer{{Fix: Fix{Action: ActionSet}}}
+	f.offers = []offer{{action: ActionSet}}
 	return f.offering(ActionIgnoreChanges).blaming("Make the StateFunc leave its own results alone, and have Read store the same form.")
 }
 

@@ -46,7 +46,7 @@ func migrated(_ *subject, n *lineage.Node) *finding {
 	}
 	f := found(StateUpgraded, "The stored state agrees with your program, but the provider's migration of that state "+what+".")
 	// Written that way the value equals the migrated one, so this does not depart from the cloud's.
-	f.offers = []offer{{Fix: Fix{Action: ActionSet}}}
+	f.offers = []offer{{action: ActionSet}}
 	return f.offering(ActionIgnoreChanges).blaming("Check the state upgrader or TransformFromState, and document the change.")
 }
 

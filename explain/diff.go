@@ -78,7 +78,11 @@ func (s *subject) isSettled(request *pulumirpc.DiffRequest, response *pulumirpc.
 
 // newDiff lines up what the request and the calls before it say about the resource.
 func newDiff(s *subject, request *pulumirpc.DiffRequest, past record) *diff {
-	checked, stored, old := s.decode(request.GetNews()), s.decode(request.GetOlds()), s.decode(request.GetOldInputs())
+	checked, stored := s.decode(request.GetNews()), s.decode(request.GetOlds())
+	old := checked
+	if !evidence.Identical(request.GetNews(), request.GetOldInputs()) {
+		old = s.decode(request.GetOldInputs())
+	}
 	s.ignoreEntries = request.GetIgnoreChanges()
 	r := &lineage.Resource{
 		Root:   lineage.Stages{Old: old, Program: checked, Checked: checked, Config: checked, Unrefreshed: stored, Stored: stored, Prior: stored},

@@ -24,7 +24,7 @@ func (s *subject) notes(findings []*finding) []Note {
 	notes, adviser, provider := make([]Note, len(findings)), newAdviser(s, findings), urns.Package(s.urn)
 	for i, f := range findings {
 		notes[i] = s.noteOf(f, provider)
-		notes[i].Fixes = fixesOf(adviser.fixesFor(f, &notes[i]))
+		notes[i].Fixes = adviser.fixesFor(f, &notes[i])
 	}
 	if shorten := s.redactor(findings); shorten != nil {
 		Revise(notes, shorten)
@@ -40,7 +40,7 @@ func (s *subject) notes(findings []*finding) []Note {
 	}
 	seen, kept := make(map[place]bool, len(notes)), notes[:0]
 	for i, f := range findings {
-		at := place{notes[i].Path, f.at != nil && f.at.Leftover && strings.HasSuffix(notes[i].Path, "]"), f.inside != nil && !f.changes()}
+		at := place{notes[i].Path, strings.HasSuffix(notes[i].Path, "]") && f.at != nil && f.at.Leftover, f.inside != nil && !f.changes()}
 		if seen[at] {
 			continue
 		}

@@ -19,7 +19,7 @@ func (f *finding) offering(actions ...Action) *finding {
 		if f.offerOf(action) != nil {
 			continue
 		}
-		f.offers = append(f.offers, offer{Fix: Fix{Action: action}, departs: action == ActionSet})
+		f.offers = append(f.offers, offer{action: action, departs: action == ActionSet})
 	}
 	return f
 }
@@ -38,20 +38,20 @@ func (f *finding) offeringState(n *lineage.Node) *finding {
 const refreshCommand = "pulumi refresh --run-program"
 
 func (f *finding) offeringRefresh() *finding {
-	f.offers = append(f.offers, offer{Fix: Fix{Action: ActionRun, Command: refreshCommand}})
+	f.offers = append(f.offers, offer{action: ActionRun, command: refreshCommand})
 	return f
 }
 
 // offerOf returns the finding's offer of an action, or nil.
 func (f *finding) offerOf(action Action) *offer {
-	if i := slices.IndexFunc(f.offers, func(o offer) bool { return o.Action == action }); i >= 0 {
+	if i := slices.IndexFunc(f.offers, func(o offer) bool { return o.action == action }); i >= 0 {
 		return &f.offers[i]
 	}
 	return nil
 }
 
 func (f *finding) withdraw(action Action) {
-	f.offers = slices.DeleteFunc(slices.Clone(f.offers), func(o offer) bool { return o.Action == action })
+	f.offers = slices.DeleteFunc(slices.Clone(f.offers), func(o offer) bool { return o.action == action })
 }
 
 // adviser gives the findings of one call their fixes.
@@ -103,8 +103,27 @@ func (a *adviser) mayReplace(f *finding) bool {
 	return f.wouldReplace || !inPlace && f.at.MayReplace()
 }
 
-// fixesFor returns what may be offered for a finding, whose note has all but its advice. The next call overwrites it.
-func (a *adviser) fixesFor(f *finding, note *Note) []offer {
+// fixesFor returns the fixes of a finding, whose note has all but its advice, or nil.
+func (a *adviser) fixesFor(f *finding, note *Note) *[]Fix {
+	offers := a.offersFor(f, note)
+	if len(offers) == 0 {
+		return nil
+	}
+	fixes, own := make([]Fix, len(offers)), []string{note.Path}
+	for i, o := range offers {
+		switch fixes[i] = (Fix{Action: o.action, Command: o.command, Risk: o.risk, Tried: o.tried}); {
+		case o.path == nil:
+		case slices.Equal(o.path, f.path):
+			fixes[i].Paths = own
+		default:
+			fixes[i].Paths = []string{o.path.String()}
+		}
+	}
+	return &fixes
+}
+
+// offersFor returns those of a finding's offers that may be given. The next call overwrites them.
+func (a *adviser) offersFor(f *finding, note *Note) []offer {
 	if len(f.offers) == 0 {
 		return nil
 	}
@@ -117,21 +136,11 @@ func (a *adviser) fixesFor(f *finding, note *Note) []offer {
 	for i := range a.scratch {
 		o := &a.scratch[i]
 		if o.path == nil {
-			o.path = a.scope(f, o.Action)
+			o.path = a.scope(f, o.action)
 		}
 		o.holdsEdit = o.path != nil && a.edits.HasAtOrBelow(o.path)
 	}
-	offers, own := advise(a.scratch, c), []string{note.Path}
-	for i := range offers {
-		switch o := &offers[i]; {
-		case o.path == nil:
-		case slices.Equal(o.path, f.path):
-			o.Paths = own
-		default:
-			o.Paths = []string{o.path.String()}
-		}
-	}
-	return offers
+	return advise(a.scratch, c)
 }
 
 // scope is the narrowest path at which an action does what it says, or nil for one that takes no path.

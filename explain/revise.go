@@ -25,12 +25,20 @@ func Revise(notes []Note, shorten func(path string) string) {
 			continue
 		}
 		var offers []offer
-		for _, fix := range *note.Fixes {
+		for j, fix := range *note.Fixes {
 			holdsEdit := slices.ContainsFunc(fix.Paths, func(path string) bool { return edits().HasAtOrBelow(evidence.ParsePath(path)) })
 			// Any other risk was judged with the schema at hand, and stands.
-			offers = append(offers, offer{Fix: fix, departs: fix.Action == ActionSet && note.Cause.has(wrapsDetail), holdsEdit: holdsEdit})
+			offers = append(offers, offer{
+				action: fix.Action, risk: fix.Risk, departs: fix.Action == ActionSet && note.Cause.has(wrapsDetail), holdsEdit: holdsEdit, given: &(*note.Fixes)[j],
+			})
 		}
-		note.Fix, note.Fixes = "", fixesOf(advise(offers, circumstancesOf(note, replaced)))
+		var fixes []Fix
+		for _, o := range advise(offers, circumstancesOf(note, replaced)) {
+			fix := *o.given
+			fix.Risk = o.risk
+			fixes = append(fixes, fix)
+		}
+		note.Fix, note.Fixes = "", unlessEmpty(fixes)
 	}
 	wordFixes(notes)
 }
@@ -46,13 +54,9 @@ func editedPaths(notes []Note) *evidence.PathSet {
 	return edits
 }
 
-func fixesOf(offers []offer) *[]Fix {
-	if len(offers) == 0 {
+func unlessEmpty(fixes []Fix) *[]Fix {
+	if len(fixes) == 0 {
 		return nil
-	}
-	fixes := make([]Fix, len(offers))
-	for i, o := range offers {
-		fixes[i] = o.Fix
 	}
 	return &fixes
 }
@@ -97,7 +101,7 @@ func ofCutPath(note *Note) string {
 
 // redactFixes drops a fix that would, at a shorter path, take more out of the program than it was meant to.
 func redactFixes(fixes []Fix, shorten func(string) string) *[]Fix {
-	var kept []offer
+	var kept []Fix
 	for _, fix := range fixes {
 		paths := make([]string, len(fix.Paths))
 		for i, path := range fix.Paths {
@@ -105,8 +109,8 @@ func redactFixes(fixes []Fix, shorten func(string) string) *[]Fix {
 		}
 		if fix.Action != ActionRemove || slices.Equal(paths, fix.Paths) {
 			fix.Tried, fix.Paths = fix.Tried && slices.Equal(paths, fix.Paths), slices.Compact(paths)
-			kept = append(kept, offer{Fix: fix})
+			kept = append(kept, fix)
 		}
 	}
-	return fixesOf(kept)
+	return unlessEmpty(kept)
 }

@@ -65,18 +65,30 @@ func rewritesState(n *lineage.Node) bool {
 // admitOwnWord adds a reading to the strings that differ in just the same way in several elements. A set's hash can
 // take two words for one, and only a plan shows that.
 func admitOwnWord(findings []*finding) {
-	alike := map[[2]storedValue][]*finding{}
-	for _, f := range findings {
-		if n := f.at; f.cause.has(mayBeOutside) && n != nil && !n.Of().HasPlan() && n.Step.IsKey() && n.Base().Kind() == evidence.String {
-			key := [2]storedValue{storedAt(n, n.Lead()), storedAt(n, n.Base())}
-			alike[key] = append(alike[key], f)
-		}
+	type difference struct {
+		storedValue
+		wanted uint64
 	}
+	alike := map[difference][]*finding{}
+	for _, f := range findings {
+		n := f.at
+		if !f.cause.has(mayBeOutside) || n == nil || n.Of().HasPlan() || !n.Step.IsKey() || n.Base().Kind() != evidence.String || n.Lead().IsEmpty() {
+			continue
+		}
+		key := difference{storedAt(n, n.Base()), evidence.Fingerprint(n.Lead(), n.Schema)}
+		alike[key] = append(alike[key], f)
+	}
+	// Thousands of findings may have one message, and can share the longer one.
+	longer := map[string]string{}
 	for _, group := range alike {
 		for _, f := range group {
-			if traits := f.at.Traits(); len(group) > 1 && !f.at.Lead().IsEmpty() && (!traits.Live() || f.at.Displaced) {
-				f.also("Or that is only the cloud's own word for the same: several elements differ in just this way.").inferredIf(true)
+			if len(group) == 1 || f.at.Traits().Live() && !f.at.Displaced {
+				continue
 			}
+			if longer[f.message] == "" {
+				longer[f.message] = f.message + " Or that is only the cloud's own word for the same: several elements differ in just this way."
+			}
+			f.inferredIf(true).message = longer[f.message]
 		}
 	}
 }

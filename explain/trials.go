@@ -31,12 +31,12 @@ func (lab *laboratory) trialsOf(action Action) (trials []*fixTrial) {
 			continue
 		}
 		note := d.noteOf(f, "")
-		offers := adviser.fixesFor(f, &note)
-		i := slices.IndexFunc(offers, func(o offer) bool { return o.Action == action })
+		offers := adviser.offersFor(f, &note)
+		i := slices.IndexFunc(offers, func(o offer) bool { return o.action == action })
 		if i < 0 || !lab.canTry(action, f) {
 			continue
 		}
-		path := offers[i].Paths[0]
+		path := offers[i].path.String()
 		if byPath[path] == nil {
 			byPath[path] = &fixTrial{path: offers[i].path}
 			trials = append(trials, byPath[path])
@@ -67,7 +67,7 @@ func (lab *laboratory) tryTogether(action Action, trials []*fixTrial) {
 	case lab.cures(result, trials):
 		for _, trial := range trials {
 			for _, f := range trial.findings {
-				f.offerOf(action).Tried = true
+				f.offerOf(action).tried = true
 			}
 		}
 	case len(trials) > 1:

@@ -87,12 +87,15 @@ func (c candidate) compare(other candidate) int {
 	return cmp.Or(other.shared-c.shared, c.distance()-other.distance(), c.i-other.i, c.j-other.j)
 }
 
-func (m *matcher) candidates(keys func(element) []uint64) (candidates []candidate) {
-	holders := make(map[uint64][]int, len(m.to)-m.paired)
+func (m *matcher) candidates(keys func(element) []uint64) []candidate {
+	candidates, holders := make([]candidate, 0, len(m.from)-m.paired), make(map[uint64][]int, len(m.to)-m.paired)
 	for j, e := range m.to {
 		if !m.taken[j] {
 			for _, key := range keys(e) {
-				holders[key] = append(holders[key], j)
+				// Once a key is too common, it does not matter who else has it.
+				if known := holders[key]; len(known) <= candidatesPerElement {
+					holders[key] = append(known, j)
+				}
 			}
 		}
 	}
@@ -111,8 +114,8 @@ func (m *matcher) candidates(keys func(element) []uint64) (candidates []candidat
 func likeliest(i int, keys []uint64, holders map[uint64][]int) []candidate {
 	var nearby []int
 	for _, key := range keys {
-		if len(holders[key]) <= candidatesPerElement {
-			nearby = append(nearby, holders[key]...)
+		if known := holders[key]; len(known) <= candidatesPerElement {
+			nearby = append(nearby, known...)
 		}
 	}
 	slices.Sort(nearby)

@@ -1,10 +1,13 @@
 package evidence
 
 import (
+	"maps"
+	"slices"
+
 	"google.golang.org/protobuf/types/known/structpb"
 )
 
-// Most resources on most runs have nothing to explain. These two tests recognise them on the wire, without
+// Most resources on most runs have nothing to explain. These tests recognise them on the wire, without
 // decoding. False means only that the full comparison is needed.
 
 // OnlyAddsDefaults reports whether checked is exactly the program plus the values that it lists in __defaults.
@@ -84,6 +87,26 @@ func settled(input, old, state *structpb.Value, schema *Schema, isCurrent func(*
 		return true
 	default:
 		return sameScalar(input, old) && sameScalar(input, state)
+	}
+}
+
+// Identical reports whether two bags are both there and the same, so that one decoding can stand for both.
+func Identical(a, b *structpb.Struct) bool {
+	return a != nil && b != nil && (a == b || identical(structpb.NewStructValue(a), structpb.NewStructValue(b), 0))
+}
+
+func identical(a, b *structpb.Value, depth int) bool {
+	identicalBelow := func(x, y *structpb.Value) bool { return depth < MaxDepth && identical(x, y, depth+1) }
+	switch kind := a.GetKind().(type) {
+	case *structpb.Value_StructValue:
+		return b.GetStructValue() != nil && maps.EqualFunc(kind.StructValue.GetFields(), b.GetStructValue().GetFields(), identicalBelow)
+	case *structpb.Value_ListValue:
+		return b.GetListValue() != nil && slices.EqualFunc(kind.ListValue.GetValues(), b.GetListValue().GetValues(), identicalBelow)
+	case *structpb.Value_NullValue:
+		_, isNull := b.GetKind().(*structpb.Value_NullValue)
+		return isNull
+	default:
+		return sameScalar(a, b)
 	}
 }
 
