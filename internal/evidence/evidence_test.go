@@ -217,3 +217,25 @@ func TestPatternsCoverAndTouch(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyTheVerySameBagsAreIdentical(t *testing.T) {
+	values := []any{
+		nil, "", "a", "1", 0, 1, false, true, []any{}, []any{nil}, []any{"a"}, []any{"a", "b"}, []any{"b", "a"},
+		map[string]any{}, map[string]any{"a": nil}, map[string]any{"b": nil}, map[string]any{"a": "x"},
+		map[string]any{"a": "x", defaultsKey: []any{}}, map[string]any{"a": "x", defaultsKey: []any{"a"}},
+	}
+	bag := func(value any) *structpb.Struct {
+		built, _ := structpb.NewStruct(map[string]any{"value": value})
+		return built
+	}
+	for i, a := range values {
+		for j, b := range values {
+			if Identical(bag(a), bag(b)) != (i == j) {
+				t.Errorf("%#v and %#v: identical is not %v", a, b, i == j)
+			}
+		}
+	}
+	if Identical(nil, nil) || Identical(&structpb.Struct{}, nil) {
+		t.Error("a bag that was not sent is taken for an empty one")
+	}
+}
