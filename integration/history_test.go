@@ -72,6 +72,17 @@ func TestTheHistoryTellsAnEditFromARefresh(t *testing.T) {
 	}
 }
 
+func TestARefreshLaterInAScriptIsNotTakenForAnUp(t *testing.T) {
+	t.Parallel()
+	stack := newLabStack(t, launch{Case: driftsAndFillsIn, Kind: sdkKind, Bare: true})
+	stack.declare("tier: gold", "")
+	stack.run("up")
+	stack.run("refresh")
+	script := "pulumi preview --non-interactive && pulumi refresh --run-program --yes --non-interactive"
+	must(stack.Command(explainCommand(), "run", "--format", "json", "--output", stack.Dir+"/notes", "--", "sh", "-c", script).Output())
+	expectNotes(t, notesIn(string(must(os.ReadFile(stack.Dir+"/notes")))), []string{"tier state-differs update proved"}, refreshedSince)
+}
+
 func TestTheHistoryIsThatOfPulumisOwnStackAndFolder(t *testing.T) {
 	t.Parallel()
 	// Only Pulumi can unpack zstd, so there the command asks it, as it does for any backend but file://.

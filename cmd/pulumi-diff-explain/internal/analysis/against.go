@@ -156,7 +156,7 @@ func (c *comparing) compare(urn string, lines []*report.Line) {
 		if line.Detail == "rejected" {
 			line.Message = "Version " + version + " rejects these inputs, which the present version accepts."
 		} else if isError {
-			line.Message = strings.ReplaceAll(line.Message, " Pulumi shows its reasons.", "") + " That is what version " + version + " would do."
+			line.Message += " That is what version " + version + " would do."
 		}
 		line.Against, line.ProviderVersion, line.Entry = version, version, 0
 		c.resource(urn).hasKeys = c.resource(urn).hasKeys || isNested(line.Path)

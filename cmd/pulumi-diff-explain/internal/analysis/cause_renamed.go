@@ -181,10 +181,11 @@ func (a *Analysis) explainRename(old, p *passing) {
 	if a.resource(p.urn).formerURN = old.urn; !p.isPlanned {
 		line.Message += "Pulumi took them for two, and has created this one, so an alias no longer helps. It " + a.fateOf(old.urn, former) + "."
 	} else {
-		line.Message += "Pulumi takes them for two, so it " + a.fateOf(old.urn, former) + ", and creates this one empty."
+		creates := "creates this one empty."
 		if old.isComponent {
-			line.Message = strings.TrimSuffix(line.Message, " empty.") + ". Its alias is passed on to the resources under it."
+			creates = "creates this one. Its alias is passed on to the resources under it."
 		}
+		line.Message += "Pulumi takes them for two, so it " + a.fateOf(old.urn, former) + ", and " + creates
 		line.Fixes = &[]explain.Fix{{Action: explain.ActionAddAlias, Alias: old.urn}}
 	}
 	a.add(line)

@@ -64,7 +64,7 @@ func (a *Analysis) backendOf(r *run) history.Backend {
 func (a *Analysis) placeInHistory(r *run) history.Run {
 	place := history.Run{Start: cmp.Or(r.start, a.options.Start)}
 	for _, later := range a.runs.from(r) {
-		if onlyRefreshes := later.reads && !later.checks && !later.deletes; later.deploys && !onlyRefreshes {
+		if later.deploys && !later.isRefresh() {
 			place.Deployments++
 		}
 	}

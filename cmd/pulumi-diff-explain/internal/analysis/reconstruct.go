@@ -24,12 +24,12 @@ func (a *Analysis) lacksEvents(r *run) bool {
 
 // LacksSteps reports whether neither events nor state have shown what the engine did in some run.
 func (a *Analysis) LacksSteps() bool {
-	lacks, hasAny := false, a.Seen.Events > 0
-	for _, r := range a.runs.inOrder() {
-		hasSome := a.options.Live && a.lacksEvents(r) && !r.isReconstructed
-		lacks, hasAny = lacks || hasSome || r.hasProgram && !r.hasSteps && a.runs.updateAfter(r) == nil, hasAny || r.hasSteps
-	}
-	return lacks || !hasAny && a.Seen.Calls > 0
+	all := a.runs.inOrder()
+	sawNone := a.Seen.Events == 0 && !slices.ContainsFunc(all, func(r *run) bool { return r.hasSteps })
+	return sawNone && a.Seen.Calls > 0 || slices.ContainsFunc(all, func(r *run) bool {
+		// Events that were given with a saved log are taken to be whole.
+		return a.lacksEvents(r) && (!r.hasSteps || a.options.Live && !r.isReconstructed)
+	})
 }
 
 // startsFromItsState reports whether the state that was read has each resource that the run diffed. Two stacks may have

@@ -44,7 +44,11 @@ type run struct {
 
 // isUpdate is false for a refresh or a destroy that runs the program, which checks no resource. Nor may an update with
 // targets, but that reads and deletes none either. No log has the operation or its flags.
-func (r *run) isUpdate() bool { return r.hasProgram && (r.checks || !r.reads && !r.deletes) }
+func (r *run) isUpdate() bool { return r.hasProgram && !r.isRefresh() && !r.isDestroy() }
+
+func (r *run) isRefresh() bool { return !r.checks && r.reads && !r.deletes }
+
+func (r *run) isDestroy() bool { return !r.checks && r.deletes }
 
 // runs holds each stack's runs in order.
 type runs map[urns.Stack][]*run
