@@ -16,7 +16,7 @@ type write struct {
 
 // toSettle lists the roots that the coming Create or Update is expected to put right.
 func toSettle(findings []*finding) *diffRecord {
-	settle := &diffRecord{stored: make([]storedValue, 0, len(findings))}
+	settle := &diffRecord{}
 	for _, f := range findings {
 		switch {
 		case !f.changes() || f.root != nil || len(f.path) == 0:

@@ -134,7 +134,11 @@ func (i *interceptor) conclude(ctx context.Context, span tracing.Span, call expl
 	outcome := tracing.Outcome{Err: call.Err, Result: result, Outlines: outlines}
 	// The response is the caller's once the call returns, so it is read now.
 	if answer, ok := call.Response.(*pulumirpc.DiffResponse); ok && call.Err == nil {
-		outcome.Verdict = tracing.VerdictOf(answer)
+		i.guard("ending a span", func() {
+			if span.Recording() {
+				outcome.Verdict = tracing.VerdictOf(answer)
+			}
+		})
 	}
 	span.Later(func(span tracing.Span) { i.guard("ending a span", func() { span.End(outcome) }) })
 	for _, receive := range i.settings.OnNotes {

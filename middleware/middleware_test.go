@@ -169,6 +169,26 @@ func TestTheReportIsPrivateAndAppendedTo(t *testing.T) {
 	}
 }
 
+func TestTheFileAndTheLoggerGetEachOfManyNotes(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "report")
+	t.Setenv("PULUMI_DIFF_EXPLAIN_REPORT", file)
+	paths := make([]string, 100)
+	for i := range paths {
+		paths[i] = fmt.Sprint("p", i)
+	}
+	var logged bytes.Buffer
+	must(middleware.Wrap(answering(paths...), middleware.WithLogger(zerolog.New(&logged))).Diff(t.Context(), editing()))
+	written := string(must(os.ReadFile(file)))
+	if written != logged.String() || strings.Count(written, "\n") != len(paths) {
+		t.Fatalf("the file has %d lines and the logger %d", strings.Count(written, "\n"), strings.Count(logged.String(), "\n"))
+	}
+	for _, path := range paths {
+		if !strings.Contains(written, `"path":"`+path+`"`) {
+			t.Errorf("no line for %s", path)
+		}
+	}
+}
+
 func TestTheInterceptorTracesEveryRPC(t *testing.T) {
 	var notes []explain.Note
 	spans := tracetest.NewSpanRecorder()

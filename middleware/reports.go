@@ -2,6 +2,7 @@ package middleware
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/rs/zerolog"
 
@@ -9,8 +10,13 @@ import (
 	"github.com/diffexplain/diffexplain/internal/report"
 )
 
-// noteBytes is roughly what a note takes apart from its paths, in memory and as a line.
-const noteBytes = 768
+const (
+	// noteBytes is roughly what a note keeps alive apart from its paths.
+	noteBytes      = 512
+	usualLineBytes = 768
+	// notesPerBatch bounds the lines that are in memory at once.
+	notesPerBatch = 32
+)
 
 func sizeOf(notes []explain.Note) (size int) {
 	for i := range notes {
@@ -51,26 +57,36 @@ func newFileSink(variable, path string, engine *engine) *reportSink {
 
 // write sends a line for each note, with the stamp's other fields.
 func (s *reportSink) write(stamp report.Line, notes []explain.Note) {
-	if s.file == nil {
-		s.send(sizeOf(notes), func() { s.engine.guard("writing the report", func() { s.log(stamp, notes) }) })
-		return
+	job := func() {
+		for batch := range slices.Chunk(notes, notesPerBatch) {
+			s.prepare(stamp, batch)()
+		}
 	}
-	// Only what can block is handed over. Growing a new goroutine's stack would cost more than making the lines.
-	text := bytes.NewBuffer(make([]byte, 0, sizeOf(notes)))
+	// Growing a new goroutine's stack would cost more than making a few lines does.
+	if len(notes) <= notesPerBatch {
+		job = s.prepare(stamp, notes)
+	}
+	s.send(sizeOf(notes), func() { s.engine.guard("writing the report", job) })
+}
+
+// prepare does the part of writing that cannot block, and returns the rest.
+func (s *reportSink) prepare(stamp report.Line, notes []explain.Note) func() {
+	if s.file == nil {
+		return func() {
+			for _, stamp.Note = range notes {
+				stamp.Write(s.logger)
+				s.advance()
+			}
+		}
+	}
+	text := bytes.NewBuffer(make([]byte, 0, usualLineBytes*len(notes)))
 	logger := zerolog.New(text)
 	for _, stamp.Note = range notes {
 		stamp.Write(&logger)
 	}
-	s.send(text.Cap(), func() {
+	return func() {
 		for lines := text.Bytes(); len(lines) > 0; s.advance() {
 			lines = s.file.Append(lines)
 		}
-	})
-}
-
-func (s *reportSink) log(stamp report.Line, notes []explain.Note) {
-	for _, stamp.Note = range notes {
-		stamp.Write(s.logger)
-		s.advance()
 	}
 }

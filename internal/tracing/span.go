@@ -92,11 +92,11 @@ func (s Span) End(outcome Outcome) {
 	grpcCode := status.Code(outcome.Err)
 	name, failed := code.Code(grpcCode).String(), slices.Contains(serverFaults, grpcCode)
 	defer s.Finish(failed)
-	s.SetVerdict(outcome.Verdict)
-	s.explain(outcome.Result, outcome.Outlines)
 	if s.span.SetAttributes(semconv.RPCResponseStatusCode(name)); failed {
 		s.span.SetAttributes(semconv.ErrorTypeKey.String(name))
 	}
+	s.SetVerdict(outcome.Verdict)
+	s.explain(outcome.Result, outcome.Outlines)
 }
 
 // Verdict is a Diff's answer in short. The zero Verdict is that of any other call.

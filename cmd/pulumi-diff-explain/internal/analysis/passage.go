@@ -116,7 +116,7 @@ func (a *Analysis) pass(p *passage, entry *grpclog.Entry, calls earlierCalls) {
 	if drifted {
 		p.before = calls.read.Fields()["properties"]
 	}
-	// The tape keeps the entries whole in any case.
+	// Where there is a tape, it holds most of these entries whole, and copies would only add to that.
 	if a.tape != nil {
 		a.passageBytes += entry.Bytes() + calls.bytes
 	} else {
