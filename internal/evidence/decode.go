@@ -84,19 +84,21 @@ func (d *Decoder) Decode(bag *structpb.Struct) *Value {
 	return &v
 }
 
-func (d *Decoder) child(step Step, wire *structpb.Value) Value {
+// child appends an element or a field to its siblings.
+func (d *Decoder) child(siblings []Value, step Step, wire *structpb.Value) []Value {
 	d.values++
 	d.Bytes += valueBytes + len(step.Key) + len(wire.GetStringValue())
 	length := stepBytes + len(step.Key)
 	d.allPathBytes += d.pathBytes + length
 	if d.values > MaxValues || d.Bytes > MaxBytes || d.allPathBytes > freePathBytes+pathBytesPerValue*d.values || len(d.path) >= MaxDepth {
 		d.TooLarge = true
-		return Value{}
+		return siblings
 	}
 	d.path, d.pathBytes = append(d.path, step), d.pathBytes+length
-	v := d.value(wire)
+	siblings = append(siblings, d.value(wire))
+	siblings[len(siblings)-1].key = step.Key
 	d.path, d.pathBytes = d.path[:len(d.path)-1], d.pathBytes-length
-	return v
+	return siblings
 }
 
 func (d *Decoder) value(wire *structpb.Value) Value {
@@ -122,7 +124,7 @@ func (d *Decoder) value(wire *structpb.Value) Value {
 			if d.TooLarge {
 				break
 			}
-			elements = append(elements, d.child(Index(AnyIndex), element))
+			elements = d.child(elements, Index(AnyIndex), element)
 		}
 		return NewList(elements)
 	case *structpb.Value_StructValue:
@@ -182,7 +184,7 @@ func (d *Decoder) object(wires map[string]*structpb.Value) Value {
 			break
 		}
 		if !IsReserved(key) {
-			fields = append(fields, d.child(Key(key), wire).Named(key))
+			fields = d.child(fields, Key(key), wire)
 		}
 	}
 	v := NewObject(fields)

@@ -101,35 +101,36 @@ func (m *matcher) candidates(keys func(element) []uint64) []candidate {
 	}
 	for i, e := range m.from {
 		if m.To[i] < 0 {
-			for _, c := range likeliest(i, keys(e), holders) {
-				candidates = append(candidates, candidate{i, c.j, e.shared(m.to[c.j])})
-			}
+			candidates = appendLikeliest(candidates, i, keys(e), holders)
 		}
+	}
+	for n, c := range candidates {
+		candidates[n].shared = m.from[c.i].shared(m.to[c.j])
 	}
 	return candidates
 }
 
-// likeliest returns the few elements that have most of the rare keys. A key that many elements have
+// appendLikeliest adds the few elements that have most of the rare keys. A key that many elements have
 // identifies none of them.
-func likeliest(i int, keys []uint64, holders map[uint64][]int) []candidate {
-	var nearby []int
+func appendLikeliest(candidates []candidate, i int, keys []uint64, holders map[uint64][]int) []candidate {
+	nearby := make([]int, 0, candidatesPerElement)
 	for _, key := range keys {
 		if known := holders[key]; len(known) <= candidatesPerElement {
 			nearby = append(nearby, known...)
 		}
 	}
 	slices.Sort(nearby)
-	var candidates []candidate
+	start := len(candidates)
 	for n, j := range nearby {
 		if n == 0 || j != nearby[n-1] {
 			candidates = append(candidates, candidate{i: i, j: j})
 		}
 		candidates[len(candidates)-1].shared++
 	}
-	if len(candidates) > candidatesPerElement {
-		slices.SortFunc(candidates, candidate.compare)
+	if len(candidates) > start+candidatesPerElement {
+		slices.SortFunc(candidates[start:], candidate.compare)
 	}
-	return candidates[:min(len(candidates), candidatesPerElement)]
+	return candidates[:min(len(candidates), start+candidatesPerElement)]
 }
 
 // pairBest takes the best candidates first. One whose element has another that is as good is a guess.
