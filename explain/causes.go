@@ -123,7 +123,8 @@ func (c Cause) has(traits trait) bool { return unitOf[c].traits&traits != 0 }
 type rule struct {
 	on occasion
 	at stage
-	// find returns nil if this is not the cause. It may assume that no rule of an earlier stage fits.
+	// find returns nil if this is not the cause. It may assume that no rule of an earlier stage fits, and may keep
+	// the node only in its finding.
 	find func(*subject, *lineage.Node) *finding
 	// needsPlan makes the finding an inference when Terraform's plan was not seen.
 	needsPlan bool

@@ -150,8 +150,9 @@ func (d *diff) explain(response *pulumirpc.DiffResponse) {
 	}
 }
 
-func (d *diff) visit(n *lineage.Node) {
+func (d *diff) visit(n *lineage.Node) (kept bool) {
 	var f *finding
+	suspect := false
 	switch changes := n.Changes(); {
 	case n.Aspect == lineage.Shape:
 		f = d.judge(shapeChanges, n)
@@ -159,20 +160,21 @@ func (d *diff) visit(n *lineage.Node) {
 		f = d.whyReordered(n, changes)
 	case changes:
 		// It is dropped as a mere guess if another finding accounts for its property.
-		if f = d.whyChanged(n); d.lab != nil && n.OnlyEnclosed() && !n.Computed {
-			d.suspects = append(d.suspects, n)
-		}
+		f = d.whyChanged(n)
+		suspect = d.lab != nil && n.OnlyEnclosed() && !n.Computed
 	default:
 		if f = d.judge(valueStays, n); f != nil {
 			f.effect = EffectNone
 		}
-		if d.lab != nil && isSuspect(n) {
-			d.suspects = append(d.suspects, n)
-		}
+		suspect = d.lab != nil && isSuspect(n)
+	}
+	if suspect {
+		d.suspects = append(d.suspects, n)
 	}
 	if f != nil {
 		d.findings = append(d.findings, f)
 	}
+	return suspect || f != nil
 }
 
 func isSuspect(n *lineage.Node) bool {
@@ -224,10 +226,11 @@ func (d *diff) whyFailed() (findings []*finding) {
 	if f := d.judge(callFails, d.At(nil)); f != nil || interrupted(d.call.Err) || d.decoder.TooLarge {
 		return listOf(f)
 	}
-	d.Walk(func(n *lineage.Node) {
+	d.Walk(func(n *lineage.Node) (kept bool) {
 		if n.Aspect == lineage.Content {
 			findings = append(findings, listOf(d.judge(planFails, n))...)
 		}
+		return true
 	})
 	return findings
 }

@@ -10,6 +10,8 @@ type walk struct {
 	lead, base Stage
 	reach      reach
 	visit      func(*Node)
+	// spare is a node that is no longer needed, or nil.
+	spare *Node
 }
 
 // reach is which paths a walk visits.
@@ -24,17 +26,26 @@ const (
 	everyProperty
 )
 
-// Walk visits the narrowest paths at which a Diff's new inputs can be held against state.
-func (r *Resource) Walk(visit func(*Node)) { r.start(walk{r, Checked, Prior, everyValue, visit}) }
+// Walk visits the narrowest paths at which a Diff's new inputs can be held against state. Most have nothing to
+// explain, so a node that visit does not keep is made into the next.
+func (r *Resource) Walk(visit func(*Node) (kept bool)) {
+	w := &walk{Resource: r, lead: Checked, base: Prior, reach: everyValue}
+	w.visit = func(n *Node) {
+		if !visit(n) {
+			w.spare = n
+		}
+	}
+	w.start()
+}
 
 // Compare visits the narrowest paths at which two stages differ.
 func (r *Resource) Compare(lead, base Stage, visit func(*Node)) {
-	r.start(walk{r, lead, base, differences, visit})
+	(&walk{Resource: r, lead: lead, base: base, reach: differences, visit: visit}).start()
 }
 
 // Properties visits each attribute that a program may set, in each object of one stage, before those inside it.
 func (r *Resource) Properties(lead Stage, visit func(*Node)) {
-	r.start(walk{r, lead, lead, everyProperty, visit})
+	(&walk{Resource: r, lead: lead, base: lead, reach: everyProperty, visit: visit}).start()
 }
 
 // Differences is [Resource.Compare] for two values alone, which are each node's lead and base.
@@ -42,7 +53,7 @@ func Differences(a, b *evidence.Value, schema *evidence.Schema, visit func(*Node
 	(&Resource{Root: Stages{Checked: a, Old: b}, Schema: schema}).Compare(Checked, Old, visit)
 }
 
-func (r *Resource) start(w walk) { w.descend(&Node{Stages: r.Root, Schema: r.Schema, walk: &w}) }
+func (w *walk) start() { w.descend(&Node{Stages: w.Root, Schema: w.Schema, walk: w}) }
 
 func (w *walk) descend(n *Node) {
 	if wasList := matchShapes(n); wasList && w.reach == everyValue && w.Answer.Changes {
