@@ -58,13 +58,15 @@ func (g *gate) readAccepted(input io.Reader) error {
 		if err != nil {
 			return err
 		}
-		if err = entry.Validate(); entry.Version == 0 {
+		if entry.Line == nil || entry.Version == 0 {
 			err = errors.New("it is not a report line; --format json writes those")
+		} else {
+			err = entry.Validate()
 		}
 		if err != nil {
 			return &grpclog.Error{Line: entry.StartLine, Cause: err}
 		}
-		g.accepted[identityOf(&entry.Line)] = true
+		g.accepted[identityOf(entry.Line)] = true
 	}
 	return nil
 }

@@ -35,7 +35,8 @@ type Entry struct {
 		Name string `json:"name"`
 	} `json:"metadata"`
 
-	report.Line
+	// Line is nil unless the entry has one of its fields.
+	*report.Line
 
 	// StartLine is where in the file the entry begins.
 	StartLine int `json:"-"`

@@ -47,8 +47,10 @@ type Stream struct {
 	// start is the line on which the last object began, and line the one that is being read.
 	start, line int
 	inArray     bool
-	// text is the object that is being read.
-	text bytes.Buffer
+	// text is the object that is being read, rest the part of it that is decoded, and marks its frame's. They are used again.
+	text  bytes.Buffer
+	rest  []byte
+	marks []int
 }
 
 // NewStream returns a stream over input.
@@ -67,11 +69,11 @@ func (s *Stream) Next(target any, raw map[string]*json.RawMessage) error {
 	if s.start = s.line; errors.Is(err, io.EOF) && !s.inArray {
 		return io.EOF
 	}
-	var object frame
+	object := frame{marks: s.marks[:0]}
 	if err == nil {
 		err = s.read(&object)
 	}
-	if err == nil {
+	if s.marks = object.marks; err == nil {
 		// Only the standard decoder's errors can be told apart, but it is the slower one.
 		if rest := s.setAside(&object, raw); !json.Valid(rest) || fastJSON.Unmarshal(rest, target) != nil {
 			err = json.Unmarshal(rest, target)
@@ -84,15 +86,16 @@ func (s *Stream) Next(target any, raw map[string]*json.RawMessage) error {
 }
 
 // setAside copies out the members that raw names, and returns the object's text with null in their place.
-func (s *Stream) setAside(object *frame, raw map[string]*json.RawMessage) (rest []byte) {
-	text, done := s.text.Bytes(), 0
+func (s *Stream) setAside(object *frame, raw map[string]*json.RawMessage) []byte {
+	text, rest, done := s.text.Bytes(), s.rest[:0], 0
 	for name, at := range object.members(text) {
 		if raw[name] != nil {
 			*raw[name] = bytes.Clone(bytes.TrimSpace(text[at.start:at.end]))
 			rest, done = append(append(rest, text[done:at.start]...), "null"...), at.end
 		}
 	}
-	return append(rest, text[done:]...)
+	s.rest = append(rest, text[done:]...)
+	return s.rest
 }
 
 // skipToObject passes over what stands between entries.

@@ -31,8 +31,8 @@ type Line struct {
 	Via string `json:"via_urn,omitempty"`
 	// Entry is the number of the log's entry that the note is about, or 0. It is never written.
 	Entry int `json:"-"`
-	// Outline is for spans alone.
-	Outline evidence.Outline `json:"-"`
+	// Outline is for spans alone, and may be nil.
+	Outline *evidence.Outline `json:"-"`
 }
 
 // Values is what only --values shows. A value that is not known is left out.

@@ -2,6 +2,7 @@
 package secrets
 
 import (
+	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -11,11 +12,26 @@ import (
 // Marks is what is known of one resource's secrets, from any number of versions of its inputs and state. What
 // was secret in one of them is secret. The zero value knows of none.
 type Marks struct {
-	// Indexes are left out of both sets, since the versions order and wrap their lists differently.
-	secret, open evidence.PathSet
+	// Indexes are left out of secret and open, since the versions order and wrap their lists differently.
+	secret evidence.PathSet
+	// open has every key of the program, and so is kept small. It is sorted.
+	open []place
 	// keys holds each key that stands inside a secret. A provider may copy such a map to a property without a mark.
 	keys map[string]bool
 	all  bool
+}
+
+// place is the hash of a path's keys. Its seed is random, so no input can be made to collide with another.
+type place uint64
+
+var seed = maphash.MakeSeed()
+
+func (p place) below(key string) place {
+	type step struct {
+		from place
+		key  string
+	}
+	return place(maphash.Comparable(seed, step{p, key}))
 }
 
 func keysOf(path evidence.Path) evidence.Path {
@@ -37,22 +53,33 @@ func (m *Marks) Any() bool { return m.all || m.secret.HasAtOrBelow(nil) }
 
 // Show records the keys of the program's inputs, once their secrets are marked: the rest it has in the open.
 func (m *Marks) Show(program *evidence.Value) {
-	var walk func(v *evidence.Value, path evidence.Path)
-	walk = func(v *evidence.Value, path evidence.Path) {
+	var walk func(v *evidence.Value, path evidence.Path, at place)
+	walk = func(v *evidence.Value, path evidence.Path, at place) {
 		for _, element := range v.Elements() {
-			walk(element, path)
+			walk(element, path, at)
 		}
 		for _, key := range evidence.Keys(v) {
-			below := append(path, evidence.Key(key)) //nolint:gocritic // Nothing keeps the path.
+			below := at.below(key)
 			if _, inSecret := m.secret.Above(path); inSecret {
 				m.hideKey(key)
 			} else {
-				m.open.Add(below)
+				m.open = append(m.open, below)
 			}
-			walk(v.Field(key), below)
+			walk(v.Field(key), append(path, evidence.Key(key)), below)
 		}
 	}
-	walk(program, nil)
+	walk(program, nil, 0)
+	slices.Sort(m.open)
+	m.open = slices.Clone(slices.Compact(m.open))
+}
+
+func (m *Marks) isOpen(path evidence.Path) bool {
+	var at place
+	for _, step := range keysOf(path) {
+		at = at.below(step.Key)
+	}
+	_, found := slices.BinarySearch(m.open, at)
+	return found
 }
 
 func (m *Marks) hideKey(key string) {
@@ -144,7 +171,7 @@ func (v View) Cut(path evidence.Path) evidence.Path {
 		if isName := i == 0 || !step.IsKey() || schema.Is().Name != ""; isName {
 			continue
 		}
-		if (v.Doubt || v.keys[step.Key]) && !v.open.Has(keysOf(path[:i+1])) {
+		if (v.Doubt || v.keys[step.Key]) && !v.isOpen(path[:i+1]) {
 			return path[:i]
 		}
 	}

@@ -5,7 +5,6 @@ package analysis
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"slices"
@@ -87,6 +86,7 @@ type Analysis struct {
 	values         values
 	shelf          *evidence.Shelf
 	bags           grpclog.Bags
+	texts          texts
 }
 
 // Seen is what a run did that no note tells.
@@ -123,7 +123,7 @@ type resource struct {
 	read             *grpclog.Entry
 	replaceOnChanges *evidence.PathSet
 	// answer is the last Diff's, and firstAnswer that of a refresh's own.
-	answer, firstAnswer json.RawMessage
+	answer, firstAnswer string
 	step                *step
 	masked              masked
 }
@@ -131,7 +131,7 @@ type resource struct {
 // New returns an analysis that has read nothing.
 func New(options Options) *Analysis {
 	a := &Analysis{
-		options: options, runs: runs{}, unknownOutputs: map[string]bool{},
+		options: options, runs: runs{}, texts: texts{}, unknownOutputs: map[string]bool{},
 		turnover:  turnover{created: map[string]*passing{}, deleted: map[string]*passing{}, outdated: map[string]bool{}},
 		resources: map[string]*resource{}, marks: map[string]*secrets.Marks{},
 		providers: map[string]*provider{}, versions: map[string]string{}, wrapped: map[string]bool{},
@@ -194,6 +194,7 @@ func (a *Analysis) add(line *report.Line) {
 }
 
 func (a *Analysis) keep(line *report.Line) {
+	a.texts.shareIn(&line.Note)
 	a.lines, line.Entry = append(a.lines, line), cmp.Or(line.Entry, a.current)
 	r := a.hold(line.URN)
 	r.hasNotes = true
@@ -247,7 +248,7 @@ func (a *Analysis) read(ctx context.Context, entry *grpclog.Entry) (err error) {
 	}()
 	a.entries++
 	a.current, entry.Number = a.entries, a.entries
-	if entry.Method == "" && (entry.Version != 0 || entry.Cause != "") {
+	if entry.Method == "" && entry.Line != nil && (entry.Version != 0 || entry.Cause != "") {
 		return a.readReportLine(entry.Line)
 	}
 	a.firstCall = cmp.Or(a.firstCall, entry.Number)
@@ -271,21 +272,21 @@ func (a *Analysis) read(ctx context.Context, entry *grpclog.Entry) (err error) {
 	return nil
 }
 
-func (a *Analysis) readReportLine(line report.Line) error {
+func (a *Analysis) readReportLine(line *report.Line) error {
 	if err := line.Validate(); err != nil {
 		return err
 	}
 	a.Seen.Reported++
-	a.authorship.learn(&line)
+	a.authorship.learn(line)
 	provider := a.provider(urns.Package(line.URN))
 	provider.version = line.ProviderVersion
 	switch {
 	case line.Cause != "" && !a.options.Values:
 		line.Values = nil
-		a.keep(&line)
+		a.keep(line)
 	case line.Cause != "":
-		a.values.wrapped[line.URN] = append(a.values.wrapped[line.URN], &line)
-		a.keep(&line)
+		a.values.wrapped[line.URN] = append(a.values.wrapped[line.URN], line)
+		a.keep(line)
 	case line.RPC != "":
 		// A line without a cause is how a wrapped provider claims a resource.
 		a.wrapped[line.URN] = true
@@ -354,29 +355,6 @@ func (a *Analysis) explainProgram() map[*report.Line]origin {
 		}
 	}
 	return origins
-}
-
-// dropRepeats leaves one note for what the refresh's Diff, the preview and the update of one run all found.
-func (a *Analysis) dropRepeats() {
-	seen, inUpdate := make(map[[7]string]bool, len(a.lines)), map[[3]string]bool{}
-	for _, line := range a.lines {
-		if line.Operation == explain.OperationUpdate && a.resource(line.URN).refreshed {
-			inUpdate[[3]string{line.URN, line.Path, string(line.Cause)}] = true
-		}
-	}
-	a.lines = slices.DeleteFunc(a.lines, func(line *report.Line) bool {
-		if line.RPC == "Diff" && line.Operation == explain.OperationRefresh && inUpdate[[3]string{line.URN, line.Path, string(line.Cause)}] {
-			return true
-		}
-		key := [7]string{cmp.Or(line.URN, line.Provider+line.Message), string(line.Operation), line.Path, string(line.Cause), line.Detail, string(line.Effect)}
-		// An element that goes may have had the index of one that comes.
-		if strings.HasSuffix(line.Path, "]") {
-			key[6] = line.Message
-		}
-		repeated := seen[key]
-		seen[key] = true
-		return repeated
-	})
 }
 
 func rank(role explain.Role, effect explain.Effect) int {

@@ -26,7 +26,7 @@ func changesByItself(line *report.Line) bool {
 func (a *Analysis) HasInputsToCompare() bool {
 	for _, all := range a.runs {
 		for _, p := range all[len(all)-1].passages {
-			if p.recorded != nil && p.unchecked != nil && !p.isQuiet {
+			if !p.isQuiet && p.bags().recorded != nil && p.bags().unchecked != nil {
 				return true
 			}
 		}
@@ -61,7 +61,7 @@ func (a *Analysis) ReadSecondPreview(ctx context.Context, input io.Reader) (isWh
 
 // seeAgain keeps the first inputs that it is given: Check's, if there is one.
 func (p *passage) seeAgain(inputs []byte) {
-	if p.unchecked != nil {
+	if p.bags().unchecked != nil {
 		p.again = firstBag(p.again, inputs)
 	}
 }
@@ -77,10 +77,10 @@ func (a *Analysis) otherInputs(p *passage) (inputs *evidence.Value, isSure bool)
 	if i < 1 || a.runs.updateAfter(all[i-1]) != p.run || all[i-1].config != p.run.config || all[i-1].passages[p.urn] == nil {
 		return nil, false
 	}
-	if earlier := all[i-1].passages[p.urn]; earlier.unchecked != nil || !earlier.isQuiet || !a.options.IsOneCommand {
-		return a.decode(earlier.unchecked), a.options.IsOneCommand
+	if earlier := all[i-1].passages[p.urn]; earlier.bags().unchecked != nil || !earlier.isQuiet || !a.options.IsOneCommand {
+		return a.decode(earlier.bags().unchecked), a.options.IsOneCommand
 	}
-	return a.decode(p.recorded), true
+	return a.decode(p.bags().recorded), true
 }
 
 // volatility is where two runs gave a resource different known values.
@@ -101,7 +101,8 @@ func (a *Analysis) explainVolatile(p *passage, lines []*report.Line, origins map
 	if other == nil {
 		return false
 	}
-	v, dependencies := volatility{now: a.decode(p.unchecked), other: other, old: a.decode(p.recorded), state: a.decode(p.before)}, dependenciesOf(p)
+	bags, dependencies := p.bags(), dependenciesOf(p)
+	v := volatility{now: a.decode(bags.unchecked), other: other, old: a.decode(bags.recorded), state: a.decode(bags.before)}
 	lineage.Differences(v.now, other, a.schemaOf(p.urn), func(n *lineage.Node) {
 		// In a preview an output that is not known yet may also be missing.
 		mayBeUnknown := (n.Lead().IsNull() || n.Base().IsNull()) && len(dependencies[n.Path().Top()].URNs) > 0

@@ -16,7 +16,7 @@ func (a *Analysis) explainUntargeted(p *passage) {
 	}
 	if !p.hasNoProvider() && p.id == "" && p.op != "create" {
 		tell(nil, "This resource is new, and is not created: ")
-	} else if p.op == "same" && p.recorded != nil {
+	} else if p.op == "same" && p.bags().recorded != nil {
 		a.editsOf(p, func(n *lineage.Node) {
 			if p.hasNoProvider() || !mayBeChecksDoing(n) {
 				tell(n.Path(), "Your program's value differs from the recorded one, but the resource is not updated: ")

@@ -12,7 +12,6 @@ import (
 
 // transformation is what transforms did to one resource.
 type transformation struct {
-	ran     bool
 	options []string
 	// set holds the paths whose value is a transform's own doing, and reworked those at which it passes an edit on.
 	set, reworked *evidence.PathSet
@@ -20,12 +19,17 @@ type transformation struct {
 	overwritten []evidence.Path
 }
 
+func (t *transformation) overwrites() bool { return t != nil && t.overwritten != nil }
+
 // applyTransforms makes a registration what the engine went by.
 func (a *Analysis) applyTransforms(p *passage, entry *grpclog.Entry, calls earlierCalls) {
-	arguments, t := entry.Fields()["object"], &p.transform
-	if t.options, t.ran = a.transforms.apply(entry.Fields()); !t.ran {
+	arguments := entry.Fields()["object"]
+	options, ran := a.transforms.apply(entry.Fields())
+	if !ran {
 		return
 	}
+	t := &transformation{options: options}
+	p.transform = t
 	a.instances.register(entry)
 	a.markSecrets(p.urn, arguments)
 	given, result := a.decode(firstBag(arguments, []byte("{}"))), a.decode(entry.Fields()["object"])
@@ -55,10 +59,14 @@ func (a *Analysis) applyTransforms(p *passage, entry *grpclog.Entry, calls earli
 
 // explainTransformed renames the edits that are a transform's, and tells of the arguments that it overwrites.
 func (a *Analysis) explainTransformed(p *passage, lines []*report.Line, origins map[*report.Line]origin) {
-	t, told, overwritten := &p.transform, &evidence.PathSet{}, evidence.NewPathSet(p.transform.overwritten...)
+	t := p.transform
+	if t == nil {
+		return
+	}
+	told, overwritten := &evidence.PathSet{}, evidence.NewPathSet(t.overwritten...)
 	for _, line := range lines {
 		path := evidence.ParsePath(line.Path)
-		if !t.ran || !changesByItself(line) || len(path) == 0 {
+		if !changesByItself(line) || len(path) == 0 {
 			continue
 		}
 		_, isSet := t.set.Above(path)
@@ -97,7 +105,7 @@ func (a *Analysis) creditOptions() {
 		default:
 			continue
 		}
-		if slices.Contains(a.passageAt(line.URN, line.Entry).transform.options, option) {
+		if t := a.passageAt(line.URN, line.Entry).transform; t != nil && slices.Contains(t.options, option) {
 			line.Message += " A resource transform sets this resource's " + option + ", so look for it there."
 		}
 	}

@@ -131,8 +131,8 @@ func (a *Analysis) takeStep(r *run, s *step, old [2]json.RawMessage, inputs json
 			p.op = "replace"
 		}
 		r.deletes = r.deletes || p.entry > 0 && s.Op == "delete"
-		if s.Old != nil && (p.program != nil || p.isLookup) {
-			p.recorded, p.before = firstBag(p.recorded, old[0], []byte("{}")), firstBag(p.before, old[1], []byte("{}"))
+		if bags := p.bags(); s.Old != nil && (bags.program != nil || p.isLookup) {
+			bags.recorded, bags.before = firstBag(bags.recorded, old[0], []byte("{}")), firstBag(bags.before, old[1], []byte("{}"))
 		}
 	}
 	switch a.readTurnover(r, s, old[0], inputs, isPreview); {

@@ -29,13 +29,13 @@ type dependency struct{ URNs []string }
 // dependenciesOf is by top-level input, which is as much as Pulumi records.
 func dependenciesOf(p *passage) (dependencies map[string]dependency) {
 	_ = json.Unmarshal(p.dependencies, &dependencies) // Without them nothing is linked.
-	if !p.transform.ran {
+	if p.transform == nil {
 		return dependencies
 	} else if dependencies == nil {
 		dependencies = map[string]dependency{}
 	}
 	// Those that a transform adds are inside the values that it returns.
-	inputs, _ := grpclog.Split(p.program)
+	inputs, _ := grpclog.Split(p.bags().program)
 	for name, value := range inputs {
 		all := dependencies[name].URNs
 		for _, match := range dependencyList.FindAllSubmatch(value, -1) {
@@ -88,8 +88,8 @@ func (t *tracer) sourceOf(p *passage) *source {
 	if t.sources[p] != nil {
 		return t.sources[p]
 	}
-	before, masked := t.decodeMasked(p.before)
-	after, isPreview := t.decode(firstBag(p.after, []byte("{}"))), !p.run.deploys && !p.isLookup && !p.isQuiet
+	before, masked := t.decodeMasked(p.bags().before)
+	after, isPreview := t.decode(firstBag(p.bags().after, []byte("{}"))), !p.run.deploys && !p.isLookup && !p.isQuiet
 	s, depth := &source{passage: p, isNew: before == nil}, 1
 	if t.sources[p] = s; urns.Type(p.urn) == stackReference {
 		depth = 2
@@ -157,7 +157,7 @@ func (t *tracer) sourcesAmong(dependencies []string, of *passage) (sources []*so
 		}
 		if seen[p.urn] = true; !p.custom && len(t.children[r][p.urn]) > 0 {
 			queue = append(queue, t.children[r][p.urn]...)
-		} else if !p.isQuiet || p.after != nil || p.op == "replace" {
+		} else if !p.isQuiet || p.bags().after != nil || p.op == "replace" {
 			sources = append(sources, t.sourceOf(p))
 		}
 	}
@@ -178,7 +178,7 @@ func (a *Analysis) findOrigins(byPassage map[*passage][]*report.Line) map[*repor
 	for p, lines := range byPassage {
 		dependencies, inputs := dependenciesOf(p), map[string]*input{}
 		bags := sync.OnceValues(func() (old, now *evidence.Value) {
-			return a.decode(p.recorded), a.decode(firstBag(p.checked, p.program))
+			return a.decode(p.bags().recorded), a.decode(firstBag(p.bags().checked, p.bags().program))
 		})
 		for _, line := range lines {
 			path := evidence.ParsePath(line.Path)

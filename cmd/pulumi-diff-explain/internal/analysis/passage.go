@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"slices"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/grpclog"
@@ -36,21 +35,13 @@ type passage struct {
 	options options
 	// op is that of its step, where that is known.
 	op string
-	stages
-	transform transformation
-}
-
-// stages is a passage's property bags. They are kept only where there may be something to explain.
-type stages struct {
-	// program is the inputs as transforms left them, unchecked those that went to Check, and checked those that went to Diff.
-	program, unchecked, checked json.RawMessage
-	// recorded is the inputs that state had.
-	recorded json.RawMessage
-	// before and after are the outputs.
-	before, after json.RawMessage
-	dependencies  json.RawMessage
-	// again is unchecked as a second preview had it.
+	// dependencies is by top-level input, and is kept where the stages are.
+	dependencies json.RawMessage
+	storedStages
+	// again is the inputs that went to Check in a second preview.
 	again json.RawMessage
+	// transform is nil if none ran.
+	transform *transformation
 }
 
 func (r *run) passage(urn string) *passage {
@@ -61,7 +52,10 @@ func (r *run) passage(urn string) *passage {
 }
 
 // reach notes that a run of the program has come to a resource.
-func (a *Analysis) reach(urn string) *passage { return a.openRun(urns.StackOf(urn)).passage(urn) }
+func (a *Analysis) reach(urn string) *passage {
+	urn = a.texts.share(urn)
+	return a.openRun(urns.StackOf(urn)).passage(urn)
+}
 
 // passageAt returns the passage that an entry about a resource is part of, or an empty one. Entry 0 gives the last.
 func (a *Analysis) passageAt(urn string, entry int) *passage {
@@ -89,15 +83,15 @@ const enginePackage = "pulumi"
 // pass completes a passage from its registration.
 func (a *Analysis) pass(p *passage, entry *grpclog.Entry, calls earlierCalls) {
 	request, response := entry.Fields(), entry.Answer()
-	p.entry, p.newID, p.parent, p.provider = entry.Number, response.Text("id"), request.Text("parent"), request.Text("provider")
-	p.custom, p.options, p.fails = string(request["custom"]) == "true", optionsIn(request), response["result"] != nil
+	p.entry, p.newID, p.parent, p.provider = entry.Number, response.Text("id"), a.texts.share(request.Text("parent")), a.texts.share(request.Text("provider"))
+	p.custom, p.options, p.fails = string(request["custom"]) == "true", a.optionsIn(request), response["result"] != nil
 	p.diffed, p.refreshed = calls.diff != nil, calls.read != nil
 	p.run.reads = p.run.reads || p.refreshed
-	if p.id = p.newID; p.diffed {
+	if p.id = p.newID; p.diffed && !bytes.Equal(calls.diff.Fields()["id"], response["id"]) {
 		p.id = cmp.Or(calls.diff.Fields().Text("id"), p.id)
 	}
 	drifted := p.refreshed && !bytes.Equal(calls.read.Fields()["properties"], calls.read.Answer()["properties"])
-	if isUnasked := p.checks == 0 && !urns.IsStack(p.urn); isUnasked || p.transform.overwritten != nil {
+	if isUnasked := p.checks == 0 && !urns.IsStack(p.urn); isUnasked || p.transform.overwrites() {
 		// Its notes come only at the end, when it is too late to gather its secrets.
 		a.resource(p.urn).hasKeys = true
 	}
@@ -106,35 +100,24 @@ func (a *Analysis) pass(p *passage, entry *grpclog.Entry, calls earlierCalls) {
 	if p.isQuiet && !drifted && !urns.IsProvider(p.urn) || string(request["remote"]) == "true" || a.passageBytes > passageBytes {
 		return
 	}
-	p.program, p.unchecked, p.after, p.dependencies = request["object"], request["object"], response["object"], request["propertyDependencies"]
+	bags := p.bags()
+	bags.program, bags.unchecked, bags.after = request["object"], request["object"], response["object"]
+	p.dependencies = bytes.Clone(request["propertyDependencies"])
 	if calls.check != nil {
-		p.unchecked = calls.check.Fields()["news"]
+		bags.unchecked = calls.check.Fields()["news"]
 	}
 	if p.diffed {
-		p.checked, p.recorded, p.before = calls.diff.Fields()["news"], calls.diff.Fields()["oldInputs"], calls.diff.Fields()["olds"]
+		bags.checked, bags.recorded, bags.before = calls.diff.Fields()["news"], calls.diff.Fields()["oldInputs"], calls.diff.Fields()["olds"]
 	}
 	if drifted {
-		p.before = calls.read.Fields()["properties"]
+		bags.before = calls.read.Fields()["properties"]
 	}
 	// Where there is a tape, it holds most of these entries whole, and copies would only add to that.
 	if a.tape != nil {
 		a.passageBytes += entry.Bytes() + calls.bytes
 	} else {
-		a.passageBytes += p.detach()
+		a.passageBytes += p.pack(bags) + len(p.dependencies)
 	}
-}
-
-// detach copies the bags out of their entries, which are several times as large, and returns the size of the copies.
-func (s *stages) detach() (size int) {
-	bags := []*json.RawMessage{&s.program, &s.unchecked, &s.checked, &s.recorded, &s.before, &s.after, &s.dependencies}
-	for i, bag := range bags {
-		if twin := slices.IndexFunc(bags[:i], func(earlier *json.RawMessage) bool { return bytes.Equal(*earlier, *bag) }); twin >= 0 {
-			*bag = *bags[twin]
-		} else {
-			*bag, size = bytes.Clone(*bag), size+len(*bag)
-		}
-	}
-	return size
 }
 
 func (a *Analysis) readLookup(entry *grpclog.Entry) {
@@ -145,7 +128,7 @@ func (a *Analysis) readLookup(entry *grpclog.Entry) {
 	p := a.reach(urn)
 	p.entry, p.id, p.parent, p.custom, p.isLookup = entry.Number, entry.Fields().Text("id"), entry.Fields().Text("parent"), true, true
 	if p.newID = p.id; a.passageBytes <= passageBytes {
-		p.after, a.passageBytes = entry.Answer()["properties"], a.passageBytes+entry.Bytes()
+		p.bags().after, a.passageBytes = entry.Answer()["properties"], a.passageBytes+entry.Bytes()
 	}
 }
 

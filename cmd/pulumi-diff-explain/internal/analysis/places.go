@@ -22,12 +22,12 @@ type options struct {
 	replacedWith           map[string][]string
 	// deleteFirst is nil where the provider decides.
 	deleteFirst *bool
-	position    json.RawMessage
+	position    string
 }
 
-func optionsIn(fields grpclog.Object) options {
+func (a *Analysis) optionsIn(fields grpclog.Object) options {
 	isSet := func(name string) bool { return string(fields[name]) == "true" }
-	o := options{protect: isSet("protect"), retain: isSet("retainOnDelete"), position: slices.Clone(fields["sourcePosition"])}
+	o := options{protect: isSet("protect"), retain: isSet("retainOnDelete"), position: a.texts.share(string(fields["sourcePosition"]))}
 	o.hasAliases, o.trigger, o.imports = fields["aliases"] != nil || fields["aliasURNs"] != nil, slices.Clone(fields["replacementTrigger"]), fields["importId"] != nil
 	if o.ignoreChanges = slices.Clone(fields["ignoreChanges"]); fields["deletedWith"] != nil || fields["replaceWith"] != nil {
 		var others []string
@@ -46,7 +46,7 @@ func (a *Analysis) declaredAt(urn string) string {
 		URI  string
 		Line int
 	}
-	if given := a.passageAt(urn, 0).options.position; given == nil || json.Unmarshal(given, &position) != nil {
+	if given := a.passageAt(urn, 0).options.position; given == "" || json.Unmarshal([]byte(given), &position) != nil {
 		return ""
 	}
 	parsed, err := url.Parse(position.URI)
@@ -86,7 +86,7 @@ func (a *Analysis) caveatsOf(urn string, effect explain.Effect) (caveats []repor
 }
 
 func (r *resource) deletesFirst(o options) bool {
-	answer, _ := grpclog.Split(r.answer)
+	answer, _ := grpclog.Split([]byte(r.answer))
 	byProvider := string(answer["deleteBeforeReplace"]) == "true"
 	return *cmp.Or(o.deleteFirst, &byProvider)
 }

@@ -3,7 +3,6 @@ package analysis
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 
 	"github.com/blang/semver"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -80,9 +79,8 @@ func (a *Analysis) remember(entry *grpclog.Entry) {
 	case known != nil && rpc == "Read" && known.hasKeys:
 		known.read = entry
 	case known != nil && rpc == "Diff":
-		if known.answer = entry.Response; known.firstAnswer == nil {
-			known.firstAnswer = entry.Response
-		}
+		known.answer = a.texts.share(string(entry.Response))
+		known.firstAnswer = cmp.Or(known.firstAnswer, known.answer)
 	}
 }
 
@@ -127,7 +125,7 @@ func (a *Analysis) observe(ctx context.Context, explainer *explain.Explainer, ca
 		}
 		line := *stamp
 		if line.Note, lines[i] = note, &line; outlines != nil {
-			line.Outline = outlines[i]
+			line.Outline = &outlines[i]
 		}
 		if lines[i].Entry = a.current; a.options.Values {
 			a.values.sightings[lines[i]] = sighting{note.Path, sightings[i]}
@@ -172,9 +170,9 @@ func (a *Analysis) explainCall(ctx context.Context, r *reading, entry *grpclog.E
 }
 
 // readAnswer returns what a Diff answered, or nil if there was none or it left that to the engine.
-func readAnswer(logged json.RawMessage) *lineage.Answer {
+func readAnswer(logged string) *lineage.Answer {
 	var response pulumirpc.DiffResponse
-	if grpclog.Exactly(logged, &response) != nil || response.GetChanges() == pulumirpc.DiffResponse_DIFF_UNKNOWN {
+	if grpclog.Exactly([]byte(logged), &response) != nil || response.GetChanges() == pulumirpc.DiffResponse_DIFF_UNKNOWN {
 		return nil
 	}
 	answer := lineage.ReadAnswer(&response)

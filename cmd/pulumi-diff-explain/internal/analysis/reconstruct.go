@@ -123,7 +123,7 @@ func (a *Analysis) reconstructSteps(r *run) {
 		case p.checks == 0 && p.custom && unknownSettings[providerURN(p.provider)] == "":
 			s.Op = "same"
 		}
-		a.takeStep(r, s, [2]json.RawMessage{old.Inputs, old.Outputs}, firstBag(a.turnover.inputsOf(p.urn), p.program), !r.deploys)
+		a.takeStep(r, s, [2]json.RawMessage{old.Inputs, old.Outputs}, firstBag(a.turnover.inputsOf(p.urn), p.bags().program), !r.deploys)
 	}
 	r.hasSteps, r.isReconstructed = true, true
 	for _, urn := range slices.Sorted(maps.Keys(r.state)) {
@@ -152,7 +152,7 @@ func (a *Analysis) decideStep(s *step, p *passage, old history.Resource, hasTarg
 			s.Op = "replace"
 		}
 	case p.hasNoProvider():
-		s.Op, p.recorded = "same", old.Inputs
+		s.Op, p.bags().recorded = "same", old.Inputs
 		a.editsOf(p, func(*lineage.Node) {
 			if !hasTargets {
 				s.Op = "update"

@@ -78,6 +78,7 @@ func (a *Analysis) readRegistration(entry *grpclog.Entry) error {
 		// It is that of a refresh.
 		calls.diff = nil
 	}
+	urn = p.urn // Its text is shared.
 	a.applyTransforms(p, entry, calls)
 	a.pass(p, entry, calls)
 	err := a.explainRegistration(urn, entry, calls)
@@ -120,7 +121,9 @@ func (a *Analysis) explainRegistration(urn string, entry *grpclog.Entry, calls e
 		a.markSecrets(urn, fields["object"], response["object"])
 	}
 	if known := a.resources[urn]; known != nil {
-		known.replaceOnChanges = evidence.ParsePatterns(request.replaceOnChanges)
+		if known.replaceOnChanges = nil; request.replaceOnChanges != nil {
+			known.replaceOnChanges = evidence.ParsePatterns(request.replaceOnChanges)
+		}
 		if known.hasKeys {
 			a.marksOf(urn).Show(program())
 		}

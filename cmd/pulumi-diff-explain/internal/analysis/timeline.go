@@ -9,6 +9,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/internal/report"
 	"github.com/diffexplain/diffexplain/internal/tracing"
@@ -89,7 +90,7 @@ func (a *Analysis) Traces(lines []*report.Line) (traces []*Trace) {
 	}
 	for _, line := range lines {
 		if call := cmp.Or(a.timeline.calls[line.Entry], last[line.URN]); call != nil && call.trace != nil && line.Against == "" {
-			call.trace.Lines, call.Outlines = append(call.trace.Lines, line), append(call.Outlines, line.Outline)
+			call.trace.Lines, call.Outlines = append(call.trace.Lines, line), append(call.Outlines, *cmp.Or(line.Outline, &evidence.Outline{}))
 			call.Result.Operation, call.Result.Notes = cmp.Or(call.Result.Operation, line.Operation), append(call.Result.Notes, line.Note)
 		}
 	}

@@ -37,7 +37,7 @@ func (a *Analysis) readCreate(urn string, entry *grpclog.Entry) {
 	if r.created, r.createdID = true, entry.Answer().Text("id"); a.turnover.deleted[urn] != nil {
 		delete(a.turnover.deleted, urn)
 		r.deleted = false
-	} else if r.answer == nil && a.turnover.bytes < turnoverBytes {
+	} else if r.answer == "" && a.turnover.bytes < turnoverBytes {
 		a.turnover.created[urn] = &passing{urn: urn, run: a.runs.of(urn, entry.Number), inputs: entry.Fields()["properties"], isPlanned: string(entry.Fields()["preview"]) == "true"}
 		a.turnover.bytes += entry.Bytes()
 	}

@@ -50,8 +50,8 @@ func (a *Analysis) pathNote(p *passage, path evidence.Path, cause explain.Cause,
 // editsOf visits the paths at which the program differs from inputs that events or state have recorded. Those mask
 // their secrets, and the program has no hashes of its files, so it returns the paths that cannot be compared.
 func (a *Analysis) editsOf(p *passage, visit func(*lineage.Node)) (unseen []evidence.Path) {
-	recorded, masked := a.decodeMasked(firstBag(p.recorded, []byte("{}")))
-	program, mask := a.decode(p.program), evidence.NewString(pulumisMask)
+	recorded, masked := a.decodeMasked(firstBag(p.bags().recorded, []byte("{}")))
+	program, mask := a.decode(p.bags().program), evidence.NewString(pulumisMask)
 	if recorded == nil || program == nil {
 		return nil
 	}
@@ -102,7 +102,7 @@ func (a *Analysis) unknownSettings(r *run) map[string]string {
 		if !urns.IsProvider(urn) {
 			continue
 		}
-		inputs := a.decode(p.program)
+		inputs := a.decode(p.bags().program)
 		for _, key := range slices.Backward(evidence.Keys(inputs)) {
 			if inputs.Field(key).ContainsUnknown() {
 				settings[urn] = evidence.Path{evidence.Key(key)}.String()
