@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -12,6 +13,10 @@ import (
 	"github.com/diffexplain/diffexplain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/internal/otelenv"
 )
+
+// heapGrowthPercent is lower than Go's 100. A log's entries are garbage at once and its notes stay to the end, so the
+// peak is the notes and this much on top.
+const heapGrowthPercent = 40
 
 type logCommand struct {
 	output
@@ -55,6 +60,9 @@ func (l *logCommand) explain(command *cobra.Command, name string) error {
 		if err := readFile(mapping, mapped.read); err != nil {
 			return fmt.Errorf("--mapping: %w", err)
 		}
+	}
+	if os.Getenv("GOGC") == "" {
+		defer debug.SetGCPercent(debug.SetGCPercent(heapGrowthPercent))
 	}
 	a := analysis.New(analysis.Options{Standing: l.all, Schema: mapped.find, Traces: l.trace, Values: l.values, Folder: workingFolder()})
 	read := func(input io.Reader) error {

@@ -46,7 +46,12 @@ func (f *frame) complete() bool { return f.depth == 0 && len(f.marks) > 0 }
 
 // takeString goes to the next quote, or the end of the chunk.
 func (f *frame) takeString(chunk []byte, start int) (int, error) {
-	part, _, quoted := bytes.Cut(chunk[start:], []byte{'"'})
+	part := chunk[start:]
+	end := bytes.IndexByte(part, '"')
+	quoted := end >= 0
+	if quoted {
+		part = part[:end]
+	}
 	if bytes.IndexByte(part, '\n') >= 0 {
 		return start, errNotJSON
 	}

@@ -86,7 +86,7 @@ type Analysis struct {
 	values         values
 	shelf          *evidence.Shelf
 	bags           grpclog.Bags
-	texts          texts
+	copies         copies
 }
 
 // Seen is what a run did that no note tells.
@@ -125,19 +125,18 @@ type resource struct {
 	// answer is the last Diff's, and firstAnswer that of a refresh's own.
 	answer, firstAnswer string
 	step                *step
-	masked              masked
 }
 
 // New returns an analysis that has read nothing.
 func New(options Options) *Analysis {
 	a := &Analysis{
-		options: options, runs: runs{}, texts: texts{}, unknownOutputs: map[string]bool{},
+		options: options, runs: runs{}, copies: newCopies(), unknownOutputs: map[string]bool{},
 		turnover:  turnover{created: map[string]*passing{}, deleted: map[string]*passing{}, outdated: map[string]bool{}},
 		resources: map[string]*resource{}, marks: map[string]*secrets.Marks{},
 		providers: map[string]*provider{}, versions: map[string]string{}, wrapped: map[string]bool{},
 		transforms: transforms{map[string]bool{}, map[transformed]*pulumirpc.TransformResponse{}},
 		past:       past{asked: map[string]bool{}}, instances: newInstances(options.Live),
-		values: values{sightings: map[*report.Line]sighting{}, wrapped: map[string][]*report.Line{}},
+		values: values{sightings: map[*report.Line]sighting{}, wrapped: map[string][]*report.Line{}, masked: map[string]masked{}},
 	}
 	if options.Live || options.Values {
 		a.tape, a.shelf = newTape(), &evidence.Shelf{}
@@ -194,7 +193,7 @@ func (a *Analysis) add(line *report.Line) {
 }
 
 func (a *Analysis) keep(line *report.Line) {
-	a.texts.shareIn(&line.Note)
+	a.copies.shareIn(&line.Note)
 	a.lines, line.Entry = append(a.lines, line), cmp.Or(line.Entry, a.current)
 	r := a.hold(line.URN)
 	r.hasNotes = true

@@ -92,7 +92,8 @@ func (a *Analysis) readStep(data json.RawMessage, moment time.Time, before bool)
 	}
 	known := a.resources[s.URN]
 	if a.markStep(s.URN, slices.Concat(oldBags[:], newBags[:])...); known != nil && a.options.Values {
-		known.masked = masked{append(known.masked.inputs, newBags[0], oldBags[0]), append(known.masked.outputs, oldBags[1], newBags[1])}
+		earlier := a.values.masked[s.URN]
+		a.values.masked[s.URN] = masked{append(earlier.inputs, newBags[0], oldBags[0]), append(earlier.outputs, oldBags[1], newBags[1])}
 	}
 	if !before {
 		return true

@@ -53,7 +53,7 @@ func (r *run) passage(urn string) *passage {
 
 // reach notes that a run of the program has come to a resource.
 func (a *Analysis) reach(urn string) *passage {
-	urn = a.texts.share(urn)
+	urn = a.copies.share(urn)
 	return a.openRun(urns.StackOf(urn)).passage(urn)
 }
 
@@ -83,7 +83,7 @@ const enginePackage = "pulumi"
 // pass completes a passage from its registration.
 func (a *Analysis) pass(p *passage, entry *grpclog.Entry, calls earlierCalls) {
 	request, response := entry.Fields(), entry.Answer()
-	p.entry, p.newID, p.parent, p.provider = entry.Number, response.Text("id"), a.texts.share(request.Text("parent")), a.texts.share(request.Text("provider"))
+	p.entry, p.newID, p.parent, p.provider = entry.Number, response.Text("id"), a.copies.share(request.Text("parent")), a.copies.share(request.Text("provider"))
 	p.custom, p.options, p.fails = string(request["custom"]) == "true", a.optionsIn(request), response["result"] != nil
 	p.diffed, p.refreshed = calls.diff != nil, calls.read != nil
 	p.run.reads = p.run.reads || p.refreshed

@@ -27,7 +27,7 @@ type options struct {
 
 func (a *Analysis) optionsIn(fields grpclog.Object) options {
 	isSet := func(name string) bool { return string(fields[name]) == "true" }
-	o := options{protect: isSet("protect"), retain: isSet("retainOnDelete"), position: a.texts.share(string(fields["sourcePosition"]))}
+	o := options{protect: isSet("protect"), retain: isSet("retainOnDelete"), position: a.copies.share(string(fields["sourcePosition"]))}
 	o.hasAliases, o.trigger, o.imports = fields["aliases"] != nil || fields["aliasURNs"] != nil, slices.Clone(fields["replacementTrigger"]), fields["importId"] != nil
 	if o.ignoreChanges = slices.Clone(fields["ignoreChanges"]); fields["deletedWith"] != nil || fields["replaceWith"] != nil {
 		var others []string

@@ -79,7 +79,7 @@ func (a *Analysis) remember(entry *grpclog.Entry) {
 	case known != nil && rpc == "Read" && known.hasKeys:
 		known.read = entry
 	case known != nil && rpc == "Diff":
-		known.answer = a.texts.share(string(entry.Response))
+		known.answer = a.copies.share(string(entry.Response))
 		known.firstAnswer = cmp.Or(known.firstAnswer, known.answer)
 	}
 }

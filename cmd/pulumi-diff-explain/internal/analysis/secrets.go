@@ -65,7 +65,7 @@ func (a *Analysis) revise(all []*report.Line) {
 				notes[i].TFPath, a.Seen.CutInDoubt = view.Schema.TerraformPath(evidence.ParsePath(notes[i].Path)), a.Seen.CutInDoubt || view.Doubt
 			}
 			line.Note = notes[i]
-			a.texts.shareIn(&line.Note)
+			a.copies.shareIn(&line.Note)
 		}
 	}
 }

@@ -20,6 +20,8 @@ import (
 // values is what --values needs. The calls have every secret in plain text, so they only say which values are meant.
 // What is shown comes from the events, which Pulumi masks.
 type values struct {
+	// masked is by URN.
+	masked    map[string]masked
 	sightings map[*report.Line]sighting
 	// wrapped holds the notes of wrapped providers, by resource.
 	wrapped map[string][]*report.Line
@@ -99,7 +101,7 @@ func (a *Analysis) learnOwnSecrets(urn string) secrets.View {
 
 // valuesOf returns nil unless both sides may be shown.
 func (a *Analysis) valuesOf(line *report.Line, seen evidence.Sighting, view secrets.View) *report.Values {
-	path, events := evidence.ParsePath(line.Path), a.resource(line.URN).masked
+	path, events := evidence.ParsePath(line.Path), a.values.masked[line.URN]
 	if len(path) == 0 || events.inputs == nil || !view.Shows(path, seen.Program) || !view.Shows(path, seen.State) {
 		return nil
 	}
