@@ -3,6 +3,7 @@ package framework
 
 import (
 	"context"
+	"sync"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -18,23 +19,27 @@ type listResources interface{ ListResourcesMap() shim.ResourceMap }
 // Decorate returns a provider that records into each call's [evidence.Recorder]. It and its server have the
 // optional List interfaces exactly when the inner ones do, because the bridge tests for them.
 func Decorate(inner pf.ShimProvider) pf.ShimProvider {
+	decorated := decorator{inner, &objectTypes{provider: inner}}
 	if lists, ok := inner.(listResources); ok {
 		return struct {
 			decorator
 			listResources
-		}{decorator{inner}, lists}
+		}{decorated, lists}
 	}
-	return decorator{inner}
+	return decorated
 }
 
-type decorator struct{ pf.ShimProvider }
+type decorator struct {
+	pf.ShimProvider
+	types *objectTypes
+}
 
 func (d decorator) Server(ctx context.Context) (tfprotov6.ProviderServer, error) {
 	inner, err := d.ShimProvider.Server(ctx)
 	if err != nil {
 		return inner, err
 	}
-	recording := server{inner, d.ShimProvider}
+	recording := server{inner, d.types}
 	if lists, ok := inner.(tfprotov6.ListResourceServer); ok {
 		return struct {
 			server
@@ -46,7 +51,7 @@ func (d decorator) Server(ctx context.Context) (tfprotov6.ProviderServer, error)
 
 type server struct {
 	tfprotov6.ProviderServer
-	provider pf.ShimProvider
+	types *objectTypes
 }
 
 // stage runs one protocol call under a span, which fails on an error or an error diagnostic.
@@ -83,7 +88,7 @@ func (s server) PlanResourceChange(ctx context.Context, request *tfprotov6.PlanR
 		func(r *tfprotov6.PlanResourceChangeResponse) []*tfprotov6.Diagnostic { return r.Diagnostics })
 	if recorder := evidence.FromContext(ctx); recorder != nil && err == nil && response != nil {
 		recorder.Plan = func(schema *evidence.Schema) *evidence.Plan {
-			return protocol.Plan(s.typeOf(ctx, request.TypeName), schema, request, response)
+			return protocol.Plan(s.types.of(ctx, request.TypeName), schema, request, response)
 		}
 	}
 	return response, err
@@ -92,7 +97,7 @@ func (s server) PlanResourceChange(ctx context.Context, request *tfprotov6.PlanR
 func (s server) ReadResource(ctx context.Context, request *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
 	if recorder := evidence.FromContext(ctx); recorder != nil {
 		recorder.Plan = func(schema *evidence.Schema) *evidence.Plan {
-			if values := protocol.Values(s.typeOf(ctx, request.TypeName), schema, request.CurrentState); values != nil {
+			if values := protocol.Values(s.types.of(ctx, request.TypeName), schema, request.CurrentState); values != nil {
 				return &evidence.Plan{Prior: &values[0]}
 			}
 			return nil
@@ -102,13 +107,25 @@ func (s server) ReadResource(ctx context.Context, request *tfprotov6.ReadResourc
 		func(r *tfprotov6.ReadResourceResponse) []*tfprotov6.Diagnostic { return r.Diagnostics })
 }
 
-// typeOf returns nil for a resource that the provider does not have.
-func (s server) typeOf(ctx context.Context, typeName string) tftypes.Type {
-	resources, err := s.provider.Resources(ctx)
+// objectTypes keeps the types of a provider's resources, which the bridge builds from the whole schema each time.
+type objectTypes struct {
+	provider pf.ShimProvider
+	byName   sync.Map
+}
+
+// of returns nil for a resource that the provider does not have.
+func (t *objectTypes) of(ctx context.Context, typeName string) tftypes.Type {
+	known, _ := t.byName.Load(typeName)
+	if objectType, isKnown := known.(tftypes.Type); isKnown {
+		return objectType
+	}
+	resources, err := t.provider.Resources(ctx)
 	if err != nil || !withName(resources.Has, typeName) {
 		return nil
 	}
-	return withName(resources.Schema, typeName).Type(ctx)
+	objectType := withName(resources.Schema, typeName).Type(ctx)
+	t.byName.Store(typeName, objectType)
+	return objectType
 }
 
 // withName calls a function whose parameter type is internal to the bridge and so cannot be named.
