@@ -2,7 +2,6 @@
 package protocol
 
 import (
-	"math/big"
 	"strconv"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
@@ -18,11 +17,11 @@ func Values(objectType tftypes.Type, schema *evidence.Schema, encoded ...*tfprot
 		if dynamic == nil || objectType == nil {
 			return nil
 		}
-		value, err := dynamic.Unmarshal(objectType)
+		value, err := decode(dynamic, objectType)
 		if err != nil {
 			return nil
 		}
-		values[i] = schema.InPulumiShape(fromTerraform(value))
+		values[i] = schema.InPulumiShape(value)
 	}
 	return values
 }
@@ -36,50 +35,6 @@ func Plan(objectType tftypes.Type, schema *evidence.Schema, request *tfprotov6.P
 	plan := &evidence.Plan{Config: &values[0], Prior: &values[1], Planned: &values[2], Legacy: response.UnsafeToUseLegacyTypeSystem} //nolint:staticcheck // SDKv2 sets it.
 	plan.Replaces = replacePaths(response.RequiresReplace, plan, schema)
 	return plan
-}
-
-// fromTerraform ignores the errors of As, which fails only for a type other than the one just tested.
-func fromTerraform(v tftypes.Value) evidence.Value {
-	switch {
-	case !v.IsKnown():
-		return evidence.NewUnknown()
-	case v.IsNull():
-		return evidence.Value{}
-	}
-	switch v.Type().(type) {
-	case tftypes.Object, tftypes.Map:
-		var attributes map[string]tftypes.Value
-		_ = v.As(&attributes)
-		fields := make([]evidence.Value, 0, len(attributes))
-		for name, attribute := range attributes {
-			fields = append(fields, fromTerraform(attribute).Named(name))
-		}
-		return evidence.NewObject(fields)
-	case tftypes.List, tftypes.Set, tftypes.Tuple:
-		var members []tftypes.Value
-		_ = v.As(&members)
-		elements := make([]evidence.Value, len(members))
-		for i, member := range members {
-			elements[i] = fromTerraform(member)
-		}
-		return evidence.NewList(elements)
-	}
-	switch {
-	case v.Type().Is(tftypes.String):
-		var text string
-		_ = v.As(&text)
-		return evidence.NewString(text)
-	case v.Type().Is(tftypes.Bool):
-		var truth bool
-		_ = v.As(&truth)
-		return evidence.NewBool(truth)
-	default:
-		var number big.Float
-		_ = v.As(&number)
-		// The bridge cuts numbers to a float64 before it compares them.
-		rounded, _ := number.Float64()
-		return evidence.NewNumber(rounded)
-	}
 }
 
 // replacePaths repeats the bridge's filter: a path is cut at a set's element, and counts only if the value there changes.
