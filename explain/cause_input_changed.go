@@ -46,7 +46,7 @@ func recorderOf(n *lineage.Node) string {
 // unlessRefreshed completes what looks like an edit.
 func unlessRefreshed(n *lineage.Node, f *finding) *finding {
 	if n.MayBeRefresh() {
-		return f.also(evidence.MayBeNoEdit)
+		return f.also(string(evidence.MayBeNoEdit))
 	}
 	return f.recurring(RecursNo)
 }

@@ -67,7 +67,7 @@ func (s *subject) noteOf(f *finding, provider string) Note {
 		note.Message += " " + f.forcing
 	}
 	if f.documents[0] != nil && !f.at.Traits().Sensitive {
-		note.Message += " " + evidence.ValuesWouldTell
+		note.Message = evidence.ValuesWouldTell.After(note.Message)
 	}
 	if f.root != nil {
 		note.Role, note.CausedBy = RoleKnockOn, f.root.path.String()

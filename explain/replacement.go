@@ -90,7 +90,7 @@ func attributeName(schema *evidence.Schema, path evidence.Path) string {
 // forces says why a finding replaces. Only SDKv2's own schema tells a ForceNew from a decision of the plan, and a
 // collection may have its ForceNew anywhere inside.
 func (a *attribution) forces(f *finding) {
-	f.effect, f.forcing = EffectReplace, evidence.NotInPlace
+	f.effect, f.forcing = EffectReplace, string(evidence.NotInPlace)
 	if !a.HasPlan() || a.Schema.Origin != evidence.SDKv2 || f.at.Traits().Type >= evidence.ListType {
 		return
 	}

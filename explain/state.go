@@ -18,7 +18,7 @@ func (s *subject) blameState(n *lineage.Node, f *finding) *finding {
 	case n.RecordedBy() == lineage.Import:
 		return f.also("The import read it that way.")
 	case looksEdited:
-		f.also(evidence.MayBeEdit)
+		f.also(string(evidence.MayBeEdit))
 	case !n.Of().HasOld():
 		f.also("Or you have just edited it: the recorded inputs are not known.")
 	case n.JustRead():

@@ -74,10 +74,7 @@ func (s *Stream) Next(target any, raw map[string]*json.RawMessage) error {
 		err = s.read(&object)
 	}
 	if s.marks = object.marks; err == nil {
-		// Only the standard decoder's errors can be told apart, but it is the slower one.
-		if rest := s.setAside(&object, raw); !json.Valid(rest) || fastJSON.Unmarshal(rest, target) != nil {
-			err = json.Unmarshal(rest, target)
-		}
+		err = json.Unmarshal(s.setAside(&object, raw), target)
 	}
 	if err != nil {
 		return &Error{s.start, describe(err)}

@@ -166,11 +166,11 @@ func (c *comparing) compare(urn string, lines []*report.Line) {
 		if fails || !isChange(line) || then.has(line) {
 			continue
 		}
+		outcome := evidence.WouldNotDiffer
 		if differs = true; then.all.Overlaps(evidence.ParsePath(line.Path).WithoutIndexes()) {
-			line.Message += evidence.OtherVersion + version + " would update this in place."
-		} else {
-			line.Message += evidence.OtherVersion + version + " does not have this diff."
+			outcome = evidence.WouldUpdateInPlace
 		}
+		line.Message = outcome.After(line.Message + " Version " + version)
 	}
 	if c.Asked++; differs {
 		c.Differing++

@@ -95,7 +95,7 @@ func follow(line *report.Line, from origin, own string, upstream *chain) {
 	}
 	message := verb + " because " + own + ", because " + upstream.String() + "."
 	if from.isUnknown {
-		message += " " + evidence.MayTurnOutSame
+		message = evidence.MayTurnOutSame.After(message)
 	}
 	if !from.isSure {
 		line.Certainty = explain.Inferred

@@ -5,7 +5,6 @@ import (
 	"context"
 	"io"
 	"slices"
-	"strings"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
@@ -155,8 +154,8 @@ func (a *Analysis) tellOfVolatility(line *report.Line, v *volatility, path evide
 	case respelling == evidence.JSON || respelling == evidence.YAML || respelling == evidence.Order || v.reordered.Has(path):
 		message = "Two runs of your program gave this the same content in two orders or spellings, so it keeps changing. Sort the keys or items."
 	}
-	if strings.Contains(line.Message, evidence.NotInPlace) {
-		message += " " + evidence.NotInPlace
+	if evidence.NotInPlace.In(line.Message) {
+		message = evidence.NotInPlace.After(message)
 	}
 	if list, inList := path.OutermostList(); inList {
 		path = list
@@ -181,6 +180,6 @@ func (a *Analysis) tellOfVolatility(line *report.Line, v *volatility, path evide
 func suggestTwice(lines []*report.Line, origins map[*report.Line]origin) {
 	forcing := slices.DeleteFunc(slices.Clone(lines), func(line *report.Line) bool { return !changesByItself(line) || line.Effect != explain.EffectReplace })
 	if len(forcing) == 1 && forcing[0].IsPlainEdit() && origins[forcing[0]].passage == nil {
-		forcing[0].Message += " " + evidence.TryTwice
+		forcing[0].Message = evidence.TryTwice.After(forcing[0].Message)
 	}
 }

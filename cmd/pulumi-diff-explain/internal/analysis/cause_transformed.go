@@ -79,7 +79,7 @@ func (a *Analysis) explainTransformed(p *passage, lines []*report.Line, origins 
 				line.Message += " It overwrites what they say."
 			}
 		case !hasOrigin && (t.set.Overlaps(path) || t.reworked.Overlaps(path)):
-			line.Message += " " + evidence.TransformHasAHand
+			line.Message = evidence.TransformHasAHand.After(line.Message)
 		}
 	}
 	for _, path := range t.overwritten {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/history"
 	"github.com/diffexplain/diffexplain/explain"
@@ -130,9 +129,9 @@ func (a *Analysis) settleWrappedNotes() {
 			continue
 		}
 		// What was taken for a respelling may have quite another cause.
-		overwritten[line.URN] = overwritten[line.URN] || strings.Contains(line.Message, evidence.MayBeEdit)
-		if start, end, open := strings.Cut(line.Message, " "+evidence.MayBeNoEdit); open && !overwritten[line.URN] {
-			line.Message, line.Recurs = start+end, explain.RecursNo
+		overwritten[line.URN] = overwritten[line.URN] || evidence.MayBeEdit.In(line.Message)
+		if evidence.MayBeNoEdit.In(line.Message) && !overwritten[line.URN] {
+			line.Message, line.Recurs = evidence.WithoutAsides(line.Message, evidence.MayBeNoEdit), explain.RecursNo
 		}
 	}
 	for urn := range overwritten {

@@ -81,7 +81,7 @@ func (a *Analysis) explainArguments(p *passage) {
 	unseen := a.editsOf(p, func(n *lineage.Node) {
 		line := a.pathNote(p, n.Path(), explain.InputChanged, effect, "This argument differs from what the last up recorded. Pulumi records the new one, and calls no provider for it.")
 		if isTold = true; n.Lead().ContainsUnknown() {
-			line.Cause, line.Message = explain.InputUnknown, "This argument comes from something that is not known until it is applied. "+evidence.MayTurnOutSame
+			line.Cause, line.Message = explain.InputUnknown, evidence.MayTurnOutSame.After("This argument comes from something that is not known until it is applied.")
 		}
 		a.add(line)
 	})

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
-	"strings"
 
 	pulumi "github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"google.golang.org/protobuf/types/known/structpb"
@@ -77,7 +76,7 @@ func (a *Analysis) showValues() {
 				line.Values = a.valuesOf(line, seen.Sighting, views[urn])
 			}
 			if a.Seen.Events > 0 {
-				line.Message = strings.Replace(line.Message, " "+evidence.ValuesWouldTell, "", 1)
+				line.Message = evidence.WithoutAsides(line.Message, evidence.ValuesWouldTell)
 			}
 		}
 	}

@@ -99,7 +99,7 @@ func (b *branch) take(line *report.Line) {
 		b.Line = line
 	}
 	b.paths.add(evidence.ParsePath(line.Path).Top())
-	b.isTentative = b.isTentative || strings.Contains(line.Message, evidence.MayTurnOutSame)
+	b.isTentative = b.isTentative || evidence.MayTurnOutSame.In(line.Message)
 }
 
 // mergeLeaves puts on one line the resources that change alike, and replacements first.

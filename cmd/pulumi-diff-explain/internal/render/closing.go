@@ -3,7 +3,6 @@ package render
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
@@ -67,10 +66,10 @@ func (d Document) closing() (sentences []string) {
 		sentences = append(sentences, "There is no event log, so the engine's own errors, replacements, changed options and planned deletes go unseen.")
 	}
 	if sentences = append(sentences, d.Remarks...); d.anEditSays(evidence.ValuesWouldTell) {
-		sentences = append(sentences, "For an edited JSON or YAML string, "+evidence.ValuesWouldTell)
+		sentences = append(sentences, "For an edited JSON or YAML string, "+string(evidence.ValuesWouldTell))
 	}
 	if d.anEditSays(evidence.TryTwice) {
-		sentences = append(sentences, evidence.TryTwice)
+		sentences = append(sentences, string(evidence.TryTwice))
 	}
 	if lacksPlans(d.Lines) {
 		sentences = append(sentences, wrapHint)
@@ -78,7 +77,7 @@ func (d Document) closing() (sentences []string) {
 	return sentences
 }
 
-// anEditSays looks for a sentence for which a plain edit's one line has no room.
-func (d Document) anEditSays(sentence string) bool {
-	return slices.ContainsFunc(d.Lines, func(line *report.Line) bool { return line.IsPlainEdit() && strings.Contains(line.Message, sentence) })
+// anEditSays looks for an aside for which a plain edit's one line has no room.
+func (d Document) anEditSays(aside evidence.Aside) bool {
+	return slices.ContainsFunc(d.Lines, func(line *report.Line) bool { return line.IsPlainEdit() && aside.In(line.Message) })
 }

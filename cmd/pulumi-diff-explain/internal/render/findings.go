@@ -224,14 +224,14 @@ func (f *finding) sentence() string {
 		return "Probably: " + f.Message
 	case !f.IsPlainEdit():
 		return f.Message
-	case strings.Contains(f.Message, evidence.OtherVersion):
-	case strings.Contains(f.Message, evidence.TransformHasAHand):
-		return evidence.TransformHasAHand
-	case f.Effect == explain.EffectUpdate || strings.Contains(f.Message, evidence.NotInPlace):
+	case evidence.WouldUpdateInPlace.In(f.Message) || evidence.WouldNotDiffer.In(f.Message):
+	case evidence.TransformHasAHand.In(f.Message):
+		return string(evidence.TransformHasAHand)
+	case f.Effect == explain.EffectUpdate || evidence.NotInPlace.In(f.Message):
 		return ""
 	}
-	_, rest, _ := strings.Cut(f.Message, ". ")
-	return strings.TrimSpace(strings.NewReplacer(evidence.MayBeNoEdit, "", evidence.ValuesWouldTell, "", evidence.NotInPlace, "", evidence.TryTwice, "").Replace(rest))
+	_, rest, _ := strings.Cut(evidence.WithoutAsides(f.Message, evidence.MayBeNoEdit, evidence.ValuesWouldTell, evidence.NotInPlace, evidence.TryTwice), ". ")
+	return rest
 }
 
 const wrapHint = "Some notes are uncertain for lack of Terraform's plan. A provider built with the diffexplain wrap " +
