@@ -65,7 +65,7 @@ func setButUnread(s *subject, n *lineage.Node) *finding {
 	switch {
 	case !n.Traits().Required || !isUnread(n):
 		return nil
-	case s.operation == OperationImport:
+	case s.followsImport(n):
 		return missingOnImport()
 	case n.IsTop() && n.Stored.IsNull():
 		return missingOnImport().inferredIf(true).also("If the resource was not imported, a refresh emptied it or a new provider version added it.")
@@ -74,17 +74,22 @@ func setButUnread(s *subject, n *lineage.Node) *finding {
 	}
 }
 
+// followsImport reports whether state is an import's: of this run, or by the stack's history of an earlier one.
+func (s *subject) followsImport(n *lineage.Node) bool {
+	return s.operation == OperationImport || n.RecordedBy() == lineage.Import
+}
+
 func isUnread(n *lineage.Node) bool {
 	return n.Prior.IsEmpty() && n.Old.IsEmpty() && !n.Checked.IsEmpty() && !n.Defaulted() && n.Edited() && !n.ChangedByPlanAlone()
 }
 
 // replacedForUnread renames an edit that replaces a resource only because its import has no value to compare with.
-// The cloud may really have none, so that is an inference. In a later run it cannot be told from an edit at all.
+// The cloud may really have none, so that is an inference. In a later run only the history tells it from an edit.
 func replacedForUnread(s *subject, f *finding) {
 	if !f.cause.has(isEdit) || !replaces(f) || f.at == nil || f.at.Checked.ContainsUnknown() || !f.at.Step.IsKey() || !isUnread(f.at) {
 		return
 	}
-	if s.operation != OperationImport {
+	if !s.followsImport(f.at) {
 		if f.at.IsTop() {
 			f.also("If the resource was imported and has this value already, read the page of import-missing before you apply.")
 		}

@@ -39,7 +39,7 @@ func (s *subject) isEdited(n *lineage.Node) bool {
 // recorderOf names what wrote the old inputs.
 func recorderOf(n *lineage.Node) string {
 	return [...]string{
-		lineage.UpOrRefresh: "the last up or refresh recorded", lineage.Up: "the last up recorded", lineage.Import: "the import read from the cloud",
+		lineage.UpOrRefresh: "the last up or refresh recorded", lineage.Up: "the last up recorded", lineage.Import: "the import read",
 	}[n.RecordedBy()]
 }
 

@@ -205,6 +205,33 @@ func TestAnImportIsNotReplacedForWhatReadLeavesOut(t *testing.T) {
 	}
 }
 
+// Only the stack's history tells an earlier `pulumi import` from an edit, so the wrap needs the command too.
+func TestASeparateImportIsNotReplacedForWhatReadLeavesOut(t *testing.T) {
+	t.Parallel()
+	for _, c := range unreadCases {
+		for _, isBare := range []bool{false, true} {
+			t.Run(fmt.Sprint(c.name, map[bool]string{false: "/wrapped"}[isBare]), func(t *testing.T) {
+				t.Parallel()
+				f := newFollower(newLabStack(t, launch{Case: c.name, Kind: c.kind(), Bare: isBare}), "note: a, seed: b", "", true)
+				must(f.Run("import", labToken, "thing", "thing", "--generate-code=false", "--protect=false"))
+				proved := []string{"seed import-missing replace proved"}
+				switch {
+				case strings.Contains(c.name, "optional"):
+					expectNotes(t, f.notes(), proved, "fixes:ignore-changes seed.")
+					f.expectCure()
+					f.run("up")
+					f.expectClean("after the fix")
+				case isBare:
+					expectNotes(t, f.notes(), proved, "fixes:set seed !replaces.", "has no value for it. The provider cannot")
+				default:
+					// The wrap finds a required one by itself, and its note stands.
+					expectNotes(t, f.notes(), []string{"seed import-missing replace inferred"}, "fixes:set seed !replaces.")
+				}
+			})
+		}
+	}
+}
+
 func TestAProviderThatIsNotBridgedGetsAdviceThatFitsIt(t *testing.T) {
 	t.Parallel()
 	for name, want := range map[string]string{storedElsewhere: "stringData state-omitted update inferred", "another word": "value state-differs update inferred"} {
