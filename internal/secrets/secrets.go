@@ -73,11 +73,7 @@ func (m *Marks) Show(program *evidence.Value) {
 	m.open = slices.Clone(slices.Compact(m.open))
 }
 
-func (m *Marks) isOpen(path evidence.Path) bool {
-	var at place
-	for _, step := range keysOf(path) {
-		at = at.below(step.Key)
-	}
+func (m *Marks) isOpen(at place) bool {
 	_, found := slices.BinarySearch(m.open, at)
 	return found
 }
@@ -165,13 +161,15 @@ func (v View) Cut(path evidence.Path) evidence.Path {
 	if len(v.keys) == 0 && !v.Doubt {
 		return path
 	}
-	schema := v.Schema
+	schema, at := v.Schema, place(0)
 	for i, step := range path {
-		schema = schema.Child(step)
+		if schema = schema.Child(step); step.IsKey() {
+			at = at.below(step.Key)
+		}
 		if isName := i == 0 || !step.IsKey() || schema.Is().Name != ""; isName {
 			continue
 		}
-		if (v.Doubt || v.keys[step.Key]) && !v.isOpen(path[:i+1]) {
+		if (v.Doubt || v.keys[step.Key]) && !v.isOpen(at) {
 			return path[:i]
 		}
 	}

@@ -176,6 +176,9 @@ type input struct {
 func (a *Analysis) findOrigins(byPassage map[*passage][]*report.Line) map[*report.Line]origin {
 	t, origins := tracer{a, map[*passage]*source{}, map[*run]map[string][]string{}}, map[*report.Line]origin{}
 	for p, lines := range byPassage {
+		if !slices.ContainsFunc(lines, comesFromProgram) {
+			continue
+		}
 		dependencies, inputs := dependenciesOf(p), map[string]*input{}
 		bags := sync.OnceValues(func() (old, now *evidence.Value) {
 			return a.decode(p.bags().recorded), a.decode(firstBag(p.bags().checked, p.bags().program))
