@@ -84,14 +84,15 @@ func (s *Stream) Next(target any, raw map[string]*json.RawMessage) error {
 
 // setAside copies out the members that raw names, and returns the object's text with null in their place.
 func (s *Stream) setAside(object *frame, raw map[string]*json.RawMessage) []byte {
-	text, rest, done := s.text.Bytes(), s.rest[:0], 0
+	text, done := s.text.Bytes(), 0
+	s.rest = s.rest[:0]
 	for name, at := range object.members(text) {
 		if raw[name] != nil {
 			*raw[name] = bytes.Clone(bytes.TrimSpace(text[at.start:at.end]))
-			rest, done = append(append(rest, text[done:at.start]...), "null"...), at.end
+			s.rest, done = append(append(s.rest, text[done:at.start]...), "null"...), at.end
 		}
 	}
-	s.rest = append(rest, text[done:]...)
+	s.rest = append(s.rest, text[done:]...)
 	return s.rest
 }
 
