@@ -123,6 +123,7 @@ var adviceCases = []labCase{
 // unreadCases have a property that forces replacement and that Read never returns. They are imported.
 var unreadCases = []labCase{
 	{name: "unread and optional", thing: thing{fields: fields{"note": text(), "seed": with(text(), forceNew)}, reads: values{"note": "a"}}},
+	{name: "read as empty and optional", thing: thing{fields: fields{"note": text(), "seed": with(text(), forceNew)}, reads: values{"note": "a", "seed": ""}}},
 	{name: "unread and required", thing: thing{fields: fields{"note": text(), "seed": with(text(), forceNew, required)}, reads: values{"note": "a"}}},
 	{name: "unread and optional on the Plugin Framework", thing: thing{
 		attributes: attributes{"note": optionalString, "seed": modified(optionalString, stringplanmodifier.RequiresReplace())}, reads: values{"note": "a"},

@@ -56,6 +56,11 @@ func (a *Analysis) mayBeNoEdit(line *report.Line) bool {
 	return line.RPC == "Diff" && line.Operation == explain.OperationUpdate && line.Recurs == explain.RecursUnknown && a.isWrapped(line.URN)
 }
 
+// mayFollowImport reports whether a wrapped provider took for an edit what replaces a resource that may have been imported.
+func (a *Analysis) mayFollowImport(line *report.Line) bool {
+	return line.RPC == "Diff" && line.Operation == explain.OperationUpdate && line.IsPlainEdit() && line.Effect == explain.EffectReplace && a.isWrapped(line.URN)
+}
+
 func (a *Analysis) backendOf(r *run) history.Backend {
 	return a.options.Backend(Site{r.stack, r.organization, a.instances.folders[r.stack.Project].Root})
 }
@@ -74,7 +79,7 @@ func (a *Analysis) placeInHistory(r *run) history.Run {
 // the notes say what is open. Call it after the events are read.
 func (a *Analysis) ConsultPast(ctx context.Context) {
 	for _, line := range a.lines {
-		if r := a.runs.of(line.URN, line.Entry); r != nil && a.mayBeNoEdit(line) {
+		if r := a.runs.of(line.URN, line.Entry); r != nil && (a.mayBeNoEdit(line) || a.mayFollowImport(line)) {
 			r.wantsHistory = true
 		}
 	}
@@ -115,11 +120,11 @@ func (a *Analysis) ConsultPast(ctx context.Context) {
 func (a *Analysis) settleWrappedNotes() {
 	overwritten := map[string]bool{}
 	for _, line := range a.lines {
-		if !a.mayBeNoEdit(line) {
+		if !a.mayBeNoEdit(line) && !a.mayFollowImport(line) {
 			continue
 		}
 		before := a.historyAt(line.URN, line.Entry)
-		if before == nil {
+		if before == nil || !before.Imported && !a.mayBeNoEdit(line) {
 			continue
 		}
 		if _, known := overwritten[line.URN]; !known {
