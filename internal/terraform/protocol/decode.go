@@ -34,7 +34,7 @@ func decode(encoded *tfprotov6.DynamicValue, valueType tftypes.Type) (evidence.V
 	return reader{msgpack.NewDecoder(rest), rest}.value(valueType)
 }
 
-// reader follows Terraform's "Wire Format for Terraform Objects and Associated Values".
+// reader reads values as [tftypes] writes them. It checks only what it needs to: an attribute that is left out is null.
 type reader struct {
 	*msgpack.Decoder
 	rest *bytes.Reader
@@ -43,8 +43,8 @@ type reader struct {
 func (r reader) value(valueType tftypes.Type) (evidence.Value, error) {
 	code, err := r.PeekCode()
 	switch {
-	case err != nil:
-		return evidence.Value{}, err
+	case err != nil || valueType == nil:
+		return evidence.Value{}, errOtherType
 	case msgpcode.IsExt(code):
 		return evidence.NewUnknown(), r.Skip()
 	case code == msgpcode.Nil:
@@ -61,8 +61,6 @@ func (r reader) value(valueType tftypes.Type) (evidence.Value, error) {
 		return r.list(nil, t.ElementType)
 	case tftypes.Tuple:
 		return r.list(t.ElementTypes, nil)
-	case nil:
-		return evidence.Value{}, errOtherType
 	}
 	switch {
 	case valueType.Is(tftypes.String):

@@ -129,8 +129,8 @@ func TestDecodeRefusesAValueOfAnotherType(t *testing.T) {
 	for reason, packed := range map[string]string{
 		"nothing":                    "",
 		"a list for an object":       "\x90",
-		"an attribute that it lacks": "\x81\xa1b\xc3",
-		"a tuple that is too long":   "\x81\xa1a\x92\xc3\xc3",
+		"an attribute that it lacks": "\x81\xa1b\xc0",
+		"a tuple that is too long":   "\x81\xa1a\x92\xc3\xc0",
 		"a string for a boolean":     "\x81\xa1a\x91\xa1x",
 		"a length past the end":      "\xdf\x7f\xff\xff\xff",
 	} {
