@@ -132,6 +132,14 @@ func TestAVersion1ReportOpensWhole(t *testing.T) {
 	}
 }
 
+func TestAReportsAbsentValueIsNotTakenForUnknown(t *testing.T) {
+	line, _, _ := strings.Cut(fixture("report-v1.jsonl"), "\n")
+	got := invoke(strings.Replace(line, `"v":1,`, `"v":1,"state_value":null,`, 1), "log", "--values", "-").stdout
+	if !strings.Contains(got, "program: not known yet") || !strings.Contains(got, "state:   nothing") {
+		t.Error(got)
+	}
+}
+
 func TestFailOn(t *testing.T) {
 	for words, want := range map[string]int{"recurring": 20, "state-omitted, DRIFT": 20, "state-omitted": 0} {
 		if got := invoke(fixture("report-v1.jsonl"), "log", "--fail-on", words, "-"); got.status != want || got.stdout == "" {

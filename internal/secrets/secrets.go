@@ -14,7 +14,7 @@ import (
 type Marks struct {
 	// Indexes are left out of secret and open, since the versions order and wrap their lists differently.
 	secret evidence.PathSet
-	// open has every key of the program, and so is kept small. It is sorted.
+	// open has, sorted, each path of the program that is in no secret. Those are many, so only their hashes are kept.
 	open []place
 	// keys holds each key that stands inside a secret. A provider may copy such a map to a property without a mark.
 	keys map[string]bool

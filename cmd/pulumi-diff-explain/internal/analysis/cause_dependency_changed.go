@@ -72,7 +72,7 @@ func (a *Analysis) linkDependencies(origins map[*report.Line]origin) {
 
 // isLink is false for a resource's reference to a new one, which is an edit.
 func (l linker) isLink(line *report.Line, from origin) bool {
-	return l.gravest[from.passage] != nil || from.isLookup || from.bags().before != nil || urns.IsProvider(line.URN)
+	return l.gravest[from.passage] != nil || from.isLookup || from.open().before != nil || urns.IsProvider(line.URN)
 }
 
 // causeOf returns the note of another resource that a knock-on follows from, if that one has an origin in turn.
@@ -134,7 +134,7 @@ func (l linker) chainFrom(from origin) *chain {
 		c.links = []string{what + " of the stack " + from.id + " changed, which the reference " + name + " reads"}
 	case from.isLookup:
 		c.links = []string{what + " of " + name + " changed, which your program looks up"}
-	case from.bags().before == nil:
+	case from.open().before == nil:
 		c.links = []string{name + " is being created"}
 	default:
 		c.links = []string{"the refresh found " + what + " of " + name + " changed"}

@@ -25,7 +25,7 @@ func changesByItself(line *report.Line) bool {
 func (a *Analysis) HasInputsToCompare() bool {
 	for _, all := range a.runs {
 		for _, p := range all[len(all)-1].passages {
-			if !p.isQuiet && p.bags().recorded != nil && p.bags().unchecked != nil {
+			if bags := p.bags(); !p.isQuiet && bags.recorded != nil && bags.unchecked != nil {
 				return true
 			}
 		}
@@ -76,8 +76,9 @@ func (a *Analysis) otherInputs(p *passage) (inputs *evidence.Value, isSure bool)
 	if i < 1 || a.runs.updateAfter(all[i-1]) != p.run || all[i-1].config != p.run.config || all[i-1].passages[p.urn] == nil {
 		return nil, false
 	}
-	if earlier := all[i-1].passages[p.urn]; earlier.bags().unchecked != nil || !earlier.isQuiet || !a.options.IsOneCommand {
-		return a.decode(earlier.bags().unchecked), a.options.IsOneCommand
+	earlier := all[i-1].passages[p.urn]
+	if unchecked := earlier.bags().unchecked; unchecked != nil || !earlier.isQuiet || !a.options.IsOneCommand {
+		return a.decode(unchecked), a.options.IsOneCommand
 	}
 	return a.decode(p.bags().recorded), true
 }

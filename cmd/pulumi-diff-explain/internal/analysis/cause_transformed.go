@@ -26,6 +26,8 @@ func (a *Analysis) applyTransforms(p *passage, entry *grpclog.Entry, calls earli
 	arguments := entry.Fields()["object"]
 	options, ran := a.transforms.apply(entry.Fields())
 	if !ran {
+		// A remote component is registered twice, and what its provider gave the first time are not its arguments.
+		p.transform = nil
 		return
 	}
 	t := &transformation{options: options}

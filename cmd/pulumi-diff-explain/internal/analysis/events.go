@@ -132,8 +132,8 @@ func (a *Analysis) takeStep(r *run, s *step, old [2]json.RawMessage, inputs json
 			p.op = "replace"
 		}
 		r.deletes = r.deletes || p.entry > 0 && s.Op == "delete"
-		if bags := p.bags(); s.Old != nil && (bags.program != nil || p.isLookup) {
-			bags.recorded, bags.before = firstBag(bags.recorded, old[0], []byte("{}")), firstBag(bags.before, old[1], []byte("{}"))
+		if s.Old != nil {
+			p.recall(old[0], old[1])
 		}
 	}
 	switch a.readTurnover(r, s, old[0], inputs, isPreview); {

@@ -88,8 +88,8 @@ func (t *tracer) sourceOf(p *passage) *source {
 	if t.sources[p] != nil {
 		return t.sources[p]
 	}
-	before, masked := t.decodeMasked(p.bags().before)
-	after, isPreview := t.decode(firstBag(p.bags().after, []byte("{}"))), !p.run.deploys && !p.isLookup && !p.isQuiet
+	before, masked := t.decodeMasked(p.open().before)
+	after, isPreview := t.decode(firstBag(p.open().after, []byte("{}"))), !p.run.deploys && !p.isLookup && !p.isQuiet
 	s, depth := &source{passage: p, isNew: before == nil}, 1
 	if t.sources[p] = s; urns.Type(p.urn) == stackReference {
 		depth = 2
@@ -157,7 +157,7 @@ func (t *tracer) sourcesAmong(dependencies []string, of *passage) (sources []*so
 		}
 		if seen[p.urn] = true; !p.custom && len(t.children[r][p.urn]) > 0 {
 			queue = append(queue, t.children[r][p.urn]...)
-		} else if !p.isQuiet || p.bags().after != nil || p.op == "replace" {
+		} else if !p.isQuiet || p.open().after != nil || p.op == "replace" {
 			sources = append(sources, t.sourceOf(p))
 		}
 	}
@@ -181,7 +181,8 @@ func (a *Analysis) findOrigins(byPassage map[*passage][]*report.Line) map[*repor
 		}
 		dependencies, inputs := dependenciesOf(p), map[string]*input{}
 		bags := sync.OnceValues(func() (old, now *evidence.Value) {
-			return a.decode(p.bags().recorded), a.decode(firstBag(p.bags().checked, p.bags().program))
+			own := p.bags()
+			return a.decode(own.recorded), a.decode(firstBag(own.checked, own.program))
 		})
 		for _, line := range lines {
 			path := evidence.ParsePath(line.Path)

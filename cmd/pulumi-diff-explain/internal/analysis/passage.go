@@ -100,7 +100,7 @@ func (a *Analysis) pass(p *passage, entry *grpclog.Entry, calls earlierCalls) {
 	if p.isQuiet && !drifted && !urns.IsProvider(p.urn) || string(request["remote"]) == "true" || a.passageBytes > passageBytes {
 		return
 	}
-	bags := p.bags()
+	bags := p.open()
 	bags.program, bags.unchecked, bags.after = request["object"], request["object"], response["object"]
 	p.dependencies = bytes.Clone(request["propertyDependencies"])
 	if calls.check != nil {
@@ -116,7 +116,15 @@ func (a *Analysis) pass(p *passage, entry *grpclog.Entry, calls earlierCalls) {
 	if a.tape != nil {
 		a.passageBytes += entry.Bytes() + calls.bytes
 	} else {
-		a.passageBytes += p.pack(bags) + len(p.dependencies)
+		a.passageBytes += p.pack(*bags) + len(p.dependencies)
+	}
+}
+
+// recall takes the old inputs and outputs from a step, where no Diff has shown them.
+func (p *passage) recall(inputs, outputs json.RawMessage) {
+	bags := p.bags()
+	if isKept, isWhole := bags.program != nil || p.isLookup, bags.recorded != nil && bags.before != nil; isKept && !isWhole {
+		p.open().recorded, p.open().before = firstBag(bags.recorded, inputs, []byte("{}")), firstBag(bags.before, outputs, []byte("{}"))
 	}
 }
 
@@ -128,7 +136,7 @@ func (a *Analysis) readLookup(entry *grpclog.Entry) {
 	p := a.reach(urn)
 	p.entry, p.id, p.parent, p.custom, p.isLookup = entry.Number, entry.Fields().Text("id"), entry.Fields().Text("parent"), true, true
 	if p.newID = p.id; a.passageBytes <= passageBytes {
-		p.bags().after, a.passageBytes = entry.Answer()["properties"], a.passageBytes+entry.Bytes()
+		p.open().after, a.passageBytes = entry.Answer()["properties"], a.passageBytes+entry.Bytes()
 	}
 }
 

@@ -152,7 +152,7 @@ func (a *Analysis) decideStep(s *step, p *passage, old history.Resource, hasTarg
 			s.Op = "replace"
 		}
 	case p.hasNoProvider():
-		s.Op, p.bags().recorded = "same", old.Inputs
+		s.Op, p.open().recorded = "same", old.Inputs
 		a.editsOf(p, func(*lineage.Node) {
 			if !hasTargets {
 				s.Op = "update"

@@ -3,6 +3,7 @@ package analysis
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 
 	"github.com/klauspost/compress/s2"
 	"google.golang.org/protobuf/encoding/protowire"
@@ -22,39 +23,56 @@ func (s *stages) each() []*json.RawMessage {
 	return []*json.RawMessage{&s.program, &s.unchecked, &s.checked, &s.recorded, &s.before, &s.after}
 }
 
-// storedStages keeps stages compressed until they are asked for. They are near copies of one another, and those of
-// most resources are never read. The zero value has no bags.
+// storedStages keeps stages compressed, as they are near copies of one another. The zero value has no bags.
 type storedStages struct {
 	packed []byte
-	open   *stages
+	opened *stages
 }
 
-// pack copies the bags out of their entries, and returns the bytes that they take once they are asked for.
-func (s *storedStages) pack(bags *stages) (size int) {
-	for _, bag := range bags.each() {
-		size += protowire.SizeBytes(len(*bag))
-	}
-	joined := make([]byte, 0, size)
-	for _, bag := range bags.each() {
-		joined = protowire.AppendBytes(joined, *bag)
+// pack copies the bags out of their entries, and returns the bytes that they take when opened. Each is written as the
+// place of the first bag that equals it, and then its text if that place is its own.
+func (s *storedStages) pack(bags stages) (size int) {
+	var joined []byte
+	all := bags.each()
+	for i, bag := range all {
+		first := slices.IndexFunc(all, func(other *json.RawMessage) bool { return bytes.Equal(*other, *bag) })
+		if joined = append(joined, byte(first)); first == i {
+			joined = protowire.AppendBytes(joined, *bag)
+		}
 	}
 	// The encoder's buffer has room for the worst case.
-	s.packed, s.open = bytes.Clone(s2.Encode(nil, joined)), nil
-	return size
+	s.packed, s.opened = bytes.Clone(s2.Encode(nil, joined)), nil
+	return len(joined)
 }
 
-// bags returns the stages, which may be changed.
-func (s *storedStages) bags() *stages {
-	if s.open != nil {
-		return s.open
+// bags returns the stages for one reading.
+func (s *storedStages) bags() (bags stages) {
+	if s.opened != nil {
+		return *s.opened
+	} else if s.packed == nil {
+		return bags
 	}
-	joined, _ := s2.Decode(nil, s.packed) // It fails only where nothing was packed.
-	s.packed, s.open = nil, &stages{}
-	for _, bag := range s.open.each() {
+	joined, _ := s2.Decode(nil, s.packed) // It is what pack wrote.
+	all := bags.each()
+	for i, bag := range all {
+		first := int(joined[0])
+		if joined = joined[1:]; first < i {
+			*bag = *all[first]
+			continue
+		}
 		text, length := protowire.ConsumeBytes(joined)
-		if joined = joined[max(0, length):]; len(text) > 0 {
+		if joined = joined[length:]; len(text) > 0 {
 			*bag = text
 		}
 	}
-	return s.open
+	return bags
+}
+
+// open leaves the stages uncompressed, to be changed or read many times.
+func (s *storedStages) open() *stages {
+	if s.opened == nil {
+		bags := s.bags()
+		s.packed, s.opened = nil, &bags
+	}
+	return s.opened
 }

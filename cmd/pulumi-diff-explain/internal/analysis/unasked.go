@@ -50,8 +50,9 @@ func (a *Analysis) pathNote(p *passage, path evidence.Path, cause explain.Cause,
 // editsOf visits the paths at which the program differs from inputs that events or state have recorded. Those mask
 // their secrets, and the program has no hashes of its files, so it returns the paths that cannot be compared.
 func (a *Analysis) editsOf(p *passage, visit func(*lineage.Node)) (unseen []evidence.Path) {
-	recorded, masked := a.decodeMasked(firstBag(p.bags().recorded, []byte("{}")))
-	program, mask := a.decode(p.bags().program), evidence.NewString(pulumisMask)
+	bags := p.bags()
+	recorded, masked := a.decodeMasked(firstBag(bags.recorded, []byte("{}")))
+	program, mask := a.decode(bags.program), evidence.NewString(pulumisMask)
 	if recorded == nil || program == nil {
 		return nil
 	}
