@@ -16,7 +16,7 @@ import (
 
 // heapGrowthPercent is lower than Go's 100. A log's entries are garbage at once and its notes stay to the end, so the
 // peak is the notes and this much on top.
-const heapGrowthPercent = 40
+const heapGrowthPercent = 60
 
 type logCommand struct {
 	output
