@@ -20,6 +20,8 @@ type offer struct {
 	departs bool
 	// holdsEdit is set when the user has edited something at or below its path.
 	holdsEdit bool
+	// coversMore is set when its path also covers a value that the program sets and that is not at fault.
+	coversMore bool
 	// given is the fix of a note that is advised on again.
 	given *Fix
 }
@@ -51,8 +53,8 @@ func advise(offers []offer, c circumstances) []offer {
 	risks := []Risk{RiskDeletes, RiskReplaces, RiskHidesChanges}
 	slices.SortStableFunc(offers, func(a, b offer) int { return slices.Index(risks, a.risk) - slices.Index(risks, b.risk) })
 
-	// On a replacement that nobody asked for, a fix that replaces too is given only for want of any other.
-	if c.replaced && slices.ContainsFunc(offers, func(o offer) bool { return o.risk != RiskReplaces }) {
+	// A resource that is being replaced needs a way to avoid that, and not another way to get there.
+	if c.replaced {
 		offers = slices.DeleteFunc(offers, func(o offer) bool { return o.risk == RiskReplaces })
 	}
 	for len(offers) > 0 && c.mayNotLead(offers[0]) {
@@ -70,11 +72,14 @@ func (c circumstances) forbids(o offer) bool {
 	switch {
 	case slices.Contains(c.futile, o.action):
 		return true
+	case o.action == ActionReplace:
+		// If the resource has a fixed name, the create fails or the delete removes the new object.
+		return true
 	case takesBack && (c.asked || o.holdsEdit):
 		// An edit gets no fix that undoes it, not even one that is aimed at its neighbour.
 		return true
 	case o.action == ActionIgnoreChanges:
-		return c.mayBeAsked
+		return c.mayBeAsked || o.coversMore
 	case o.action == ActionApply:
 		return c.replaced || c.permanent
 	default:
@@ -86,7 +91,7 @@ func (c circumstances) riskOf(o offer) Risk {
 	switch {
 	case o.action == ActionIgnoreChanges:
 		return RiskHidesChanges
-	case o.action == ActionReplace, o.departs && c.mayReplace:
+	case o.departs && c.mayReplace:
 		return RiskReplaces
 	case o.action == ActionApply:
 		return c.applying
@@ -95,13 +100,22 @@ func (c circumstances) riskOf(o offer) Risk {
 	}
 }
 
-// mayNotLead keeps from the first place the removal of what the user meant, and a choice that ends no permanent diff.
+// mayNotLead reports whether an offer is too costly, or too weak, to be the first fix.
 func (c circumstances) mayNotLead(o offer) bool {
-	if o.action == ActionRemove {
+	switch o.action {
+	case ActionRemove:
 		return c.meant
+	case ActionSet:
+		return c.permanent
+	case ActionApply:
+		return o.risk == RiskReplaces
+	default:
+		return false
 	}
-	return o.action == ActionSet && c.permanent
 }
+
+// restoringMayReplace is the advice when the only fix that is left would be an update that may replace the resource.
+const restoringMayReplace = "`pulumi up` may replace the resource to put your value back. Run `pulumi preview` first, or undo the change outside Pulumi."
 
 // circumstancesOf is what a note itself tells. replaced says whether anything replaces its resource.
 func circumstancesOf(note *Note, replaced bool) circumstances {

@@ -17,7 +17,8 @@ func TestTheCheckOfAdviceFindsBadAdvice(t *testing.T) {
 		"a replacement is to be applied": {Effect: explain.EffectReplace, Fixes: &[]explain.Fix{{Action: explain.ActionApply}}},
 		"an edit is undone":              {Cause: explain.InputChanged, Fixes: &[]explain.Fix{match}},
 		"ignoreChanges is not last":      {Fixes: &[]explain.Fix{ignore, match}},
-		"a risk is not marked":           {Fixes: &[]explain.Fix{{Action: explain.ActionReplace}}},
+		"a replacement is advised":       {Fixes: &[]explain.Fix{{Action: explain.ActionReplace}}},
+		"a risk is not marked":           {Fixes: &[]explain.Fix{{Action: explain.ActionIgnoreChanges}}},
 		"a risk is not in the words":     {Fixes: &[]explain.Fix{ignore}},
 	} {
 		if err := sandbox.CheckAdvice([]explain.Note{note}); err == nil || !strings.Contains(err.Error(), want) {
@@ -45,7 +46,7 @@ func TestRevisingCutsFixesWithTheirPaths(t *testing.T) {
 	notes = append(notes, explain.Note{Path: "n.CANARY", Fixes: &[]explain.Fix{{Action: explain.ActionRemove, Paths: []string{"n.CANARY"}}}})
 	explain.Revise(notes, func(path string) string { return strings.TrimSuffix(path, ".CANARY") })
 	got, says := outline(notes)
-	if !strings.HasPrefix(got, "m state-normalized/case update: match-state m, ignore-changes m; n") || notes[1].Fixes != nil || strings.Contains(says+notes[0].TFPath, "CANARY") {
+	if !strings.HasPrefix(got, "m state-normalized/case update: match-state m; n") || notes[1].Fixes != nil || strings.Contains(says+notes[0].TFPath, "CANARY") {
 		t.Errorf("%s\n%s", got, says)
 	}
 }
@@ -102,6 +103,14 @@ func TestAnOptionThatReplacesDoesNotHideAnEdit(t *testing.T) {
 	explain.Revise(notes, func(string) string { return "m" })
 	if got, _ := outline(notes); len(notes) != 2 || strings.Contains(got, ":") {
 		t.Error(got)
+	}
+}
+
+// A provider that was built with an earlier release still sends this fix to the command.
+func TestRevisingWithdrawsAReplacement(t *testing.T) {
+	notes := []explain.Note{{Cause: explain.DiffSuppressed, Fix: "Its words.", Fixes: &[]explain.Fix{{Action: explain.ActionReplace, Risk: explain.RiskReplaces}}}}
+	if explain.Revise(notes, nil); notes[0].Fixes != nil || notes[0].Fix != "" {
+		t.Errorf("%+v", notes[0])
 	}
 }
 

@@ -16,14 +16,15 @@ var diffSuppressed = unit{
 	hook:              evidence.SuppressorHook,
 	probe:             probeSuppression,
 	inDynamicProvider: "If this edit should be applied, have your provider's `diff` method compare it.",
-	phrases: phrases{
-		ActionReplace: "if the two values do not mean the same and you need yours, replace the resource with `pulumi up --replace URN`",
-	},
 	rules: []rule{
 		{on: valueStays, at: atState, find: suppressedValue, needsPlan: true},
 		{on: orderStays, at: atState, find: suppressedOrder, needsPlan: true},
 	},
 }
+
+// changeItOutside is the harmless way to apply an edit that the provider drops.
+const changeItOutside = "Check in the resource's documentation whether this applies only together with another property. " +
+	"Otherwise make the change outside Pulumi, and then run `pulumi refresh`."
 
 func suppressedValue(s *subject, n *lineage.Node) *finding {
 	if !s.asks(n) || s.neverInState(n) {
@@ -40,6 +41,9 @@ func suppressedValue(s *subject, n *lineage.Node) *finding {
 
 	f := found(DiffSuppressed, "Your program differs from state here, but the provider sees no change, so it applies nothing.")
 	switch traits := n.Traits(); {
+	case versionOf(n) != "":
+		f.message = "This is write-only. The provider sends it only when " + versionOf(n) + " changes, so your edit is not applied."
+		f.remarking("Give " + versionOf(n) + " a new value in the same update.")
 	case traits.WriteOnly:
 		f.message = "This is write-only: state never holds it, so the provider cannot see your edit."
 		f.remarking("Change the property that triggers it, which the resource's documentation names.")
@@ -48,10 +52,10 @@ func suppressedValue(s *subject, n *lineage.Node) *finding {
 	case !isLost:
 		// The two most likely mean the same, so there is nothing to do and nobody to blame.
 	case traits.Suppressor:
-		f.also("A rule in the provider (DiffSuppressFunc) covers this property.").offering(ActionReplace).
+		f.also("A rule in the provider (DiffSuppressFunc) covers this property.").remarking(changeItOutside).
 			blaming("Make the DiffSuppressFunc hide only equivalent values.")
 	default:
-		f.offering(ActionReplace).blaming("Check " + s.terms("the DiffSuppressFunc, CustomizeDiff or set hash", "the plan modifier", "the comparison") + " that keeps the stored value.")
+		f.remarking(changeItOutside).blaming("Check " + s.terms("the DiffSuppressFunc, CustomizeDiff or set hash", "the plan modifier", "the comparison") + " that keeps the stored value.")
 	}
 	if plainlyDifferent {
 		f.recurs = RecursLikely
@@ -68,7 +72,8 @@ func suppressedValue(s *subject, n *lineage.Node) *finding {
 // probeSuppression tells a property whose value the provider passes over from one that it reads, and finds the same.
 func probeSuppression(lab *laboratory, f *finding) {
 	n := f.at
-	if n.Aspect != lineage.Content || n.Traits().WriteOnly || !lab.diff.wants(f) && (!n.Edited() || f.documents[0] == nil) {
+	isWriteOnly := n.Traits().WriteOnly || versionOf(n) != ""
+	if n.Aspect != lineage.Content || isWriteOnly || !lab.diff.wants(f) && (!n.Edited() || f.documents[0] == nil) {
 		return
 	}
 	if dropped := lab.droppedKeys(n); len(dropped) > 0 {
@@ -105,7 +110,6 @@ func droppedBesideEdit(lab *laboratory, f *finding) {
 	}
 }
 
-// droppedFromDocument offers no replacement: a provider that does not compare a key most likely does not send it either.
 func droppedFromDocument(n *lineage.Node, keys []evidence.Path) *finding {
 	f := found(DiffSuppressed, "The provider passes over "+plaintext.Count(len(keys), "key")+" of your document, which state does not hold as you wrote it: "+
 		"it sees no change for any value there.")

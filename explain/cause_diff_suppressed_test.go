@@ -6,7 +6,12 @@ var _ = shown(explain.DiffSuppressed,
 	fixture{
 		reason: "an edit is lost", schema: schema{"a": "string suppressor"},
 		old: "a: x", state: "a: x", program: "a: z", planned: "a: x",
-		want: "a diff-suppressed none: replace !replaces", bare: "a diff-suppressed none: replace !replaces",
+		want: "a diff-suppressed none", bare: "a diff-suppressed none",
+	},
+	fixture{
+		reason: "a write-only value is edited beside another, and its revision is not", schema: schema{"a_wo": "string writeonly", "a_wo_revision": "int", "b": "string"},
+		old: "a_wo: x, a_wo_revision: 1, b: p", state: "a_wo_revision: 1, b: p", program: "a_wo: z, a_wo_revision: 1, b: q", planned: "a_wo_revision: 1, b: q",
+		want: "b input-changed update; a_wo diff-suppressed none", says: "Give a_wo_revision a new value", bare: anything,
 	},
 	fixture{
 		reason: "a refresh left state's spelling in the old inputs", schema: schema{"a": "string"},

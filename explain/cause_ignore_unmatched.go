@@ -65,7 +65,7 @@ func unmatchedIgnore(s *subject, f *finding) {
 		f.also("Once it is ignored, a change made outside Pulumi stays.")
 	}
 	if f.cause, f.detail, f.remark = IgnoreUnmatched, "", "Remove that entry from ignoreChanges."; inSet {
-		f.remark += " Only one that names the whole set can hide this."
+		f.remark += " No entry can hide this without hiding the rest of the set."
 	}
 }
 

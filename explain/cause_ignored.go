@@ -29,7 +29,7 @@ func ignoredDifference(s *subject, n *lineage.Node) *finding {
 	if s.operation == OperationRefresh && s.hasDrifted(n) {
 		f := found(Ignored, "ignoreChanges covers what the refresh found here, so `pulumi up` leaves it as the cloud has it.")
 		f.completesRead = true
-		return f.remarking("To put your program's value back, take the property out of ignoreChanges for one `pulumi up`.")
+		return f.remarking("To put your program's value back, take the property out of ignoreChanges for one `pulumi up`. Preview it first, as it may replace the resource.")
 	}
 	return found(Ignored, "State differs from the inputs here, and ignoreChanges hides that.").standingIf(true)
 }

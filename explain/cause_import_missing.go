@@ -90,14 +90,16 @@ func replacedForUnread(s *subject, f *finding) {
 		return
 	}
 	if !s.followsImport(f.at) {
-		if f.at.IsTop() {
-			f.also("If the resource was imported and has this value already, read the page of import-missing before you apply.")
+		if f.at.IsTop() || f.at.IsField() {
+			f.also("If the resource was imported and already has this value, do not apply this. `pulumi-diff-explain cause import-missing` says how to keep it.")
 		}
 		return
 	}
 	missing := found(ImportMissing, "Your program sets this, but the cloud did not return it, so the import has no value for it.")
 	f.become(missing.inferredIf(true).offering(ActionIgnoreChanges).blaming(fillOnImport))
 }
+
+const addToState = "If the resource has this value already, keep it by adding the value to its inputs and outputs in state, with `pulumi stack export` and `pulumi stack import`."
 
 const fillOnImport = "Have the importer or Read fill it in, or document that it cannot be imported."
 
@@ -110,6 +112,7 @@ func (s *subject) nothingImported() *finding {
 }
 
 func missingOnImport() *finding {
+	// The remark is for a resource that is being replaced, where setting the value is no fix.
 	return found(ImportMissing, "This is required, but the cloud did not return it, so the import has no value for it.").recurring(RecursNo).
-		offering(ActionSet).blaming(fillOnImport)
+		offering(ActionSet).remarking(addToState).blaming(fillOnImport)
 }

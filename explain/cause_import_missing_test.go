@@ -10,18 +10,23 @@ var _ = shown(explain.ImportMissing,
 	},
 	fixture{
 		reason: "a required one cannot", schema: schema{"a": "string required forcenew"}, replaces: []string{"a"}, step: importOption,
-		old: none, program: "a: x", says: "only editing state avoids",
-		want: "a import-missing replace: set a !replaces", bare: anything,
+		old: none, program: "a: x", says: "adding the value to its inputs and outputs in state",
+		want: "a import-missing replace", bare: anything,
 	},
 	fixture{
 		reason: "it is still missing in a later run", schema: schema{"a": "string required forcenew"}, replaces: []string{"a"},
 		old: none, program: "a: x",
-		want: "a import-missing replace: set a !replaces", bare: anything,
+		want: "a import-missing replace", bare: anything,
 	},
 	fixture{
 		reason: "the program lacks it too", schema: schema{"a": "string required forcenew"}, step: importing,
 		state: "id: x", rejects: [2]string{"a", "Missing required property"},
 		want: "a import-missing error: set a !replaces", bare: "a import-missing error: set a !replaces",
+	},
+	fixture{
+		reason: "an optional one in a later run may be an edit", schema: schema{"a": "string forcenew"}, replaces: []string{"a"},
+		old: none, program: "a: x", says: "import-missing",
+		want: "a input-changed replace", bare: "a input-changed replace",
 	},
 	fixture{
 		reason: "one that changes in place may simply be new", schema: schema{"a": "string"}, step: importOption,

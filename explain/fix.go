@@ -26,7 +26,7 @@ const (
 	ActionAddAlias      Action = "add-alias"      // add the old URN to the resource's aliases
 	ActionRun           Action = "run"            // run the command
 	ActionApply         Action = "apply"          // run pulumi up
-	ActionReplace       Action = "replace"        // run pulumi up --replace for the resource
+	ActionReplace       Action = "replace"        // only in old reports; do not carry it out, as it can delete the new object
 )
 
 // Risk is what a [Fix] can cost. It is empty for one that costs nothing.
@@ -37,4 +37,5 @@ const (
 	RiskHidesChanges Risk = "hides-changes" // later changes to the paths go unseen
 	RiskReplaces     Risk = "replaces"      // the resource may be deleted and made anew
 	RiskDeletes      Risk = "deletes"       // something that only the cloud has is removed
+	RiskTakesOver    Risk = "takes-over"    // a wrong alias gives the new resource another resource's object and data
 )

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
@@ -59,6 +60,11 @@ type adviser struct {
 	*subject
 	replaced bool
 	edits    evidence.PathSet
+	// atFault holds the program's paths that an ignoreChanges entry may cover, and covering the answers of coversMore.
+	atFault  evidence.PathSet
+	covering map[string]bool
+	// isChoosingTrials is set when the offers are only to be tried, and not yet given.
+	isChoosingTrials bool
 	// applying is the risk of `pulumi up`, which acts on every path of the resource.
 	applying Risk
 	// scratch holds the offers of the finding that is being advised on.
@@ -66,7 +72,7 @@ type adviser struct {
 }
 
 func newAdviser(s *subject, findings []*finding) *adviser {
-	a := &adviser{subject: s, replaced: slices.ContainsFunc(findings, replaces)}
+	a := &adviser{subject: s, replaced: slices.ContainsFunc(findings, replaces), covering: map[string]bool{}}
 	if !slices.ContainsFunc(findings, func(f *finding) bool { return len(f.offers) > 0 }) {
 		return a
 	}
@@ -74,11 +80,20 @@ func newAdviser(s *subject, findings []*finding) *adviser {
 		if (f.cause.has(isEdit) || f.asked) && f.changes() && f.root == nil {
 			a.edits.Add(f.path)
 		}
+		if f.blamesValue() {
+			a.atFault.Add(f.path)
+		}
 	}
 	if slices.ContainsFunc(findings, func(f *finding) bool { return f.offerOf(ActionApply) != nil }) {
 		a.applying = a.riskOfApplying(changing(findings))
 	}
 	return a
+}
+
+// blamesValue reports whether the finding is about what the program has at its path. An element that only state has
+// may share its index with one of the program's, and a list in another order has nothing wrong with its elements.
+func (f *finding) blamesValue() bool {
+	return f.changes() && f.root == nil && f.at != nil && !f.at.Leftover && f.at.Aspect == lineage.Content
 }
 
 func (a *adviser) riskOfApplying(findings []*finding) (risk Risk) {
@@ -88,7 +103,7 @@ func (a *adviser) riskOfApplying(findings []*finding) (risk Risk) {
 			return RiskReplaces
 		case n == nil || f.root != nil || f.standing || n.Computed && n.Checked.IsNull():
 			// An up does not write these.
-		case a.mayReplace(f):
+		case a.mayReplace(f) && !a.recorder.RestoresInPlace:
 			return RiskReplaces
 		case f.cloudHasMore || !f.cause.has(isEdit) && n.Checked.IsNull() && !n.State().IsEmpty():
 			risk = RiskDeletes
@@ -107,6 +122,9 @@ func (a *adviser) mayReplace(f *finding) bool {
 func (a *adviser) fixesFor(f *finding, note *Note) *[]Fix {
 	offers := a.offersFor(f, note)
 	if len(offers) == 0 {
+		if f.offerOf(ActionApply) != nil && a.applying == RiskReplaces && !a.replaced {
+			note.Fix = restoringMayReplace
+		}
 		return nil
 	}
 	fixes, own := make([]Fix, len(offers)), []string{note.Path}
@@ -136,16 +154,28 @@ func (a *adviser) offersFor(f *finding, note *Note) []offer {
 	for i := range a.scratch {
 		o := &a.scratch[i]
 		if o.path == nil {
-			o.path = a.scope(f, o.action)
+			o.path = a.scope(f, *o)
 		}
 		o.holdsEdit = o.path != nil && a.edits.HasAtOrBelow(o.path)
+		o.coversMore = o.action == ActionIgnoreChanges && a.coversMore(n.Of(), o.path)
 	}
 	return advise(a.scratch, c)
 }
 
-// scope is the narrowest path at which an action does what it says, or nil for one that takes no path.
-func (a *adviser) scope(f *finding, action Action) evidence.Path {
-	switch action {
+// coversMore reports whether ignoring a path would also hide the program's values that are not at fault.
+func (a *adviser) coversMore(r *lineage.Resource, path evidence.Path) bool {
+	// Thousands of findings may lie in one set.
+	text := path.String()
+	if _, isKnown := a.covering[text]; !isKnown {
+		// An import that has not been checked yet has only the inputs that it read.
+		a.covering[text] = evidence.SetsMoreThan(cmp.Or(r.Root.Checked, r.Root.Old), path, &a.atFault)
+	}
+	return a.covering[text]
+}
+
+// scope is the narrowest path at which an offer does what it says, or nil for one that takes no path.
+func (a *adviser) scope(f *finding, o offer) evidence.Path {
+	switch o.action {
 	case ActionRemove:
 		return f.path
 	case ActionSet:
@@ -156,15 +186,28 @@ func (a *adviser) scope(f *finding, action Action) evidence.Path {
 	case ActionMatchState:
 		return f.at.SharedPath()
 	case ActionIgnoreChanges:
-		// A set's elements have no index to name, and one entry does not hide that the count changes.
-		path := a.schema.OutermostUnindexed(f.path)
+		return a.ignoreScope(f, o)
+	default:
+		return nil
+	}
+}
+
+// ignoreScope names the whole of a set, whose elements have no fixed index. A mapping may not tell a set from a list.
+// If the whole would cover too much there, the path through the index is offered, but only once it has been tried.
+func (a *adviser) ignoreScope(f *finding, o offer) evidence.Path {
+	whole := func(path evidence.Path) evidence.Path {
+		// One entry does not hide that the count changes.
 		if len(path) == len(f.path) && f.at.Resizes() {
 			return path[:len(path)-1]
 		}
 		return path
-	default:
-		return nil
 	}
+	path := whole(a.schema.OutermostUnindexed(f.path))
+	if (o.tried || a.isChoosingTrials) && a.coversMore(f.at.Of(), path) {
+		upToKnownSet, _ := a.schema.OutermostSet(f.path)
+		return whole(upToKnownSet)
+	}
+	return path
 }
 
 func (a *adviser) futileFor(f *finding) (futile []Action) {

@@ -47,7 +47,9 @@ func (e *Explainer) read(s *subject, request *pulumirpc.ReadRequest, response *p
 	case gone && s.operation == OperationRefresh:
 		return listOf(goneFromCloud())
 	case s.decoder.TooLarge:
-		return listOf(tooLarge().on(nil, EffectNone).standingIf(true))
+		// It may have drifted, unless the refresh changed nothing at all.
+		isChanged := s.operation == OperationRefresh && !proto.Equal(request.GetProperties(), response.GetProperties())
+		return listOf(tooLarge().on(nil, EffectNone).standingIf(!isChanged))
 	case s.operation == OperationImport:
 		// A lookup by ID alone makes the same call. Only an import goes on to Check, so its notes wait for that.
 		kept.inputs, kept.state, kept.bytes = inputs, state, stateBytes+s.decoder.Bytes

@@ -32,13 +32,20 @@ func Revise(notes []Note, shorten func(path string) string) {
 				action: fix.Action, risk: fix.Risk, departs: fix.Action == ActionSet && note.Cause.has(wrapsDetail), holdsEdit: holdsEdit, given: &(*note.Fixes)[j],
 			})
 		}
+		c := circumstancesOf(note, replaced)
+		// The note does not show whether the user meant the value. A removal that was not first may not become first.
+		c.meant = offers[0].action != ActionRemove
 		var fixes []Fix
-		for _, o := range advise(offers, circumstancesOf(note, replaced)) {
+		for _, o := range advise(offers, c) {
 			fix := *o.given
 			fix.Risk = o.risk
 			fixes = append(fixes, fix)
 		}
+		wasRisky := slices.ContainsFunc(*note.Fixes, func(fix Fix) bool { return fix.Action == ActionApply && fix.Risk == RiskReplaces })
 		note.Fix, note.Fixes = "", unlessEmpty(fixes)
+		if note.Fixes == nil && wasRisky && !replaced {
+			note.Fix = restoringMayReplace
+		}
 	}
 	wordFixes(notes)
 }
@@ -63,23 +70,16 @@ func unlessEmpty(fixes []Fix) *[]Fix {
 
 // redact cuts every path in one resource's notes. It leaves Fix to be worded again.
 func redact(notes []Note, shorten func(string) string) {
-	anyCut := false
 	for i := range notes {
 		note := &notes[i]
 		if note.CausedByURN == "" {
 			note.CausedBy = shorten(note.CausedBy)
 		}
 		if short := shorten(note.Path); short != note.Path {
-			note.Path, note.TFPath, note.Message, anyCut = short, "", ofCutPath(note), true
+			note.Path, note.TFPath, note.Message = short, "", ofCutPath(note)
 		}
 		if note.Fixes != nil {
 			note.Fix, note.Fixes = "", redactFixes(*note.Fixes, shorten)
-		}
-	}
-	for i := range notes {
-		// A provider with an earlier release of the wrap gives its fix as text alone.
-		if before, _, listed := strings.Cut(notes[i].Fix, "ignoreChanges: ["); listed && anyCut {
-			notes[i].Fix = before + "ignoreChanges on the property, which also hides your later edits there."
 		}
 	}
 }
@@ -99,7 +99,7 @@ func ofCutPath(note *Note) string {
 	}
 }
 
-// redactFixes drops a fix that would, at a shorter path, take more out of the program than it was meant to.
+// redactFixes drops a fix that would, at a shorter path, remove or ignore more of the program than it was meant to.
 func redactFixes(fixes []Fix, shorten func(string) string) *[]Fix {
 	var kept []Fix
 	for _, fix := range fixes {
@@ -107,10 +107,12 @@ func redactFixes(fixes []Fix, shorten func(string) string) *[]Fix {
 		for i, path := range fix.Paths {
 			paths[i] = shorten(path)
 		}
-		if fix.Action != ActionRemove || slices.Equal(paths, fix.Paths) {
-			fix.Tried, fix.Paths = fix.Tried && slices.Equal(paths, fix.Paths), slices.Compact(paths)
-			kept = append(kept, fix)
+		isCut := !slices.Equal(paths, fix.Paths)
+		if isCut && (fix.Action == ActionRemove || fix.Action == ActionIgnoreChanges) {
+			continue
 		}
+		fix.Tried, fix.Paths = fix.Tried && !isCut, slices.Compact(paths)
+		kept = append(kept, fix)
 	}
 	return unlessEmpty(kept)
 }

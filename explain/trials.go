@@ -26,6 +26,7 @@ func (lab *laboratory) tryFixes() {
 func (lab *laboratory) trialsOf(action Action) (trials []*fixTrial) {
 	d, byPath := lab.diff, map[string]*fixTrial{}
 	adviser := newAdviser(d.subject, d.findings)
+	adviser.isChoosingTrials = true
 	for _, f := range changing(d.findings) {
 		if f.offerOf(action) == nil {
 			continue

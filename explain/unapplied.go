@@ -1,6 +1,8 @@
 package explain
 
 import (
+	"strings"
+
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/lineage"
 )
@@ -24,11 +26,41 @@ func (s *subject) asks(n *lineage.Node) bool {
 func bothZero(n *lineage.Node) bool { return n.Checked.IsZero() && n.Prior.IsZero() }
 
 // neverInState reports whether state is not expected to hold the input, and no edit of it is lost. Only the live schema
-// says what is write-only, so without it any input that state lacks may be. Such a value goes out with any update,
-// and a refresh drops it from the old inputs.
+// says what is write-only, so without it any input that state lacks may be. A refresh drops such a value from the old inputs.
 func (s *subject) neverInState(n *lineage.Node) bool {
 	if mayBeWriteOnly := n.Traits().WriteOnly || !s.schema.Is().Live() && n.Prior.IsNull() && n.Step.IsKey(); mayBeWriteOnly {
-		return !s.asksAnew(n) || n.Of().Answer.Changes || n.MayBeRefresh()
+		return !s.asksAnew(n) || isSentWithUpdate(n) || n.MayBeRefresh()
 	}
 	return !s.asksAnew(n) && n.Checked.Kind() == evidence.Asset
+}
+
+// isSentWithUpdate reports whether a write-only value reaches the cloud. One with a version does so only when that
+// changes. Any other is taken to go with every update, which a provider need not do.
+func isSentWithUpdate(n *lineage.Node) bool {
+	answer, version := &n.Of().Answer, versionOf(n)
+	if version == "" || answer.Replaces {
+		return answer.Changes
+	}
+	return answer.Changes && !evidence.Same(n.Parent.Checked.Field(version), n.Parent.Prior.Field(version), nil)
+}
+
+// versionOf names the property beside a write-only one that makes the provider send it, or returns "". By Terraform's
+// convention the first is NAME_wo, and the second NAME_wo_version or NAME_wo_revision.
+func versionOf(n *lineage.Node) string {
+	name := n.Step.Key
+	isNamedSo := strings.HasSuffix(name, "Wo") || strings.HasSuffix(n.Traits().TerraformName, "_wo")
+	isWriteOnly := n.Traits().WriteOnly || isNamedSo && n.Prior.IsEmpty()
+	if !isWriteOnly || n.Parent.Traits().Type == evidence.MapType {
+		return ""
+	}
+	for _, suffix := range []string{"version", "revision"} {
+		if field := n.Parent.Schema.Properties().ByTerraform[n.Traits().TerraformName+"_"+suffix]; field != nil {
+			return field.Name
+		}
+		// Below the top, a name without a schema may be the key of a secret map, and must not be printed.
+		if sibling := name + strings.ToUpper(suffix[:1]) + suffix[1:]; n.IsTop() && n.Parent.Checked.Field(sibling) != nil {
+			return sibling
+		}
+	}
+	return ""
 }

@@ -27,8 +27,9 @@ var usualPhrases = phrases{
 	ActionAddAlias:      "to keep the resource, give it the option aliases: [{alias}]",
 	ActionRun:           "run `{command}`",
 	ActionApply:         "run `pulumi up`",
-	ActionReplace:       "replace the resource with `pulumi up --replace URN`",
 }
+
+const uncertainAlias = "if the two are the same resource, give this one the option aliases: [{alias}]"
 
 // wordFixes gives each group of like notes in one resource their fixes together, and words Fix from those.
 func wordFixes(notes []Note) {
@@ -54,7 +55,8 @@ func wordFixes(notes []Note) {
 
 // isWordable is false for a note without fixes, and for one with an action of a later release, whose words are kept.
 func isWordable(note *Note) bool {
-	return note.Fixes != nil && len(*note.Fixes) > 0 && !slices.ContainsFunc(*note.Fixes, func(fix Fix) bool { return usualPhrases[fix.Action] == "" })
+	isUnknown := func(fix Fix) bool { return usualPhrases[fix.Action] == "" && fix.Action != ActionReplace }
+	return note.Fixes != nil && len(*note.Fixes) > 0 && !slices.ContainsFunc(*note.Fixes, isUnknown)
 }
 
 func pathsOf(members []*Note, fix int) (paths []string) {
@@ -73,6 +75,9 @@ func wordsFor(cause Cause, fixes []Fix) string {
 	sentences := make([]string, len(fixes))
 	for i, fix := range fixes {
 		phrase := cmp.Or(unitOf[cause].phrases[fix.Action], usualPhrases[fix.Action])
+		if fix.Action == ActionAddAlias && fix.Risk != "" {
+			phrase = uncertainAlias
+		}
 		before, after, _ := strings.Cut(phrase, "{risk}")
 		if sentences[i] = "Or " + before; i == 0 {
 			sentences[i] = strings.ToUpper(before[:1]) + before[1:]
@@ -122,8 +127,10 @@ func caveats(cause Cause, fix Fix) (words string) {
 		return words + ", which also hides your later edits there; a change made outside Pulumi then stays"
 	case fix.Risk == RiskHidesChanges:
 		return words + ", which also hides your later edits there"
-	case fix.Action == ActionReplace:
-		return words + ", which deletes the present one and what it holds"
+	case fix.Action == ActionAddAlias && fix.Risk == RiskReplaces:
+		return words + ". If a secret or an unknown input differs, that may replace the resource. If they are not the same, this one takes over the old one's data"
+	case fix.Risk == RiskTakesOver:
+		return words + ". If they are not, this one takes over the old one's object and data"
 	case fix.Risk == RiskReplaces:
 		return words + ", which may replace the resource"
 	case fix.Risk == RiskDeletes:

@@ -45,11 +45,16 @@ var askingCases = []labCase{
 	}}},
 }
 
-// whenRestarted has a line of shell run ahead of the provider, when it is the command that starts it.
-func (s labStack) whenRestarted(line string) {
+// whenStarted has a line of shell run ahead of the provider.
+func (s labStack) whenStarted(line string) {
 	program := filepath.Join(s.Dir, "plugins", "pulumi-resource-lab")
 	must(0, os.Remove(program))
-	script(program, `if [ -n "$PULUMI_TF_DEBUG_GRPC" ]; then `+line+"; fi\nexec "+must(os.Executable())+` "$@"`)
+	script(program, line+"\nexec "+must(os.Executable())+` "$@"`)
+}
+
+// whenRestarted does so only when it is the command that starts the provider.
+func (s labStack) whenRestarted(line string) {
+	s.whenStarted(`if [ -n "$PULUMI_TF_DEBUG_GRPC" ]; then ` + line + "; fi")
 }
 
 func becoming(name string) string {
@@ -177,12 +182,14 @@ func TestWhoIsAsked(t *testing.T) {
 	for _, c := range []struct {
 		kind             kind
 		provider, script string
-		why              string
+		// inProvider runs when Pulumi starts the provider.
+		inProvider string
+		why        string
 	}{
 		{kind: plainKind, why: "it gives no Terraform mapping"},
 		{kind: sdkKind, provider: mapsVariables, why: "envVarMappings"},
 		// A local backend refuses an environment, so it is added once Pulumi has read the file.
-		{kind: sdkKind, script: `sed -i /^environment/d Pulumi.dev.yaml; ` + previewCommand + `; echo "environment: [team/dev]" >>Pulumi.dev.yaml`, why: "Pulumi ESC"},
+		{kind: sdkKind, inProvider: `grep -q ^environment Pulumi.dev.yaml || echo "environment: [team/dev]" >>Pulumi.dev.yaml`, why: "Pulumi ESC"},
 		{kind: sdkKind, script: previewCommand + `; trap "exit 0" INT; kill -INT $PPID; while true; do sleep 0.01; done`, why: "the run was interrupted"},
 	} {
 		t.Run(c.why, func(t *testing.T) {
@@ -192,11 +199,15 @@ func TestWhoIsAsked(t *testing.T) {
 				d.declareAll(c.provider, "a: {THING, properties: {value: tcp}, options: {provider: '${p}'}}")
 			}
 			d.run("up")
+			if c.inProvider != "" {
+				d.whenStarted(c.inProvider)
+			}
 			command := "-- " + previewCommand
 			if c.script != "" {
 				command = "-- sh -c '" + c.script + "'"
 			}
 			for flag, want := range map[string]string{"": untested, "--prove": tested} {
+				d.mustRun("sed", "-i", "/^environment/d", "Pulumi.dev.yaml")
 				notes, output := d.ask(flag + " " + command)
 				if expectNotes(t, notes, []string{want}); strings.Count(output, c.why) != strings.Count(want, "inferred") {
 					t.Errorf("with %q:\n%s", flag, output)

@@ -70,7 +70,8 @@ func steppedCases() []labCase {
 }
 
 func allCases() []labCase {
-	return slices.Concat(steppedCases(), historyCases, engineCases, unreadCases, importCases, processCases, harmCases, askingCases, valueCases, storyCases, []labCase{programThing})
+	return slices.Concat(steppedCases(), historyCases, engineCases, unreadCases, importCases, processCases, harmCases, askingCases, valueCases, storyCases,
+		safetyCases, gateCases, leakCases, []labCase{programThing})
 }
 
 // expected goes by the bridge that this test is built with. scripts/test builds it with the oldest too.
@@ -251,7 +252,7 @@ type labStack struct {
 func newLabStack(t testing.TB, l launch, env ...string) labStack {
 	t.Helper()
 	stack := must(sandbox.NewStack(t.TempDir(), map[string]string{"lab": must(os.Executable())}))
-	stack.Env = append([]string{l.variable(), "PULUMI_DIFF_EXPLAIN=1"}, env...)
+	stack.Env = append([]string{l.variable(), "PULUMI_DIFF_EXPLAIN=keys"}, env...)
 	return labStack{stack, t}
 }
 
@@ -306,7 +307,7 @@ func TestCasesUnderTheCLI(t *testing.T) {
 				t.Errorf("a create gave warnings: %v", created.Warnings)
 			}
 			stack.Env = append(stack.Env, launch{Case: c.name, Kind: c.kind(), Later: true}.variable(),
-				cmp.Or(c.env[1], "LAB_UNUSED="), "PULUMI_DIFF_EXPLAIN="+cmp.Or(c.mode, "1"))
+				cmp.Or(c.env[1], "LAB_UNUSED="), "PULUMI_DIFF_EXPLAIN=keys,"+c.mode)
 			program := cmp.Or(c.edited, c.program)
 			stack.declare(program, ignoring(c.ignore...))
 			var result sandbox.Result

@@ -106,7 +106,7 @@ var adviceCases = []labCase{
 	{
 		name: "a grant is revoked outside", program: "grants: [read]", step: previewWithRefresh, cli: true,
 		thing: thing{fields: fields{"grants": stringsIn(schema.TypeSet)}, reads: values{"grants": []any{}}},
-		want:  []string{"grants drift update", "grants drift update"}, says: []string{"puts back what drifted. To undo it", "ignore-changes grants. provider:\n"},
+		want:  []string{"grants drift update", "grants drift update"}, says: []string{"puts back what drifted", "fixes:apply", "ignore-changes grants. provider:\n"},
 	},
 	{
 		name: "a refresh empties a required value", program: "seed: b", step: previewAfterRefresh, cli: true,

@@ -231,6 +231,12 @@ var programCases = []programCase{
 		preview: []string{"vm: option-changed/replace replace"}, says: []string{"replacementTrigger changed"},
 	},
 	{
+		name: triggerDeletesFirst, program: func(b builder) {
+			b.thing("vm", nil, pulumi.ReplacementTrigger(b.edit()), pulumi.DeleteBeforeReplace(true))
+		},
+		preview: []string{"vm: option-changed/replace replace"}, up: []string{"vm: option-changed/replace replace"},
+	},
+	{
 		name: "a resource inside an apply", program: func(b builder) {
 			b.Export("db", b.thing("net", pulumi.Map{"zone": b.edit()}).Arn.ApplyT(func(arn string) string {
 				b.thing("db", nil)

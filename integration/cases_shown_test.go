@@ -247,7 +247,7 @@ var shownCases = []labCase{
 		name: "a set's element in ignoreChanges", step: previewAfterRefresh, ignore: []string{"parameters[0].value"},
 		thing:   thing{fields: parameters(), reads: values{"parameter": []any{values{"name": "a", "value": "2", "apply_method": "immediate"}}}},
 		program: "parameters: [{name: a, value: '1'}]",
-		want:    []string{"parameters[0].value ignore-unmatched update"}, says: []string{"names the whole set"},
+		want:    []string{"parameters[0].value ignore-unmatched update"}, says: []string{"rest of the set"},
 	},
 	{
 		name: "ignoreChanges for another element", thing: withoutSpeeds, program: twoZeroSpeeds, ignore: []string{"disks[0].speed"},

@@ -3,6 +3,7 @@ package integration
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -62,6 +63,7 @@ func TestLargeInputsStayWithinLimitsOnMemoryAndWork(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			command := exec.Command("sh", "-c", inFourGB+`ulimit -t 30 && exec "$0" log -`, explainCommand())
+			command.Env = append(os.Environ(), "PULUMI_DIFF_EXPLAIN=keys")
 			command.Stdin = strings.NewReader(c.log)
 			if output, err := command.CombinedOutput(); err != nil || !strings.Contains(string(output), c.want) {
 				t.Errorf("%v\n%.1000s", err, output)

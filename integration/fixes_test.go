@@ -194,7 +194,7 @@ func TestAnImportIsNotReplacedForWhatReadLeavesOut(t *testing.T) {
 					f.expectClean("after the import")
 					return
 				}
-				says := []string{"fixes:set seed !replaces.", "only editing state avoids"}
+				says := []string{"fixes:.", "`pulumi stack import`"}
 				expectNotes(t, f.notes(), seen, says...)
 				must(f.Run("import", labToken, "thing", "thing", "--generate-code=false", "--protect=false"))
 				f.options = ""
@@ -222,10 +222,10 @@ func TestASeparateImportIsNotReplacedForWhatReadLeavesOut(t *testing.T) {
 					f.run("up")
 					f.expectClean("after the fix")
 				case isBare:
-					expectNotes(t, f.notes(), proved, "fixes:set seed !replaces.", "has no value for it. The provider cannot")
+					expectNotes(t, f.notes(), proved, "fixes:.", "has no value for it. The provider cannot")
 				default:
 					// The wrap finds a required one by itself, and its note stands.
-					expectNotes(t, f.notes(), []string{"seed import-missing replace inferred"}, "fixes:set seed !replaces.")
+					expectNotes(t, f.notes(), []string{"seed import-missing replace inferred"}, "fixes:.")
 				}
 			})
 		}
@@ -296,5 +296,5 @@ func TestAFixForDriftLeavesOutWhatIsIgnored(t *testing.T) {
 	stack.declare(caseNamed(twoDrift).program, ignoring("a"))
 	stack.run("up")
 	notes, _ := stack.explain("refresh")
-	expectNotes(t, notes, []string{"a drift update", "b drift update"}, "fixes:match-state b, apply")
+	expectNotes(t, notes, []string{"a drift update", "b drift update"}, "fixes:apply, match-state b.")
 }

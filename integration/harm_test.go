@@ -216,6 +216,8 @@ func TestPulumiFinishesWhateverBefallsRun(t *testing.T) {
 		{name: "run is killed around a script", line: scripted, status: killed, befall: func(d *deployment) { d.signal(syscall.SIGKILL) }},
 		{name: "run and its helpers are killed", line: direct, status: killed, befall: func(d *deployment) { d.signalAll(syscall.SIGKILL) }},
 		{name: "the script ends before Pulumi", line: scripted, status: 128 + 15, befall: func(d *deployment) { d.signal(syscall.SIGTERM) }},
+		{name: "another PID namespace", line: "exec $RUN -- unshare --user --map-root-user --pid --fork --mount-proc " + upCommand, says: "Nothing to explain"},
+		{name: "a script and its helpers are killed", line: scripted, status: killed, befall: func(d *deployment) { d.signalAll(syscall.SIGKILL) }},
 		{name: "run aborts", line: direct, befall: func(d *deployment) { d.signal(syscall.SIGABRT) }},
 		{name: "run is stopped until Pulumi has ended", line: direct, befall: func(d *deployment) {
 			d.signalAll(syscall.SIGSTOP)

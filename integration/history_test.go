@@ -10,6 +10,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/sandbox"
 )
 
@@ -79,7 +80,7 @@ func TestARefreshLaterInAScriptIsNotTakenForAnUp(t *testing.T) {
 	stack.run("up")
 	stack.run("refresh")
 	script := "pulumi preview --non-interactive && pulumi refresh --run-program --yes --non-interactive"
-	must(stack.Command(explainCommand(), "run", "--format", "json", "--output", stack.Dir+"/notes", "--", "sh", "-c", script).Output())
+	must(stack.Command(explainCommand(), "run", "--prove", "--format", "json", "--output", stack.Dir+"/notes", "--", "sh", "-c", script).Output())
 	expectNotes(t, notesIn(string(must(os.ReadFile(stack.Dir+"/notes")))), []string{"tier state-differs update proved"}, refreshedSince)
 }
 
@@ -180,4 +181,21 @@ func TestARespellingIsAnEditOnlyAfterAnUp(t *testing.T) {
 	wrapped.declare("tier: GOLD", "")
 	notes, _ = wrapped.explain("preview")
 	expectNotes(t, notes, []string{"tier input-changed update proved"}, "recurs:no")
+}
+
+func TestWhatStackImportWroteIsNotTakenForTheLastUps(t *testing.T) {
+	t.Parallel()
+	stack := newStoryStack(t, "edited: {THING, properties: {note: first}}", "other: {THING, properties: {note: a}}")
+	// It is among the inputs and the outputs.
+	for range 2 {
+		stack.editState(`"note": "first"`, `"note": "by hand"`)
+	}
+	stack.declareAll("edited: {THING, properties: {note: second}}", "other: {THING, properties: {note: b}}")
+	notes, _ := stack.explain("preview")
+	expectNamed(t, notes, []string{"edited: note input-changed update proved", "other: note input-changed update proved"})
+	for _, note := range notes {
+		if isSure := note.Recurs == explain.RecursNo; isSure != strings.HasSuffix(note.URN, "::other") {
+			t.Errorf("%+v", note)
+		}
+	}
 }

@@ -74,8 +74,13 @@ type thing struct {
 	lists bool
 	// called hears of each create, read, update and delete, and may fail it.
 	called func(operation string) error
-	// configuring may fail an SDKv2 provider's Configure.
+	// configuring may fail the Configure of an SDKv2 or a native provider.
 	configuring func() error
+	// settings takes the place of an SDKv2 provider's usual ones, and tokenReplaces makes one more of those replace the provider.
+	settings      fields
+	tokenReplaces bool
+	// mapsNamesOnly gives a native provider a Terraform mapping without schemas, as Pulumi's Kubernetes provider has.
+	mapsNamesOnly bool
 }
 
 // cloud holds one thing, as each SDK has it.
@@ -107,6 +112,9 @@ func (th thing) sdkProvider() *schema.Provider {
 			}
 			return d.Get("default_tags"), nil
 		},
+	}
+	if th.settings != nil {
+		p.Schema = merged(th.settings, fields{"default_tags": stringMap()})
 	}
 	if th.fields == nil {
 		return p
@@ -165,6 +173,9 @@ func (th thing) providerInfo(k kind) tfbridge.ProviderInfo {
 		info.P = shimv2.NewProvider(th.sdkProvider())
 	}
 	info.Config = overrides{"region": {ForcesProviderReplace: tfbridge.True()}}
+	if th.tokenReplaces {
+		info.Config["token"] = info.Config["region"]
+	}
 	return info
 }
 

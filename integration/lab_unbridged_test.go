@@ -2,6 +2,7 @@ package integration
 
 import (
 	"context"
+	"encoding/json"
 	"maps"
 	"slices"
 
@@ -25,7 +26,18 @@ func (u *unbridged) GetSchema(context.Context, *pulumirpc.GetSchemaRequest) (*pu
 	return &pulumirpc.GetSchemaResponse{Schema: string(pulumiSchema(u.providerInfo(u.kind())))}, nil
 }
 
-func (*unbridged) Configure(context.Context, *pulumirpc.ConfigureRequest) (*pulumirpc.ConfigureResponse, error) {
+func (u *unbridged) GetMapping(context.Context, *pulumirpc.GetMappingRequest) (*pulumirpc.GetMappingResponse, error) {
+	if !u.mapsNamesOnly {
+		return &pulumirpc.GetMappingResponse{}, nil
+	}
+	mapping := values{"name": "lab", "provider": values{}, "resources": values{"lab_thing": values{"tok": labToken}}}
+	return &pulumirpc.GetMappingResponse{Provider: "lab", Data: must(json.Marshal(mapping))}, nil
+}
+
+func (u *unbridged) Configure(context.Context, *pulumirpc.ConfigureRequest) (*pulumirpc.ConfigureResponse, error) {
+	if u.configuring != nil {
+		return &pulumirpc.ConfigureResponse{}, u.configuring()
+	}
 	return &pulumirpc.ConfigureResponse{}, nil
 }
 

@@ -168,7 +168,7 @@ func TestNoGateOnDeletesPassesOnPartOfTheEvents(t *testing.T) {
 	stack.Env = append(stack.Env, "PULUMI_BACKEND_URL=file://"+t.TempDir())
 	const script = `PULUMI_BACKEND_URL=file://$PWD/backend pulumi preview -s dev --non-interactive --event-log own; grep -m1 resourcePreEvent own >"$PULUMI_OPTION_EVENT_LOG"`
 	command := stack.Command(explainCommand(), "run", "--fail-on", "delete", "--", "sh", "-c", script)
-	if output, _ := command.CombinedOutput(); command.ProcessState.ExitCode() != 2 || !bytes.Contains(output, []byte("cannot see what a preview deletes")) {
+	if output, _ := command.CombinedOutput(); command.ProcessState.ExitCode() != 2 || !bytes.Contains(output, []byte("--fail-on cannot pass")) {
 		t.Errorf("%v\n%s", command.ProcessState, output)
 	}
 }

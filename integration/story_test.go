@@ -134,7 +134,7 @@ func TestNoGateOnDeletesPassesWithoutEvents(t *testing.T) {
 	for backend, want := range map[string]struct {
 		status int
 		says   string
-	}{own: {20, "a [removed]"}, other: {2, "cannot see what a preview deletes"}, "file://" + t.TempDir(): {2, "cannot see what a preview deletes"}} {
+	}{own: {20, "a [removed]"}, other: {2, "--fail-on cannot pass"}, "file://" + t.TempDir(): {2, "--fail-on cannot pass"}} {
 		command := stack.Command(explainCommand(), "run", "--fail-on", "delete", "--", "sh", "-c", "PULUMI_BACKEND_URL="+own+" "+previewCommand+" --event-log elsewhere")
 		command.Env = append(command.Env, "PULUMI_BACKEND_URL="+backend)
 		if output, _ := command.CombinedOutput(); command.ProcessState.ExitCode() != want.status || !bytes.Contains(output, []byte(want.says)) {

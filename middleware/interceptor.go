@@ -127,6 +127,22 @@ func (i *interceptor) conclude(ctx context.Context, span tracing.Span, call expl
 			result.Notes[n].Provider, result.Notes[n].TraceID = cmp.Or(i.sinks.identity.Load().name, result.Notes[n].Provider), id
 		}
 	})
+	var forProvider []explain.Note
+	if len(result.Notes) > 0 {
+		found := result.Notes
+		i.guard("handing notes to the command", func() { i.sinks.handOff(found) })
+		// If preparing them fails, nothing is printed.
+		result.Notes = nil
+		i.guard("preparing notes", func() {
+			schema := i.schemaOf(found[0].URN)
+			forProvider = withCautions(found, schema)
+			if i.mode.Keys {
+				result.Notes = forProvider
+			} else {
+				result.Notes, outlines = withoutKeys(forProvider, outlines, schema)
+			}
+		})
+	}
 	if len(result.Notes) > 0 {
 		i.guard("writing the report", func() { i.sinks.record(result.Notes) })
 		i.guard("sending a warning", func() { i.sinks.warn(ctx, result.Notes) })
@@ -142,11 +158,19 @@ func (i *interceptor) conclude(ctx context.Context, span tracing.Span, call expl
 	}
 	span.Later(func(span tracing.Span) { i.guard("ending a span", func() { span.End(outcome) }) })
 	for _, receive := range i.settings.OnNotes {
-		if len(result.Notes) > 0 {
+		if len(forProvider) > 0 {
 			// Each gets its own, since the report and the span may still be reading these.
-			i.guard("calling the notes function", func() { receive(slices.Clone(result.Notes)) })
+			i.guard("calling the notes function", func() { receive(slices.Clone(forProvider)) })
 		}
 	}
+}
+
+// schemaOf returns nil for a provider that is not bridged.
+func (i *interceptor) schemaOf(urn string) *evidence.Schema {
+	if i.settings.Schema == nil {
+		return nil
+	}
+	return i.settings.Schema(urns.Type(urn))
 }
 
 func (i *interceptor) newRecorder(span tracing.Span) *evidence.Recorder {

@@ -47,7 +47,7 @@ func WithLogger(logger zerolog.Logger) Option {
 }
 
 // WithNotes calls receive with the notes of each call that has any, before that call returns.
-// Calls are concurrent. Given more than once, it calls each function in turn.
+// Their paths have map keys, which may be secret. Calls are concurrent. Given more than once, it calls each function in turn.
 func WithNotes(receive func([]explain.Note)) Option {
 	return option(func(s *setup.Settings) {
 		if receive != nil {

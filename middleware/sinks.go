@@ -33,19 +33,20 @@ func newSinks(settings *setup.Settings, mode setup.Mode, engine *engine) *sinks 
 	if s.identity.Store(&identity{settings.Name, settings.Version}); settings.Logger != nil {
 		s.reports = append(s.reports, newLoggerSink(settings.Logger, engine))
 	}
-	s.appendTo(setup.ReportVariable)
-	s.handoff = s.appendTo(setup.HandoffVariable)
+	if file := s.fileIn(setup.ReportVariable); file != nil {
+		s.reports = append(s.reports, file)
+	}
+	s.handoff = s.fileIn(setup.HandoffVariable)
 	return s
 }
 
-func (s *sinks) appendTo(variable string) *reportSink {
+// fileIn returns nil if the variable names no file.
+func (s *sinks) fileIn(variable string) *reportSink {
 	path := s.settings.Getenv(variable)
 	if path == "" {
 		return nil
 	}
-	sink := newFileSink(variable, path, s.engine)
-	s.reports = append(s.reports, sink)
-	return sink
+	return newFileSink(variable, path, s.engine)
 }
 
 func (s *sinks) stamp() report.Line {
@@ -57,6 +58,9 @@ func (s *sinks) flush() {
 	var waiting sync.WaitGroup
 	for _, sink := range s.reports {
 		waiting.Go(sink.flush)
+	}
+	if s.handoff != nil {
+		waiting.Go(s.handoff.flush)
 	}
 	s.engine.outbox.flush()
 	waiting.Wait()
@@ -82,6 +86,13 @@ func (s *sinks) claim(urn, rpc string) {
 		claim.TFType = s.settings.Schema(urns.Type(urn)).Is().TerraformName
 	}
 	s.handoff.write(s.stamp(), []explain.Note{claim})
+}
+
+// handOff gives the notes to the command, if that is listening.
+func (s *sinks) handOff(notes []explain.Note) {
+	if s.handoff != nil {
+		s.handoff.write(s.stamp(), notes)
+	}
 }
 
 func (s *sinks) record(notes []explain.Note) {

@@ -3,14 +3,13 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/render"
 	"github.com/diffexplain/diffexplain/explain"
-	"github.com/diffexplain/diffexplain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/internal/report"
+	"github.com/diffexplain/diffexplain/internal/urns"
 )
 
 const recurring = "recurring"
@@ -19,88 +18,100 @@ func gateWords() []string {
 	return append(causeCodes(), recurring, string(explain.EffectReplace), string(explain.EffectDelete))
 }
 
-// gate is --fail-on and --accept.
-type gate struct {
-	failOn     []string
-	acceptFile string
-	accepted   map[identity]bool
-}
+// gate is the words of --fail-on. It is nil if the flag was not given.
+type gate []string
 
-// identity is what makes a note the one that was accepted.
-type identity struct {
-	urn, path string
-	cause     explain.Cause
-	effect    explain.Effect
-}
-
-func identityOf(line *report.Line) identity {
-	return identity{line.URN, line.Path, line.Cause, line.Effect}
-}
-
-func (g *gate) validate() error {
-	for i, word := range g.failOn {
-		if g.failOn[i] = strings.ToLower(strings.TrimSpace(word)); !slices.Contains(gateWords(), g.failOn[i]) {
+func (g gate) validate(isGiven bool) error {
+	// An empty list usually comes from a variable that is not set.
+	if isGiven && len(g) == 0 {
+		return errors.New("--fail-on is empty, so it could never fail; name a cause, \"replace\", \"delete\" or \"recurring\"")
+	}
+	for i, word := range g {
+		g[i] = strings.ToLower(strings.TrimSpace(word))
+		if !slices.Contains(gateWords(), g[i]) {
 			return fmt.Errorf("--fail-on has %q, which is neither \"recurring\", \"replace\", \"delete\" nor a cause; `pulumi-diff-explain cause` lists them", word)
 		}
 	}
-	if g.acceptFile == "" {
+	return nil
+}
+
+func (g gate) has(words ...string) bool {
+	return slices.ContainsFunc(g, func(word string) bool { return slices.Contains(words, word) })
+}
+
+func (g gate) hasOnly(words ...string) bool {
+	return !slices.ContainsFunc(g, func(word string) bool { return !slices.Contains(words, word) })
+}
+
+var errGateOnPart = errors.New("--fail-on cannot pass, as the record of the run is incomplete")
+
+// verdict returns the error that gives the gate's exit status, or nil if it passes.
+func (g gate) verdict(document render.Document) error {
+	switch {
+	case len(g) == 0:
 		return nil
+	case slices.ContainsFunc(document.Lines, g.matches):
+		return exitStatus(statusMatched)
+	case !document.IsWhole():
+		return errGateOnPart
 	}
-	if err := readFile(g.acceptFile, g.readAccepted); err != nil {
-		return fmt.Errorf("--accept: %w", err)
-	}
-	return nil
-}
-
-func (g *gate) readAccepted(input io.Reader) error {
-	g.accepted = map[identity]bool{}
-	for entry, err := range grpclog.Entries(input) {
-		if err != nil {
-			return err
-		}
-		if entry.Line == nil || entry.Version == 0 {
-			err = errors.New("it is not a report line; --format json writes those")
-		} else {
-			err = entry.Validate()
-		}
-		if err != nil {
-			return &grpclog.Error{Line: entry.StartLine, Cause: err}
-		}
-		g.accepted[identityOf(entry.Line)] = true
+	if missing := g.missingFrom(document); missing != "" {
+		return errors.New("--fail-on cannot pass, as " + missing)
 	}
 	return nil
 }
 
-// accept takes the accepted notes out of a document.
-func (g *gate) accept(document *render.Document) {
-	all := len(document.Lines)
-	document.Lines = slices.DeleteFunc(document.Lines, func(line *report.Line) bool { return g.accepted[identityOf(line)] })
-	if document.Accepted = all - len(document.Lines); document.Accepted > 0 {
-		document.Remarks = append(document.Remarks, fmt.Sprintf("Accepted notes, not shown: %d.", document.Accepted))
+func (g gate) matches(line *report.Line) bool {
+	switch {
+	case g.has(string(line.Cause), string(line.Effect)):
+		return true
+	case line.Cause == explain.Renamed:
+		// A rename deletes the old resource too.
+		return g.has(string(explain.Removed))
+	default:
+		return g.has(recurring) && line.ComesBack() && !line.Standing
 	}
 }
 
-var (
-	errGateOnPart    = errors.New("--fail-on cannot pass, as the record of the run is incomplete")
-	errDeletesUnseen = errors.New("--fail-on cannot see what a preview deletes without Pulumi's event log")
-)
-
-// isBlind reports whether the gate is about deletes, and those of a preview could not be seen.
-func (g *gate) isBlind(document render.Document) bool {
-	return document.WithoutEvents && slices.ContainsFunc(g.failOn, func(word string) bool {
-		return word == string(explain.EffectDelete) || word == string(explain.Removed) || word == string(explain.Renamed)
-	})
+// wordsAboutSteps are those that the providers' calls alone cannot rule out.
+var wordsAboutSteps = []string{
+	string(explain.EffectReplace), string(explain.EffectDelete),
+	string(explain.Removed), string(explain.Renamed), string(explain.OptionChanged), string(explain.NotTargeted),
 }
 
-// verdict is the error that gives --fail-on's exit status, or nil.
-func (g *gate) verdict(lines []*report.Line) error {
-	for _, line := range lines {
-		comesBack := line.ComesBack() && !line.Standing
-		if slices.ContainsFunc(g.failOn, func(word string) bool {
-			return word == string(line.Cause) || word == string(line.Effect) || word == recurring && comesBack
-		}) {
-			return exitStatus(statusMatched)
+// missingFrom says what the gate is about and the document does not show, or returns "".
+func (g gate) missingFrom(document render.Document) string {
+	if document.Failed {
+		return "Pulumi failed and may not have reached every resource"
+	}
+	for _, line := range document.Lines {
+		if missing := g.hiddenBy(line); missing != "" {
+			return missing
 		}
 	}
-	return nil
+	switch {
+	case document.WithoutEvents && g.has(wordsAboutSteps...):
+		return "neither Pulumi's event log nor the stack's state shows what Pulumi deletes and replaces; give `log` --events, or `run` PULUMI_BACKEND_URL"
+	case document.WithoutRefresh && g.has(string(explain.Drift)) && g.hasOnly(string(explain.Drift), string(explain.SharedOwnership)):
+		return "nothing was refreshed, so drift could not be seen; give Pulumi --refresh"
+	default:
+		return ""
+	}
+}
+
+// hiddenBy says what a note shows to be unknown, or returns "".
+func (g gate) hiddenBy(line *report.Line) string {
+	name := urns.Name(line.URN)
+	// A program may catch a function's error and go on. If it does not, the run has failed.
+	isFailure := line.Effect == explain.EffectError && line.RPC != "Invoke" && line.RPC != "Call"
+	switch {
+	case isFailure && line.Against != "":
+		return "version " + line.Against + " fails on " + name + ", so it is not known what else it would do"
+	case isFailure:
+		return "a provider's " + line.RPC + " call failed, so Pulumi may not have reached every resource"
+	case line.Detail == "too-large" && !line.Standing && !g.hasOnly(wordsAboutSteps...):
+		return name + " is too large to explain"
+	default:
+		return ""
+	}
 }

@@ -100,6 +100,7 @@ func TestABadEventFileIsNamed(t *testing.T) {
 }
 
 func TestInvisibleCharactersAreEscapedInJSON(t *testing.T) {
+	t.Setenv("PULUMI_DIFF_EXPLAIN", "keys")
 	const key = "a\u2028\u202e\u009b\x7f\U000e0041é"
 	bag := func(value int) string { return fmt.Sprintf("{'tags':{%s:%d}}", must(json.Marshal(key)), value) }
 	got := explainLog(call("Diff", aboutThing+",'olds':"+bag(1)+",'oldInputs':"+bag(1)+",'news':"+bag(2), "'response':{'changes':'DIFF_SOME','diffs':['tags']}"))

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"debug/buildinfo"
 	"errors"
 	"io"
 	"io/fs"
@@ -25,6 +26,8 @@ type invocation struct {
 	start     time.Time
 	// project is the folder in which Pulumi looks for its project.
 	project string
+	// isDirect is set when the command is Pulumi's own program, and starts no other command.
+	isDirect bool
 	// ownLog and ownEvents are the logs that the user asked for. They are read where they are, and left there.
 	ownLog, ownEvents ownFile
 }
@@ -63,6 +66,7 @@ func flagValue(arguments []string, names ...string) (value string) {
 func newInvocation(arguments []string) *invocation {
 	v := &invocation{arguments: arguments, start: time.Now()}
 	v.project, _ = filepath.Abs(cmp.Or(flagValue(arguments[1:], "-C", "--cwd"), os.Getenv("PULUMI_OPTION_CWD"))) // Without it a provider's mapping is missed, no more.
+	v.isDirect = isPulumisProgram(arguments[0]) && !v.opensEnvironment()
 	own := func(name string) ownFile {
 		if name != "" && !filepath.IsAbs(name) {
 			name = filepath.Join(v.project, name)
@@ -86,9 +90,27 @@ func (v *invocation) is(operations ...string) bool {
 
 func (v *invocation) isPreview() bool { return v.is("preview", "pre") }
 
-// opensEnvironment reports whether the command is Pulumi ESC, around another.
+// isPulumisProgram tells Pulumi itself from a script or a shim of the same name.
+func isPulumisProgram(name string) bool {
+	path, err := exec.LookPath(name)
+	if err != nil {
+		return false
+	}
+	info, err := buildinfo.ReadFile(path)
+	return err == nil && strings.HasPrefix(info.Path, "github.com/pulumi/pulumi/") && strings.HasSuffix(info.Path, "/cmd/pulumi")
+}
+
+// opensEnvironment reports whether the command may be `pulumi env run`, which starts another with more variables.
+// Flags may stand anywhere between those words.
 func (v *invocation) opensEnvironment() bool {
-	return v.is("env") || strings.TrimSuffix(filepath.Base(v.arguments[0]), ".exe") == "esc"
+	return slices.Contains(v.arguments, "env") && slices.Contains(v.arguments, "run")
+}
+
+func (v *invocation) newRecording() (*recording.Recording, error) {
+	if v.isDirect {
+		return recording.New()
+	}
+	return recording.NewForScript()
 }
 
 // hasSwitch looks for a flag of Pulumi's that takes no value, also among short ones and in its variable.
@@ -133,7 +155,9 @@ func (v *invocation) command(r *recording.Recording, modes []string) *exec.Cmd {
 	}
 	if v.ownLog.name == "" {
 		child.Env = append(child.Env, recording.LogVariable+"="+r.Log.Path)
-		r.Shield(child)
+		if v.isDirect {
+			r.Shield(child)
+		}
 	}
 	return child
 }

@@ -12,11 +12,14 @@ import (
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/analysis"
 	"github.com/diffexplain/diffexplain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/internal/otelenv"
+	"github.com/diffexplain/diffexplain/internal/setup"
 )
 
 // heapGrowthPercent is lower than Go's 100. A log's entries are garbage at once and its notes stay to the end, so the
 // peak is the notes and this much on top.
 const heapGrowthPercent = 60
+
+var errEventsCutOff = errors.New("it ends before the event that closes a run")
 
 type logCommand struct {
 	output
@@ -49,7 +52,7 @@ func newLogCommand() *cobra.Command {
 }
 
 func (l *logCommand) explain(command *cobra.Command, name string) error {
-	if err := l.validate(append(l.mappings, name, l.events)...); err != nil {
+	if err := l.validate(command, append(l.mappings, name, l.events)...); err != nil {
 		return err
 	}
 	if l.trace && !otelenv.Requested() {
@@ -64,7 +67,10 @@ func (l *logCommand) explain(command *cobra.Command, name string) error {
 	if os.Getenv("GOGC") == "" {
 		defer debug.SetGCPercent(debug.SetGCPercent(heapGrowthPercent))
 	}
-	a := analysis.New(analysis.Options{Standing: l.all, Schema: mapped.find, Traces: l.trace, Values: l.values, Folder: workingFolder()})
+	a := analysis.New(analysis.Options{
+		Standing: l.all, Schema: mapped.find, Traces: l.trace, Values: l.values, Folder: workingFolder(),
+		ShowsKeys: setup.ParseMode(os.Getenv(setup.ModeVariable)).Keys,
+	})
 	read := func(input io.Reader) error {
 		meter := newProgress(input, command.ErrOrStderr())
 		defer meter.clear()
@@ -85,27 +91,24 @@ func (l *logCommand) explain(command *cobra.Command, name string) error {
 	if l.events != "" && (err == nil || errors.Is(err, grpclog.ErrCutOff)) {
 		if eventsErr := readFile(l.events, a.ReadEvents); eventsErr != nil {
 			err = fmt.Errorf("--events: %w", eventsErr)
+		} else if err == nil && !a.Seen.EventsEnded {
+			err = fmt.Errorf("--events: %s: %w", l.events, errEventsCutOff)
 		}
 	}
 	document := l.documentOf(command.Context(), a)
 	sent := !l.trace || sendSpans(command.Context(), command, a, &document)
-	if l.accept(&document); err != nil {
+	accept(&document, l.accepted)
+	if err != nil {
 		document.Incomplete = err.Error() + ". Only what comes before that is explained."
 	}
 	if err := l.show(command, document); err != nil {
 		return err
 	}
-	if failed := err != nil && !errors.Is(err, grpclog.ErrCutOff); failed || !sent {
+	isCutOff := errors.Is(err, grpclog.ErrCutOff) || errors.Is(err, errEventsCutOff)
+	if failed := err != nil && !isCutOff; failed || !sent {
 		return exitStatus(statusBadInput)
 	}
-	if l.isBlind(document) {
-		complain(command, errDeletesUnseen.Error()+"; give it with --events.")
-	}
-	verdict := l.verdict(document.Lines)
-	if verdict == nil && !document.IsWhole() && len(l.failOn) > 0 {
-		return errGateOnPart
-	}
-	return verdict
+	return l.gate.verdict(document)
 }
 
 func workingFolder() string {

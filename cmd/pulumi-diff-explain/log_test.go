@@ -119,8 +119,12 @@ func TestALoneDiffIsExplained(t *testing.T) {
 	diffs := slices.DeleteFunc(entriesOf(fixture(replacement)), func(e entry) bool {
 		return e["method"] != "/pulumirpc.ResourceProvider/Diff" || e["response"] == nil || e["request"].(entry)["name"] != "pet"
 	})
-	if got := explainLog(joined(diffs, "  ", "")).summary(); got != "pet keepers.image input-changed replace" {
-		t.Error(got)
+	// It does not show whether the program made the map secret.
+	for mode, want := range map[string]string{"": "pet keepers input-changed replace", "keys": "pet keepers.image input-changed replace"} {
+		t.Setenv("PULUMI_DIFF_EXPLAIN", mode)
+		if got := explainLog(joined(diffs, "  ", "")).summary(); got != want {
+			t.Errorf("mode %q: %s", mode, got)
+		}
 	}
 }
 

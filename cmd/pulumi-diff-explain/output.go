@@ -23,7 +23,9 @@ var formats = []string{"text", "json", "markdown"}
 
 // output is the flags that run and log share.
 type output struct {
-	gate
+	gate         gate
+	acceptFile   string
+	accepted     []acceptedNote
 	format, file string
 	// toStandardError keeps the notes out of what Pulumi prints for a program to read.
 	toStandardError bool
@@ -34,7 +36,7 @@ func (o *output) addFlags(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&o.format, "format", "text", "text, json (report lines) or markdown")
 	flags.StringVar(&o.file, "output", "", "write the notes to this `FILE` instead of standard output")
-	flags.StringSliceVar(&o.failOn, "fail-on", nil, "exit with 20 if a note has one of these `WORDS`: a cause, the effect replace or delete, or recurring")
+	flags.StringSliceVar((*[]string)(&o.gate), "fail-on", nil, "exit with 20 if a note has one of these `WORDS`: a cause, the effect replace or delete, or recurring")
 	flags.StringVar(&o.acceptFile, "accept", "", "a JSON report `FILE`, whose notes are only counted and fail no gate")
 	flags.BoolVar(&o.all, "all", false, "also show the notes that a healthy stack gets on every run")
 	flags.BoolVar(&o.values, "values", false, "show the program's and state's values, and the keys that differ inside a document; never a secret")
@@ -44,13 +46,25 @@ func (o *output) addFlags(command *cobra.Command) {
 }
 
 // validate finds mistakes before Pulumi runs, when they cost nothing. inputs are the files that must not be overwritten.
-func (o *output) validate(inputs ...string) error {
+func (o *output) validate(command *cobra.Command, inputs ...string) error {
 	o.all = o.all || setup.ParseMode(os.Getenv(setup.ModeVariable)).All
 	if !slices.Contains(formats, o.format) {
 		return fmt.Errorf("--format is %q; it must be text, json or markdown", o.format)
 	}
-	if err := o.gate.validate(); err != nil || o.file == "" {
+	if err := o.gate.validate(command.Flags().Changed("fail-on")); err != nil {
 		return err
+	}
+	if o.acceptFile != "" {
+		err := readFile(o.acceptFile, func(input io.Reader) (err error) {
+			o.accepted, err = readAccepted(input)
+			return err
+		})
+		if err != nil {
+			return fmt.Errorf("--accept: %w", err)
+		}
+	}
+	if o.file == "" {
+		return nil
 	}
 	target, missing := os.Stat(o.file)
 	for _, input := range append(inputs, o.acceptFile) {
@@ -100,13 +114,16 @@ func (o *output) documentOf(ctx context.Context, a *analysis.Analysis) render.Do
 	lines := a.Finish(ctx)
 	document := render.Document{
 		Lines: lines, Failed: a.Seen.Failed, WithoutEvents: a.LacksSteps(),
-		CutInDoubt: a.Seen.CutInDoubt, Unfinished: a.Seen.Unfinished,
+		CutInDoubt: a.Seen.CutInDoubt, Unfinished: a.Seen.Unfinished, WithoutRefresh: a.LacksRefresh(),
 	}
 	if a.Seen.Shared > 0 {
 		document.Remarks = append(document.Remarks, "What a refresh found that other resources of the stack set is no drift. `--all` lists it.")
 	}
 	if o.values && a.Seen.Calls > 0 && a.Seen.Events == 0 && len(lines) > 0 {
 		document.Remarks = append(document.Remarks, "No values are shown: without Pulumi's event log it is not known which are secret.")
+	}
+	if a.Seen.UnreadSecrets {
+		document.Remarks = append(document.Remarks, "No text is shown as a value: state has secrets that this run did not read, so copies of them cannot be recognised.")
 	}
 	return document
 }

@@ -68,7 +68,9 @@ func (q *questions) providers(ctx context.Context, command *cobra.Command, v *in
 			switch {
 			case parent.Interrupted:
 				return "the run was interrupted"
-			case v.opensEnvironment() || project.Above(root).UsesEnvironment(stack, settings):
+			case !v.isDirect:
+				return "the command around Pulumi may have given it other variables"
+			case project.Above(root).MayUseEnvironment(stack, settings):
 				return "Pulumi ESC may supply its variables"
 			default:
 				return ""

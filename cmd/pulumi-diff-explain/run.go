@@ -33,7 +33,7 @@ func newRunCommand() *cobra.Command {
 		Long: "Run Pulumi, then explain what it did. Pulumi's gRPC log, which holds secrets in plain text,\n" +
 			"is read as it grows and never kept. Whatever happens to the recording, Pulumi goes on.\n" +
 			"Afterwards a provider with something to explain is started and configured once more, and\n" +
-			"sent Check and Diff to test the notes and their fixes.",
+			"sent Check and Diff to test the notes and their fixes. Around a script that needs --prove.",
 		Example: "  pulumi-diff-explain run -- pulumi preview\n" +
 			"  pulumi-diff-explain run --against aws@6.46.0 -- pulumi preview\n" +
 			"  pulumi-diff-explain run --fail-on recurring --format markdown --output why.md -- pulumi preview --refresh",
@@ -55,7 +55,7 @@ func newRunCommand() *cobra.Command {
 // run exits as Pulumi does. Once that has started, only a gate can make the status another.
 func (c *runCommand) run(command *cobra.Command, arguments []string) error {
 	v := newInvocation(arguments)
-	if err := cmp.Or(c.questions.validate(command), c.output.validate(v.ownLog.name, v.ownEvents.name)); err != nil {
+	if err := cmp.Or(c.questions.validate(command), c.output.validate(command, v.ownLog.name, v.ownEvents.name)); err != nil {
 		return err
 	}
 	if c.twice && !v.isPreview() {
@@ -71,19 +71,17 @@ func (c *runCommand) run(command *cobra.Command, arguments []string) error {
 		complain(command, err.Error())
 		return exitStatus(cmp.Or(status, statusBadInput))
 	}
-	c.accept(&document)
+	accept(&document, c.accepted)
 	if err := contain(func() error { return c.show(command, document) }); err != nil {
 		complain(command, "The notes could not be written: "+err.Error()+".")
 	}
-	switch verdict := c.verdict(document.Lines); {
+	switch {
 	case status != 0:
 		return exitStatus(status)
-	case !document.IsWhole() && len(c.failOn) > 0:
+	case !document.IsWhole() && len(c.gate) > 0:
 		return errGateOnPart
-	case verdict == nil && c.isBlind(document):
-		return errDeletesUnseen
 	default:
-		return verdict
+		return c.gate.verdict(document)
 	}
 }
 
@@ -104,10 +102,11 @@ func (c *runCommand) record(command *cobra.Command, v *invocation) (document ren
 		options.Expect = providers.Expect
 	}
 	a := analysis.New(options)
-	r, lost := recording.New()
+	r, lost := v.newRecording()
 	followed, events := make(chan error, 1), make(chan []recording.Batch, 1)
 	if lost == nil {
 		defer r.Close()
+		parent.OnStart = r.Started
 		go func() { followed <- follow(reading, a, r) }()
 		go func() { events <- v.collectEvents(r) }()
 	}
@@ -126,6 +125,7 @@ func (c *runCommand) record(command *cobra.Command, v *invocation) (document ren
 		return document, status, err
 	}
 	lost = cmp.Or(lost, contain(func() error { return readRest(ctx, a, v, r, batches) }))
+	a.Seen.Failed = a.Seen.Failed || status != 0
 	var answered answers
 	lost = cmp.Or(lost, contain(func() (err error) {
 		answered, err = c.inquire(ctx, command, a, v, providers, parent.Interrupted)

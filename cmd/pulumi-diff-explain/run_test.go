@@ -43,7 +43,7 @@ func TestRunKeepsPulumisInputOutputAndStatus(t *testing.T) {
 	for ending, want := range map[string]int{"exit 0": 20, "exit 7": 7, "kill -9 $$": 137} {
 		command, stdout, expectNoLog := startRun(t, `read answer; echo "$answer $(ls -lL "$PULUMI_DEBUG_GRPC")"; `+ending, "--fail-on", "input-changed")
 		output, status := finish(command, stdout)
-		if expectNoLog(); status != want || !strings.HasPrefix(output, "yes -rw-------") || !strings.Contains(output, "[input-changed]") {
+		if expectNoLog(); status != want || !strings.HasPrefix(output, "yes -rw--w--w-") || !strings.Contains(output, "[input-changed]") {
 			t.Errorf("%s: status %d\n%s", ending, status, output)
 		}
 	}

@@ -33,6 +33,9 @@ func saved(t testing.TB, text string) string {
 	return file
 }
 
+// closingEvent ends the events of every run.
+const closingEvent = `{"sequence":0,"cancelEvent":{}}` + "\n"
+
 var anyCall = call("Cancel", "", "'response':{}")
 
 func TestWhichDeleteIsARename(t *testing.T) {
@@ -132,6 +135,25 @@ func TestWhichDriftAnotherResourceSets(t *testing.T) {
 			refreshed("Group", "group", "'tags':{'a':'b'}", "'tags':{'env':'prod'}", "tags") + refreshed("Tag", "tag", "'on':'group-id','key':'env','value':'prod'", "", ""),
 			"group tags drift update; group tags shared-ownership update",
 		},
+		"a rule with fewer values than the other's": {
+			refreshed("Group", "group", "'a':1", "'a':1,'ins':[{'low':0,'high':65535,'from':'all'}]", "") +
+				refreshed("Rule", "rule", "'group':'group-id','first':1024,'last':65535,'source':'all'", "", ""),
+			"group ins drift update",
+		},
+		"the other's rule from port 0": {
+			refreshed("Group", "group", "'a':1", "'a':1,'ins':[{'low':0,'high':443,'from':'all'}]", "") +
+				refreshed("Rule", "rule", "'group':'group-id','low':443,'high':443,'from':'all'", "", ""),
+			"group ins drift update",
+		},
+		"the other's rule with a switch on": {group("{'port':22,'from':'vpn','public':true}") + rule, "group rules[1] drift update"},
+		"a switch that is only named like an input": {
+			refreshed("Group", "group", "'a':1", "'a':1,'public':true", "") + refreshed("Link", "link", "'on':'group-id','publicEndpoint':'off'", "", ""),
+			"group public drift update",
+		},
+		"a value that a child has for itself": {
+			refreshed("Group", "group", "'a':1", "'a':1,'acl':'public-read'", "") + refreshed("File", "file", "'in':'group-id','key':'logo','acl':'public-read'", "", ""),
+			"group acl drift update",
+		},
 		"a number that agrees by chance": {refreshed("Group", "group", "'days':1", "'days':22", "days") + rule, "group days drift update"},
 		"a document, with no fight": {
 			refreshed("Group", "group", "'a':1", `'a':1,'policy':'{\'allow\':\'read\',\'who\':\'all\'}'`, "") +
@@ -153,20 +175,31 @@ func TestWhichDriftAnotherResourceSets(t *testing.T) {
 }
 
 func TestGatesOnEffectsAndAcceptedNotes(t *testing.T) {
-	log, events := fixture(replacement), saved(t, deleting("a", ""))
-	known := explainLog(log).stdout
+	log := fixture(replacement)
+	step := strings.ReplaceAll(creating("b", "'size':1"), "::app::", "::demo::")
+	noDelete, aDelete := saved(t, step+closingEvent), saved(t, step+deleting("a", "")+closingEvent)
+	known := explainLog(log, "--events", noDelete).stdout
+	accepting := func(old, replacement string) []string {
+		return []string{"--fail-on", "replace", "--events", noDelete, "--accept", saved(t, strings.ReplaceAll(known, old, replacement))}
+	}
 	for reason, c := range map[string]struct {
 		flags []string
 		want  int
 	}{
-		"a replacement":         {[]string{"--fail-on", "replace"}, 20},
-		"which is no delete":    {[]string{"--fail-on", "delete", "--events", saved(t, creating("b", ""))}, 0},
-		"a delete":              {[]string{"--fail-on", "delete", "--events", events}, 20},
-		"all is accepted":       {[]string{"--fail-on", "replace,input-changed", "--accept", saved(t, "\ufeff"+strings.ReplaceAll(known, "\n", "\r\n"))}, 0},
-		"nothing is accepted":   {[]string{"--fail-on", "replace", "--accept", saved(t, "")}, 20},
-		"only as an update":     {[]string{"--fail-on", "replace", "--accept", saved(t, strings.ReplaceAll(known, `"effect":"replace"`, `"effect":"update"`))}, 20},
-		"a new note beside it":  {[]string{"--fail-on", "replace,delete", "--accept", saved(t, known), "--events", events}, 20},
-		"a log is not a report": {[]string{"--accept", saved(t, log)}, 2},
+		"a replacement":               {[]string{"--fail-on", "replace"}, 20},
+		"which is no delete":          {[]string{"--fail-on", "delete", "--events", noDelete}, 0},
+		"unless the events are cut":   {[]string{"--fail-on", "delete", "--events", saved(t, step)}, 2},
+		"or the run was cancelled":    {[]string{"--fail-on", "delete", "--events", saved(t, step+`{"sequence":0,"summaryEvent":{"result":"canceled"}}`+closingEvent)}, 2},
+		"a delete":                    {[]string{"--fail-on", "delete", "--events", aDelete}, 20},
+		"all is accepted":             {[]string{"--fail-on", "replace", "--events", noDelete, "--accept", saved(t, "\ufeff"+strings.ReplaceAll(known, "\n", "\r\n"))}, 0},
+		"in other words":              {accepting(`"message":"`, `"message":"Once: `), 0},
+		"with less evidence":          {accepting(`"certainty":"observed"`, `"certainty":"inferred"`), 0},
+		"nothing is accepted":         {[]string{"--fail-on", "replace", "--accept", saved(t, "")}, 20},
+		"only as an update":           {accepting(`"effect":"replace"`, `"effect":"update"`), 20},
+		"only under another version":  {accepting(`"v":1,`, `"v":1,"against":"9.0.0",`), 20},
+		"only while it was protected": {accepting(`"v":1,`, `"v":1,"caveats":["protected"],`), 20},
+		"a new note beside it":        {[]string{"--fail-on", "replace,delete", "--accept", saved(t, known), "--events", aDelete}, 20},
+		"a log is not a report":       {[]string{"--accept", saved(t, log)}, 2},
 	} {
 		if got := explainLog(log, c.flags...); got.status != c.want {
 			t.Errorf("%s: %+v", reason, got)
@@ -174,6 +207,25 @@ func TestGatesOnEffectsAndAcceptedNotes(t *testing.T) {
 	}
 	if got := invoke(log, "log", "--accept", saved(t, known), "-").stdout; !strings.Contains(got, "Accepted notes, not shown: 2.") || strings.Contains(got, "pet") {
 		t.Error(got)
+	}
+}
+
+func TestAVersion1ReportAcceptsItsOwnNotes(t *testing.T) {
+	report := fixture("report-v1.jsonl")
+	if got := explainLog(report, "--fail-on", "recurring,replace", "--accept", saved(t, report)); got.status != 0 || got.stdout != "" {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestNoGateOnACausePassesOverAResourceThatIsTooLarge(t *testing.T) {
+	const tooDeep = 101
+	nested := func(leaf string) string {
+		return "'a':" + strings.Repeat("[", tooDeep) + leaf + strings.Repeat("]", tooDeep)
+	}
+	for found, want := range map[string]int{nested("2"): statusBadInput, "": 0} {
+		if got := explainLog(refreshed("Thing", "thing", nested("1"), found, ""), "--fail-on", "drift"); got.status != want {
+			t.Errorf("%+v", got)
+		}
 	}
 }
 

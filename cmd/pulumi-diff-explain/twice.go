@@ -41,7 +41,7 @@ func previewAgain(ctx context.Context, stderr io.Writer, a *analysis.Analysis, v
 	if !a.HasInputsToCompare() {
 		return nil
 	}
-	r, err := recording.New()
+	r, err := v.newRecording()
 	if err != nil {
 		return err
 	}
@@ -49,7 +49,11 @@ func previewAgain(ctx context.Context, stderr io.Writer, a *analysis.Analysis, v
 	defer showWaiting(stderr, func() string { return "the second preview" })()
 	go func() {
 		defer r.End()
-		_ = v.silentCopy(ctx, r.Log.Path).Run() // The log tells whether the program ran to its end.
+		// The log tells whether the program ran to its end.
+		if child := v.silentCopy(ctx, r.Log.Path); child.Start() == nil {
+			r.Started(child.Process.Pid)
+			_ = child.Wait()
+		}
 	}()
 	isWhole, err := a.ReadSecondPreview(ctx, r.Follow())
 	if r.Discard(); !isWhole {

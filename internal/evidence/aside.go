@@ -14,6 +14,8 @@ const (
 	MayBeEdit   Aside = "Or you have just edited it: a refresh overwrites the recorded inputs, so the two look alike."
 	// NotInPlace is the usual reason for a replacement.
 	NotInPlace Aside = "The provider cannot change it in place."
+	// OptionMayReplace is said of a refresh's finding where the resource's options are not known.
+	OptionMayReplace Aside = "If the resource's replaceOnChanges option covers this, `pulumi up` replaces the resource."
 	// ValuesWouldTell is said of two documents that differ.
 	ValuesWouldTell Aside = "`pulumi-diff-explain run --values` names the keys, unless the document is secret."
 )

@@ -40,7 +40,7 @@ func Oversized() *structpb.Struct {
 const (
 	MetaKey     = "__meta"
 	DeltaKey    = "__pulumi_raw_state_delta"
-	defaultsKey = "__defaults"
+	DefaultsKey = "__defaults"
 	internalKey = "__internal"
 )
 
@@ -188,7 +188,7 @@ func (d *Decoder) object(wires map[string]*structpb.Value) Value {
 		}
 	}
 	v := NewObject(fields)
-	defaults := wires[defaultsKey]
+	defaults := wires[DefaultsKey]
 	v.listsDefaults = defaults != nil
 	for _, name := range defaults.GetListValue().GetValues() {
 		if field := v.Field(name.GetStringValue()); field != nil {
@@ -200,7 +200,7 @@ func (d *Decoder) object(wires map[string]*structpb.Value) Value {
 
 // IsReserved reports whether a key belongs to the bridge or the engine and not to the resource.
 func IsReserved(key string) bool {
-	return key == defaultsKey || key == MetaKey || key == DeltaKey || key == internalKey
+	return key == DefaultsKey || key == MetaKey || key == DeltaKey || key == internalKey
 }
 
 // FromGo converts the untyped values in which the bridge holds SDKv2 configuration and defaults.

@@ -222,7 +222,7 @@ func TestOnlyTheVerySameBagsAreIdentical(t *testing.T) {
 	values := []any{
 		nil, "", "a", "1", 0, 1, false, true, []any{}, []any{nil}, []any{"a"}, []any{"a", "b"}, []any{"b", "a"},
 		map[string]any{}, map[string]any{"a": nil}, map[string]any{"b": nil}, map[string]any{"a": "x"},
-		map[string]any{"a": "x", defaultsKey: []any{}}, map[string]any{"a": "x", defaultsKey: []any{"a"}},
+		map[string]any{"a": "x", DefaultsKey: []any{}}, map[string]any{"a": "x", DefaultsKey: []any{"a"}},
 	}
 	bag := func(value any) *structpb.Struct {
 		built, _ := structpb.NewStruct(map[string]any{"value": value})

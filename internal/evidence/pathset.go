@@ -124,3 +124,26 @@ func ParsePatterns(entries []string) *PathSet {
 	}
 	return set
 }
+
+// SetsMoreThan reports whether the inputs have a value at or below a path that none of the given paths covers. A
+// default does not count, as the program did not set it.
+func SetsMoreThan(inputs *Value, path Path, given *PathSet) bool {
+	var search func(v *Value, path Path) bool
+	search = func(v *Value, path Path) bool {
+		if _, isGiven := given.Above(path); isGiven || v.IsNull() || v.IsDefault() {
+			return false
+		}
+		for i, element := range v.Elements() {
+			if search(element, append(path, Index(i))) {
+				return true
+			}
+		}
+		for _, key := range Keys(v) {
+			if search(v.Field(key), append(path, Key(key))) {
+				return true
+			}
+		}
+		return v.Kind() != List && v.Kind() != Object
+	}
+	return search(inputs.At(path), path.Append())
+}

@@ -65,6 +65,8 @@ type Recorder struct {
 	Shelf *Shelf
 	// IsServedBy reports whether the resource may belong to the provider instance with the given URN.
 	IsServedBy func(provider string) bool
+	// RestoresInPlace is set for a refresh's Read when the Diff that followed is known to replace nothing.
+	RestoresInPlace bool
 	// Degraded reports that a decorator found the bridge's internals changed.
 	Degraded func()
 }

@@ -79,6 +79,8 @@ type Traits struct {
 	// DiffSuppressFunc, or has a bridge Transform.
 	StateFunc, Suppressor, Transform bool
 
+	// CustomizesDiff is set on a whole SDKv2 resource with a CustomizeDiff, which can force a replacement for any change.
+	CustomizesDiff bool
 	// Defaults are in order of precedence.
 	Defaults []Default
 	// Excludes holds the Terraform paths of ConflictsWith and ExactlyOneOf.

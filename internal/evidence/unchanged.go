@@ -20,8 +20,8 @@ func onlyAddsDefaults(program, checked *structpb.Value, depth int) bool {
 	switch kind := checked.GetKind().(type) {
 	case *structpb.Value_StructValue:
 		given, fields := program.GetStructValue(), kind.StructValue.GetFields()
-		added := len(fields[defaultsKey].GetListValue().GetValues())
-		if fields[defaultsKey] != nil {
+		added := len(fields[DefaultsKey].GetListValue().GetValues())
+		if fields[DefaultsKey] != nil {
 			added++
 		}
 		if given == nil || depth > MaxDepth || len(given.GetFields())+added != len(fields) || isFile(fields) {
@@ -63,11 +63,11 @@ func settled(input, old, state *structpb.Value, schema *Schema, isCurrent func(*
 			return false
 		}
 		for key, field := range fields {
-			if key != defaultsKey && !settled(field, olds.GetFields()[key], stored.GetFields()[key], schema.Child(Key(key)), isCurrent, depth+1) {
+			if key != DefaultsKey && !settled(field, olds.GetFields()[key], stored.GetFields()[key], schema.Child(Key(key)), isCurrent, depth+1) {
 				return false
 			}
 		}
-		for _, name := range fields[defaultsKey].GetListValue().GetValues() {
+		for _, name := range fields[DefaultsKey].GetListValue().GetValues() {
 			value := new(Decoder).value(fields[name.GetStringValue()])
 			if value.defaulted = true; !isCurrent(&value, schema.Child(Key(name.GetStringValue()))) {
 				return false
@@ -111,7 +111,7 @@ func identical(a, b *structpb.Value, depth int) bool {
 }
 
 func listsAsManyDefaults(a, b *structpb.Struct) bool {
-	x, y := a.GetFields()[defaultsKey], b.GetFields()[defaultsKey]
+	x, y := a.GetFields()[DefaultsKey], b.GetFields()[DefaultsKey]
 	return (x == nil) == (y == nil) && len(x.GetListValue().GetValues()) == len(y.GetListValue().GetValues())
 }
 

@@ -81,22 +81,22 @@ func brokenRules(note explain.Note) map[string]bool {
 	isEdit := slices.Contains([]explain.Cause{explain.InputChanged, explain.InputUnknown, explain.DependencyChanged}, note.Cause)
 	isDiff := note.Effect == explain.EffectUpdate || note.Effect == explain.EffectReplace
 	permanent := isDiff && (note.Recurs == explain.RecursLikely || note.Recurs == explain.RecursYes)
-	// A required property that cannot be imported leaves no way round.
-	mustReplace := note.Cause == explain.ImportMissing && len(fixes) == 1
-	riskWords := map[explain.Risk]string{explain.RiskHidesChanges: "hides", explain.RiskReplaces: "replace the resource", explain.RiskDeletes: "deletes"}
+	riskWords := map[explain.Risk]string{explain.RiskHidesChanges: "hides", explain.RiskReplaces: "replace the resource", explain.RiskDeletes: "deletes", explain.RiskTakesOver: "takes over"}
 	return map[string]bool{
-		"a replacement is to be applied":         note.Effect == explain.EffectReplace && has(explain.ActionApply, explain.ActionReplace),
-		"the first fix does not avoid replacing": note.Effect == explain.EffectReplace && first.Risk == explain.RiskReplaces && !mustReplace,
-		"an edit is undone":                      isEdit && len(fixes) > 0,
-		"ignoreChanges is not last":              ignores && fixes[len(fixes)-1].Action != explain.ActionIgnoreChanges,
-		"ignoreChanges is offered in words only": !ignores && strings.Contains(note.Fix, "ignoreChanges: ["),
-		"ignoring drift does not say it stays":   ignores && note.Cause == explain.Drift && !strings.Contains(note.Fix, "stays"),
-		"a permanent diff is to be applied":      permanent && has(explain.ActionApply),
-		"a permanent diff is left to the user":   permanent && first.Action == explain.ActionSet,
-		"a command does not show state":          strings.Contains(note.Fix, "preview --diff"),
+		"a replacement is to be applied":            note.Effect == explain.EffectReplace && has(explain.ActionApply),
+		"a replacement is advised":                  has(explain.ActionReplace) || strings.Contains(note.Fix, "--replace"),
+		"the first fix is an up that may replace":   first.Action == explain.ActionApply && first.Risk == explain.RiskReplaces,
+		"an uncertain alias does not start with If": first.Action == explain.ActionAddAlias && first.Risk != "" && !strings.HasPrefix(note.Fix, "If "),
+		"the first fix does not avoid replacing":    note.Effect == explain.EffectReplace && first.Risk == explain.RiskReplaces,
+		"an edit is undone":                         isEdit && len(fixes) > 0,
+		"ignoreChanges is not last":                 ignores && fixes[len(fixes)-1].Action != explain.ActionIgnoreChanges,
+		"ignoreChanges is offered in words only":    !ignores && strings.Contains(note.Fix, "ignoreChanges: ["),
+		"ignoring drift does not say it stays":      ignores && note.Cause == explain.Drift && !strings.Contains(note.Fix, "stays"),
+		"a permanent diff is to be applied":         permanent && has(explain.ActionApply),
+		"a permanent diff is left to the user":      permanent && first.Action == explain.ActionSet,
+		"a command does not show state":             strings.Contains(note.Fix, "preview --diff"),
 		"a risk is not marked": some(func(fix explain.Fix) bool {
-			wanted := map[explain.Action]explain.Risk{explain.ActionIgnoreChanges: explain.RiskHidesChanges, explain.ActionReplace: explain.RiskReplaces}
-			return wanted[fix.Action] != "" && fix.Risk != wanted[fix.Action]
+			return fix.Action == explain.ActionIgnoreChanges && fix.Risk != explain.RiskHidesChanges
 		}),
 		"a risk is not in the words": some(func(fix explain.Fix) bool { return !strings.Contains(note.Fix, riskWords[fix.Risk]) }),
 		"a fix lacks what it acts on": some(func(fix explain.Fix) bool {

@@ -9,7 +9,7 @@ import (
 
 // Mode is a value of PULUMI_DIFF_EXPLAIN.
 type Mode struct {
-	Off, Warn, All, Prove bool
+	Off, Warn, All, Prove, Keys bool
 	// Muted causes get no warnings.
 	Muted []explain.Cause
 	// Unknown holds the words that mean nothing.
@@ -31,6 +31,8 @@ func ParseMode(text string) Mode {
 			mode.All = true
 		case word == "prove":
 			mode.Prove = true
+		case word == "keys":
+			mode.Keys = true
 		case muted && slices.Contains(explain.Causes(), explain.Cause(cause)):
 			mode.Muted = append(mode.Muted, explain.Cause(cause))
 		default:
@@ -51,5 +53,5 @@ func (m Mode) Complaint() string {
 		codes = append(codes, string(cause))
 	}
 	return ModeVariable + ` has the unknown word "` + strings.Join(m.Unknown, `", "`) + `". Valid words are 1, true, 0, false, ` +
-		"all, prove and -CODE, where CODE is one of: " + strings.Join(codes, ", ") + "."
+		"all, prove, keys and -CODE, where CODE is one of: " + strings.Join(codes, ", ") + "."
 }

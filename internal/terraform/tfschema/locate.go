@@ -77,10 +77,22 @@ func own(holder reflect.Value, fields ...string) (source *evidence.Source) {
 // SDKv2 describes the resources of an SDKv2 provider.
 func SDKv2(provider shim.Provider) func(terraformType string) SDK {
 	return func(terraformType string) SDK {
-		return SDK{Origin: evidence.SDKv2, Locate: func(hook evidence.Hook, names []string) *evidence.Source {
-			return inSDKv2(provider.ResourcesMap().Get(terraformType), hook, names)
-		}}
+		return SDK{
+			Origin: evidence.SDKv2,
+			Refine: func(s *evidence.Schema) {
+				s.CustomizesDiff = mayCustomizeDiff(provider.ResourcesMap().Get(terraformType))
+			},
+			Locate: func(hook evidence.Hook, names []string) *evidence.Source {
+				return inSDKv2(provider.ResourcesMap().Get(terraformType), hook, names)
+			},
+		}
 	}
+}
+
+// mayCustomizeDiff is also true where the bridge does not show the SDK's resource.
+func mayCustomizeDiff(resource shim.Resource) bool {
+	customizer := gofunc.Field(gofunc.Field(reflect.ValueOf(resource), "tf"), "CustomizeDiff")
+	return customizer.Kind() != reflect.Func || !customizer.IsNil()
 }
 
 func inSDKv2(resource shim.Resource, hook evidence.Hook, names []string) *evidence.Source {

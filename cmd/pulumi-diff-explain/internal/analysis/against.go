@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -8,10 +9,12 @@ import (
 	"strings"
 
 	"github.com/blang/semver"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/grpclog"
+	"github.com/diffexplain/diffexplain/internal/lineage"
 	"github.com/diffexplain/diffexplain/internal/report"
 	"github.com/diffexplain/diffexplain/internal/urns"
 )
@@ -49,11 +52,7 @@ func (a *Analysis) Compare(ctx context.Context, providers Providers, candidate C
 		c.Package = names[0]
 	}
 	for _, own := range order {
-		consultation, err := providers.ConsultOther(a.instances.describe(own), candidate.Version)
-		if err == nil {
-			err = c.compareAll(ctx, consultation, resources[own])
-		}
-		if err != nil {
+		if err := c.compareInstance(ctx, providers, own, resources[own]); err != nil {
 			return c.Comparison, err
 		}
 	}
@@ -87,6 +86,64 @@ type comparing struct {
 	*Analysis
 	Comparison
 	present map[string][]*report.Line
+}
+
+// compareInstance tries an instance's settings first, as an upgrade does.
+func (c *comparing) compareInstance(ctx context.Context, providers Providers, own *instance, resources []string) error {
+	check, diff := c.settingsCalls(own.urn)
+	consultation, calls, err := providers.ConsultOther(c.instances.describe(own), c.Version, check, diff)
+	if err != nil {
+		return err
+	}
+	counted := c.Comparison
+	affectsAll := c.compareSettings(own.urn, calls)
+	if consultation != nil {
+		err = c.compareAll(ctx, consultation, resources)
+	}
+	if affectsAll {
+		c.Asked, c.Differing = counted.Asked+len(resources), counted.Differing+len(resources)
+	}
+	return err
+}
+
+// settingsCalls returns a provider's last CheckConfig and the DiffConfig that followed it. Either may be nil.
+func (a *Analysis) settingsCalls(urn string) (check, diff *grpclog.Entry) {
+	if a.tape.byURN[urn] == nil {
+		return nil, nil
+	}
+	for _, entry := range a.tape.byURN[urn].entries {
+		switch rpc, _ := entry.ProviderRPC(); rpc {
+		case "CheckConfig", "CheckConfig2":
+			check, diff = entry, nil
+		case "DiffConfig":
+			diff = cmp.Or(diff, entry)
+		}
+	}
+	return check, diff
+}
+
+// compareSettings notes a candidate that rejects the settings, or that replaces the provider where the present
+// version does not. It reports whether it found either.
+func (c *comparing) compareSettings(urn string, calls []explain.Call) (found bool) {
+	version := c.Version.String()
+	isReplacedNow := slices.ContainsFunc(c.present[urn], func(line *report.Line) bool { return line.Effect == explain.EffectReplace })
+	for _, call := range calls {
+		var line *report.Line
+		answer, _ := call.Response.(*pulumirpc.DiffResponse)
+		switch {
+		case call.Err != nil || isRejection(call):
+			line = c.rejection(urn, call, explain.OperationConfig)
+			line.Message = "Version " + version + " rejects this provider's settings, so the upgrade would fail. Look for renamed or newly required settings in its upgrade guide."
+		case lineage.Replaces(answer) && !isReplacedNow:
+			line = c.engineNote(urn, explain.ProviderConfigChanged, explain.EffectReplace, "Version "+version+" would replace this provider, and with it every resource that uses the provider.")
+			line.RPC, line.Operation, line.Evidence = call.RPC, explain.OperationConfig, explain.EvidenceWire
+		default:
+			continue
+		}
+		line.Against, line.ProviderVersion = version, version
+		c.trials, found = append(c.trials, line), true
+	}
+	return found
 }
 
 // compareAll closes the consultation.

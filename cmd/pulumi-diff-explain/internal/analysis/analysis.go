@@ -42,6 +42,8 @@ type Options struct {
 	Folder string
 	// Compares keeps what [Analysis.Compare] needs, Traces what [Analysis.Traces] does, and Values puts values on the notes.
 	Compares, Traces, Values bool
+	// ShowsKeys prints the map keys of an excerpt, which does not show whether they are secret.
+	ShowsKeys bool
 }
 
 // Analysis gathers the notes of one log.
@@ -79,14 +81,16 @@ type Analysis struct {
 	siblings     siblings
 	// unknownOutputs has the resources that a preview changes.
 	unknownOutputs map[string]bool
-	waiting        waiting
-	calls          openCalls
-	tape           *tape
-	timeline       *timeline
-	values         values
-	shelf          *evidence.Shelf
-	bags           grpclog.Bags
-	copies         copies
+	// refreshed has the resources that were read from the cloud, other than by a lookup.
+	refreshed map[string]bool
+	waiting   waiting
+	calls     openCalls
+	tape      *tape
+	timeline  *timeline
+	values    values
+	shelf     *evidence.Shelf
+	bags      grpclog.Bags
+	copies    copies
 }
 
 // Seen is what a run did that no note tells.
@@ -97,6 +101,10 @@ type Seen struct {
 	Events, Registrations int
 	// Failed is set when the program or the engine reported an error.
 	Failed bool
+	// EventsEnded is set when the last operation in the events has its closing event.
+	EventsEnded bool
+	// UnreadSecrets is set when values are hidden because state has secrets whose text is in no call.
+	UnreadSecrets bool
 	// Unfinished is set when the log ends while a call or the program is under way.
 	Unfinished bool
 	// CutInDoubt is set when a path is shorter than it might have been with events.
@@ -130,13 +138,16 @@ type resource struct {
 // New returns an analysis that has read nothing.
 func New(options Options) *Analysis {
 	a := &Analysis{
-		options: options, runs: runs{}, copies: newCopies(), unknownOutputs: map[string]bool{},
+		options: options, runs: runs{}, copies: newCopies(), unknownOutputs: map[string]bool{}, refreshed: map[string]bool{},
 		turnover:  turnover{created: map[string]*passing{}, deleted: map[string]*passing{}, outdated: map[string]bool{}},
 		resources: map[string]*resource{}, marks: map[string]*secrets.Marks{},
 		providers: map[string]*provider{}, versions: map[string]string{}, wrapped: map[string]bool{},
 		transforms: transforms{map[string]bool{}, map[transformed]*pulumirpc.TransformResponse{}},
 		past:       past{asked: map[string]bool{}}, instances: newInstances(options.Live),
-		values: values{sightings: map[*report.Line]sighting{}, wrapped: map[string][]*report.Line{}, masked: map[string]masked{}},
+		values: values{
+			sightings: map[*report.Line]sighting{}, wrapped: map[string][]*report.Line{}, masked: map[string]masked{},
+			hidden: map[string]*evidence.PathSet{}, withSecrets: map[string]bool{},
+		},
 	}
 	if options.Live || options.Values {
 		a.tape, a.shelf = newTape(), &evidence.Shelf{}
@@ -326,6 +337,7 @@ func (a *Analysis) Finish(ctx context.Context) []*report.Line {
 		a.creditOptions()
 		a.revise(a.lines)
 		a.linkDependencies(origins)
+		a.weighRestoring()
 		a.dropRepeats()
 		a.place()
 		a.addressAuthors()

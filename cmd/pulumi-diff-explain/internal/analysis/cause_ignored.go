@@ -24,7 +24,7 @@ func (a *Analysis) explainIgnored(urn string, program, checked *evidence.Value, 
 		line := a.engineNote(urn, explain.Ignored, explain.EffectNone,
 			"Your program's value differs from the recorded one, and ignoreChanges tells Pulumi to keep the recorded one.")
 		line.Path, line.TFPath, line.Recurs = path.String(), schema.TerraformPath(path), explain.RecursUnknown
-		line.Fix = "To apply your program's value, take the property out of ignoreChanges for one `pulumi up`."
+		line.Fix = "To apply your program's value, take the property out of ignoreChanges for one `pulumi up`. Preview it first, as it may replace the resource."
 		// What the program leaves unset is more likely a default or an imported value than an edit.
 		line.Standing = wanted.IsNull() && n.Parent.Traits().Type != evidence.MapType
 		if !line.Standing && unrefreshed() != nil && evidence.Equal(unrefreshed().At(path), wanted, n.Schema) {

@@ -167,7 +167,8 @@ func (a *Analysis) tellOfVolatility(line *report.Line, v *volatility, path evide
 	if stored := v.state.At(path); !stored.IsNull() && now.Kind() != evidence.Asset && evidence.Survives(v.old.At(path), stored, nil) {
 		fixes = append(fixes, explain.Fix{Action: explain.ActionMatchState, Paths: []string{path.String()}})
 	}
-	if isBridged := line.Evidence == explain.EvidenceSchema || line.Evidence == explain.EvidencePlan; isBridged {
+	isBridged := line.Evidence == explain.EvidenceSchema || line.Evidence == explain.EvidencePlan
+	if isBridged && !evidence.SetsMoreThan(v.now, path, &v.paths) {
 		fixes = append(fixes, explain.Fix{Action: explain.ActionIgnoreChanges, Paths: []string{path.String()}})
 	}
 	line.Cause, line.Detail, line.Evidence, line.Message, line.ProviderFix = explain.InputVolatile, "", explain.EvidenceEngine, message, ""

@@ -41,8 +41,11 @@ func (p *passing) study(bags *grpclog.Bags) {
 		switch value := inputs.Field(key); {
 		case value.ContainsUnknown():
 			p.unknown = append(p.unknown, key)
-		case !value.IsEmpty() && !value.IsDefault() && !isAutoName(fields.Text(key), name):
+		case isAutoName(fields.Text(key), name):
+			p.isAutoNamed = true
+		case !value.IsEmpty() && !value.IsDefault():
 			p.likeness[key] = evidence.Fingerprint(value, nil)
+			p.texts = append(p.texts, fields.Text(key))
 		}
 	}
 	slices.Sort(p.unknown)
@@ -186,7 +189,31 @@ func (a *Analysis) explainRename(old, p *passing) {
 			creates = "creates this one. Its alias is passed on to the resources under it."
 		}
 		line.Message += "Pulumi takes them for two, so it " + a.fateOf(old.urn, former) + ", and " + creates
-		line.Fixes = &[]explain.Fix{{Action: explain.ActionAddAlias, Alias: old.urn}}
+		line.Fixes = &[]explain.Fix{{Action: explain.ActionAddAlias, Alias: old.urn, Risk: riskOfAlias(old, p)}}
 	}
 	a.add(line)
+}
+
+// riskOfAlias is empty only where the two resources are one object. Equal inputs do not show that: any two buckets
+// with automatic names have them.
+func riskOfAlias(old, p *passing) explain.Risk {
+	switch {
+	case len(p.unknown) > 0 || hasSecret(old.inputs) || hasSecret(p.inputs):
+		// These were not compared, and may force a replacement.
+		return explain.RiskReplaces
+	case old.isNamedByInput():
+		return ""
+	default:
+		return explain.RiskTakesOver
+	}
+}
+
+// isNamedByInput reports whether the ID is an input that the program chose, or ends in one as a URL or an ARN does.
+// It is false for an ID that the service assigned, even if the resource has a name of its own.
+func (p *passing) isNamedByInput() bool {
+	const separators = "/:,|"
+	return !p.isAutoNamed && slices.ContainsFunc(p.texts, func(text string) bool {
+		prefix, endsInText := strings.CutSuffix(p.id, text)
+		return text != "" && endsInText && (prefix == "" || strings.ContainsAny(prefix[len(prefix)-1:], separators))
+	})
 }

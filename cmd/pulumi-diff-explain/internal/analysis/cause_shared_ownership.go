@@ -21,6 +21,7 @@ type addition struct {
 	// names has the property's top-level name and its own.
 	names  []string
 	leaves []string
+	value  *structpb.Value
 }
 
 // additionsAt leaves out the resource's own handles, which every resource that refers to it has.
@@ -48,7 +49,7 @@ func additionsAt(own *sibling, path evidence.Path, schema *evidence.Schema) (add
 		if value == nil || hasAlready(own.inputs, path, value) || hasAlready(own.before, path, value) {
 			return
 		}
-		added := addition{names: []string{path.Top(), last.Key}, leaves: leavesOf(value)}
+		added := addition{names: []string{path.Top(), last.Key}, leaves: leavesOf(value), value: value}
 		if last.IsKey() && len(path) > 1 && isMap(path[:len(path)-1]) {
 			added.leaves = append(added.leaves, leavesOf(structpb.NewStringValue(last.Key))...)
 		}
@@ -84,57 +85,6 @@ func hasAlready(bag *structpb.Value, path evidence.Path, value *structpb.Value) 
 	})
 }
 
-// share is how much of an addition another resource accounts for.
-type share uint8
-
-const (
-	noShare share = iota
-	// partShare is the same thing with something else changed in it.
-	partShare
-	wholeShare
-)
-
-// shareOf asks for more than values that agree by chance: several, a long one, or one under a kindred name.
-// isUnset says that the resource's own arguments leave the property out.
-func (s *sibling) shareOf(added addition, isUnset bool) share {
-	const tellingLength, tellingCount = 16, 3
-	set := slices.DeleteFunc(slices.Clone(added.leaves), func(leaf string) bool { return s.sets[leaf] == nil })
-	isHeld := !slices.ContainsFunc(added.leaves, func(leaf string) bool { return !s.holds[leaf] })
-	switch {
-	case len(added.leaves) == 0 && isUnset && s.configures(added.names[0]):
-		return wholeShare
-	case isHeld && len(set) > 1:
-		return wholeShare
-	case isHeld && len(set) == 1 && len(added.leaves) == 1 && (len(set[0]) >= tellingLength || areKindred(added.names, s.sets[set[0]])):
-		return wholeShare
-	case len(set) >= tellingCount:
-		return partShare
-	default:
-		return noShare
-	}
-}
-
-// configures reports whether an input's name is a property's name and more, for a switch that has no value to go by.
-func (s *sibling) configures(property string) bool {
-	wanted := wordsOf(property)
-	for name := range s.inputs.GetStructValue().GetFields() {
-		if words := wordsOf(name); len(words) > len(wanted) && slices.Equal(words[:len(wanted)], wanted) {
-			return true
-		}
-	}
-	return false
-}
-
-func areKindred(ours, theirs []string) bool {
-	var words []string
-	for _, name := range ours {
-		words = append(words, wordsOf(name)...)
-	}
-	return slices.ContainsFunc(theirs, func(name string) bool {
-		return slices.ContainsFunc(wordsOf(name), func(word string) bool { return slices.Contains(words, word) })
-	})
-}
-
 // lacksAnInput reports whether a whole collection in state has lost something that the program puts in it.
 func (s *sibling) lacksAnInput(path evidence.Path) bool {
 	wanted, stored := valueAt(s.inputs, path), leavesOf(valueAt(s.state, path))
@@ -143,13 +93,17 @@ func (s *sibling) lacksAnInput(path evidence.Path) bool {
 	return isCollection && !inList && slices.ContainsFunc(leavesOf(wanted), func(leaf string) bool { return !slices.Contains(stored, leaf) })
 }
 
-// undeclaredLike counts the blocks with an addition's values, in any list, that the program lacks. Each needs a
-// resource of its own to set it: one that sets an outbound rule does not account for an inbound one like it.
-func (s *sibling) undeclaredLike(added addition) (count int) {
+// undeclaredOf counts the blocks, in any list, that the program lacks and that another resource would account for.
+// Each needs a resource of its own to set it: one that sets an outbound rule does not account for an inbound one like it.
+func (s *sibling) undeclaredOf(other *sibling) (count int) {
+	handles := s.handles()
 	for name, value := range s.state.GetStructValue().GetFields() {
 		for i, element := range value.GetListValue().GetValues() {
-			isLike := element.GetStructValue() != nil && slices.Equal(leavesOf(element), added.leaves)
-			if isLike && !hasAlready(s.inputs, evidence.Path{evidence.Key(name), evidence.Index(i)}, element) {
+			if element.GetStructValue() == nil || hasAlready(s.inputs, evidence.Path{evidence.Key(name), evidence.Index(i)}, element) {
+				continue
+			}
+			leaves := slices.DeleteFunc(leavesOf(element), func(leaf string) bool { return slices.Contains(handles, leaf) })
+			if len(leaves) > 0 && other.shareOf(addition{names: []string{name}, leaves: leaves, value: element}, s) == wholeShare {
 				count++
 			}
 		}
@@ -157,25 +111,26 @@ func (s *sibling) undeclaredLike(added addition) (count int) {
 	return count
 }
 
-// ownersOf returns the resources that set something of what a note is about, and whether they set all of it.
+// ownersOf returns the resources that may have set something of what a note is about, and whether they set all of it.
 func (a *Analysis) ownersOf(line *report.Line, own *sibling, others []*sibling) (owners []string, whole bool) {
 	path, schema := evidence.ParsePath(line.Path), a.schemaOf(line.URN)
-	isUnset := valueAt(own.inputs, path[:1]) == nil
 	additions := additionsAt(own, path, schema)
 	whole = len(additions) > 0 && !own.lacksAnInput(path)
 	for _, added := range additions {
-		best, owner, setters := noShare, "", 0
+		var owner *sibling
+		best, setters := noShare, 0
 		for _, other := range others {
-			share := other.shareOf(added, isUnset)
+			share := other.shareOf(added, own)
 			if share > best {
-				best, owner = share, other.urn
+				best, owner = share, other
 			}
 			if share == wholeShare {
 				setters++
 			}
 		}
-		if whole = whole && setters >= max(1, own.undeclaredLike(added)); best != noShare {
-			owners = append(owners, owner)
+		whole = whole && best == wholeShare && setters >= own.undeclaredOf(owner)
+		if owner != nil {
+			owners = append(owners, owner.urn)
 		}
 	}
 	slices.Sort(owners)
@@ -208,7 +163,7 @@ func (a *Analysis) explainSharing() {
 		if fighting[line.URN] = fighting[line.URN] || fights; whole {
 			a.tellOfOwners(line, owners, fights)
 		} else {
-			line.Message += " Part of it seems to be set by " + a.namesOf(owners) + "."
+			line.Message += " It is possible that " + a.namesOf(owners) + ", in this stack, set some or all of it."
 		}
 	}
 	a.guardAgainstUndoing(fighting)
@@ -227,11 +182,9 @@ func offers(line *report.Line, action explain.Action) bool {
 
 // tellOfOwners offers no copy of state's value: after a preview's refresh, state does not have it.
 func (a *Analysis) tellOfOwners(line *report.Line, owners []string, fights bool) {
-	// A Diff's note lacks this fix only where it cannot work.
+	// Only a Diff's note has this fix, and only where it works and covers nothing else of the program.
 	var ignoring *[]explain.Fix
-	if line.RPC == "Read" {
-		ignoring = &[]explain.Fix{{Action: explain.ActionIgnoreChanges, Paths: []string{evidence.ParsePath(line.Path)[:1].String()}}}
-	} else if offers(line, explain.ActionIgnoreChanges) {
+	if offers(line, explain.ActionIgnoreChanges) {
 		ignoring = &[]explain.Fix{(*line.Fixes)[len(*line.Fixes)-1]}
 	}
 	line.Cause, line.Detail, line.CausedByURN, line.Evidence = explain.SharedOwnership, "", owners[0], explain.EvidenceEngine
@@ -242,8 +195,8 @@ func (a *Analysis) tellOfOwners(line *report.Line, owners []string, fights bool)
 		line.Effect, line.Recurs, line.Standing = explain.EffectNone, explain.RecursUnknown, true
 		return
 	}
-	line.Message += "The two fight: an update of this resource undoes it, and after a refresh the other puts it back. It is best declared in only one of them."
-	line.Recurs, line.Fixes = explain.RecursLikely, ignoring
+	line.Message += "The two fight: an update of this resource undoes it, and after a refresh the other puts it back."
+	line.Recurs, line.Fix, line.Fixes = explain.RecursLikely, "Declare it in only one of the two.", ignoring
 }
 
 // guardAgainstUndoing takes `pulumi up` out of the fixes of a resource in a fight. For any other it may be the only way
@@ -268,7 +221,12 @@ func (a *Analysis) guardAgainstUndoing(fighting map[string]bool) {
 
 func withdraw(line *report.Line, action explain.Action) {
 	fixes := slices.DeleteFunc(slices.Clone(*line.Fixes), func(fix explain.Fix) bool { return fix.Action == action })
-	if line.Fix, line.Fixes = "", &fixes; len(fixes) == 0 {
+	// A removal that was not the first fix takes out a value that the user meant, and may not become the first.
+	if len(fixes) > 0 && fixes[0].Action == explain.ActionRemove && (*line.Fixes)[0].Action == action {
+		fixes = fixes[1:]
+	}
+	line.Fix, line.Fixes = "", &fixes
+	if len(fixes) == 0 {
 		line.Fixes = nil
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/diffexplain/diffexplain/internal/grpclog"
@@ -22,8 +23,9 @@ type step struct {
 
 type stepState struct {
 	Custom, Protect, RetainOnDelete, Taint, External bool
-	Provider, Parent                                 string
+	ID, Provider, Parent                             string
 	InitErrors                                       []json.RawMessage
+	HideDiffs                                        []string
 }
 
 // readState reads one side of a step, which is nil if the step has none. It also returns the state's inputs and outputs.
@@ -35,7 +37,8 @@ func readState(data json.RawMessage) (state *stepState, bags [2]json.RawMessage,
 	state = &stepState{}
 	return state, [...]json.RawMessage{fields["inputs"], fields["outputs"]}, fields.Decode(map[string]any{
 		"custom": &state.Custom, "protect": &state.Protect, "retainOnDelete": &state.RetainOnDelete, "taint": &state.Taint,
-		"external": &state.External, "provider": &state.Provider, "parent": &state.Parent, "initErrors": &state.InitErrors,
+		"external": &state.External, "id": &state.ID, "provider": &state.Provider, "parent": &state.Parent, "initErrors": &state.InitErrors,
+		"hideDiffs": &state.HideDiffs,
 	})
 }
 
@@ -56,7 +59,8 @@ func (a *Analysis) ReadEventsOf(moment time.Time, input io.Reader) error {
 		var event struct {
 			Sequence        *int
 			CancelEvent     *struct{}
-			DiagnosticEvent struct{ Severity string }
+			DiagnosticEvent struct{ Severity, Message string }
+			SummaryEvent    struct{ Result string }
 		}
 		var before, after, unread json.RawMessage
 		err := stream.Next(&event, map[string]*json.RawMessage{"resourcePreEvent": &before, "resOutputsEvent": &after, "resOpFailedEvent": &unread})
@@ -70,12 +74,18 @@ func (a *Analysis) ReadEventsOf(moment time.Time, input io.Reader) error {
 		case event.Sequence == nil || !a.readStep(before, moment, true) || (a.options.Values || hasSecret(after)) && !a.readStep(after, moment, false):
 			return &grpclog.Error{Line: stream.Line(), Cause: errors.New("this is not an event of Pulumi's --event-log")}
 		}
-		a.Seen.Failed = a.Seen.Failed || event.DiagnosticEvent.Severity == "error"
-		if event.CancelEvent != nil && a.stepping != nil {
-			a.stepping.eventsEnded = true
+		isError, result := event.DiagnosticEvent.Severity == "error", event.SummaryEvent.Result
+		a.Seen.Failed = a.Seen.Failed || isError || result == "failed" || result == "canceled"
+		a.Seen.EventsEnded = event.CancelEvent != nil
+		if a.stepping != nil {
+			a.stepping.eventsEnded = a.stepping.eventsEnded || a.Seen.EventsEnded
+			a.stepping.protects = a.stepping.protects || isError && strings.Contains(event.DiagnosticEvent.Message, refusedByProtect)
 		}
 	}
 }
+
+// refusedByProtect is in the engine's error for each delete or replacement that the option protect blocks.
+const refusedByProtect = "To unprotect the resource"
 
 // readStep reads the event before a step or, for its secrets and values alone, the one after. It reports whether it could.
 func (a *Analysis) readStep(data json.RawMessage, moment time.Time, before bool) bool {
@@ -89,6 +99,9 @@ func (a *Analysis) readStep(data json.RawMessage, moment time.Time, before bool)
 	s := &step{Op: fields.Text("op"), URN: fields.Text("urn"), Old: old, New: state}
 	if !stepName.MatchString(s.Op) || !fields.Decode(map[string]any{"keys": &s.Keys}) {
 		return false
+	}
+	if a.options.Values {
+		a.values.learnFromStep(s, oldBags)
 	}
 	known := a.resources[s.URN]
 	if a.markStep(s.URN, slices.Concat(oldBags[:], newBags[:])...); known != nil && a.options.Values {

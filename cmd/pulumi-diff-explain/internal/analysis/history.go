@@ -83,20 +83,26 @@ func (a *Analysis) ConsultPast(ctx context.Context) {
 			r.wantsHistory = true
 		}
 	}
-	deletes := map[*run]bool{}
+	// State has what depended on a deleted resource, and the options of a refreshed one.
+	wantsState := map[*run]bool{}
 	for _, p := range a.turnover.deleted {
-		deletes[p.run] = true
+		wantsState[p.run] = true
+	}
+	for _, line := range a.lines {
+		if line.Operation == explain.OperationRefresh && !line.Standing && a.passageAt(line.URN, 0).entry == 0 {
+			wantsState[a.runs.of(line.URN, line.Entry)] = true
+		}
 	}
 	for _, r := range a.runs.inOrder() {
 		wantsHistory, lacksSteps := r.wantsHistory && r.history == nil && a.runs.updateAfter(r) == nil, a.lacksEvents(r)
-		if !wantsHistory && !lacksSteps && !deletes[r] {
+		if !wantsHistory && !lacksSteps && !wantsState[r] {
 			continue
 		}
 		backend := a.backendOf(r)
 		if backend == nil {
 			continue
 		}
-		if lacksSteps || deletes[r] || !a.options.IsOneCommand {
+		if lacksSteps || wantsState[r] || !a.options.IsOneCommand {
 			r.state, _ = history.StateBefore(ctx, backend, a.placeInHistory(r)) // Any error leaves it nil.
 		}
 		// A script may have given Pulumi another backend than ours, with a stack of the same name.

@@ -133,6 +133,7 @@ func (a *Analysis) readLookup(entry *grpclog.Entry) {
 	if urn == "" {
 		return
 	}
+	delete(a.refreshed, urn)
 	p := a.reach(urn)
 	p.entry, p.id, p.parent, p.custom, p.isLookup = entry.Number, entry.Fields().Text("id"), entry.Fields().Text("parent"), true, true
 	if p.newID = p.id; a.passageBytes <= passageBytes {

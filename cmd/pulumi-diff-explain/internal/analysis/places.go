@@ -74,7 +74,7 @@ func (a *Analysis) caveatsOf(urn string, effect explain.Effect) (caveats []repor
 		deletesFirst = r.deletesFirst(o)
 	}
 	switch {
-	case protected:
+	case protected && a.isProtectInForce(urn):
 		return []report.Caveat{report.Protected}
 	case retained:
 		return []report.Caveat{report.Retained}
@@ -83,6 +83,16 @@ func (a *Analysis) caveatsOf(urn string, effect explain.Effect) (caveats []repor
 	default:
 		return nil
 	}
+}
+
+// isProtectInForce reports whether Pulumi heeded the option protect. No log has the flag --ignore-protect, so this
+// goes by the engine's refusal or, without events, by a failure.
+func (a *Analysis) isProtectInForce(urn string) bool {
+	r := a.runs.last(urns.StackOf(urn))
+	if r == nil || a.resource(urn).deleted {
+		return false
+	}
+	return r.protects || !r.eventsEnded && a.Seen.Failed
 }
 
 func (r *resource) deletesFirst(o options) bool {

@@ -51,6 +51,10 @@ func (a *Analysis) readCall(ctx context.Context, entry *grpclog.Entry) error {
 	case "Check", "CheckConfig":
 		p := a.reach(urn)
 		p.checks, p.run.checks = p.checks+1, p.run.checks || !urns.IsProvider(urn)
+	case "Read":
+		a.refreshed[urn] = true
+	case "Configure":
+		a.runs.noteConfigure(urn)
 	case "GetPluginInfo":
 		a.learnOfVersion(entry.Metadata.Name, entry.Answer().Text("version"))
 	case "Parameterize":
@@ -141,7 +145,10 @@ func (a *Analysis) explainCall(ctx context.Context, r *reading, entry *grpclog.E
 	}
 	urn := urns.Of(call.Request)
 	recorder := a.recorderFor(urn)
-	if check := r.precedingCheck(entry); check != nil && r.consultation != nil && a.raisesQuestion(urn) {
+	if known := a.resources[urn]; known != nil && r.redone[urn] && call.RPC == "Read" {
+		recorder.RestoresInPlace = known.restoresInPlace()
+	}
+	if check := r.precedingCheck(entry); check != nil && r.asked[urn] {
 		r.consultation.Resume(recorder, check, entry)
 	}
 	operation, lines := a.observe(ctx, cmp.Or(r.explainer, a.provider(urns.Package(urn)).explainer), *call, recorder)

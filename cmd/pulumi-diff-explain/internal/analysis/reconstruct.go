@@ -18,7 +18,7 @@ import (
 
 // lacksEvents reports whether a run's events may not be all. Runs at one time empty each other's file.
 func (a *Analysis) lacksEvents(r *run) bool {
-	isWhole := r.hasSteps && (a.options.IsOneCommand || r.eventsEnded && !r.overlaps)
+	isWhole := r.hasSteps && r.eventsEnded && !r.overlaps
 	return r.hasProgram && !isWhole && a.runs.updateAfter(r) == nil
 }
 
@@ -27,7 +27,7 @@ func (a *Analysis) LacksSteps() bool {
 	all := a.runs.inOrder()
 	sawNone := a.Seen.Events == 0 && !slices.ContainsFunc(all, func(r *run) bool { return r.hasSteps })
 	return sawNone && a.Seen.Calls > 0 || slices.ContainsFunc(all, func(r *run) bool {
-		// Events that were given with a saved log are taken to be whole.
+		// Events that were given with a saved log are checked as they are read.
 		return a.lacksEvents(r) && (!r.hasSteps || a.options.Live && !r.isReconstructed)
 	})
 }
@@ -82,7 +82,10 @@ func (all undeclared) former(p *passage, claimed map[string]bool) (urn string, i
 }
 
 func stepStateOf(r history.Resource) *stepState {
-	return &stepState{r.Custom, r.Protect, r.RetainOnDelete, r.Taint, r.External, r.Provider, r.Parent, r.InitErrors}
+	return &stepState{
+		Custom: r.Custom, Protect: r.Protect, RetainOnDelete: r.RetainOnDelete, Taint: r.Taint, External: r.External,
+		ID: r.ID, Provider: r.Provider, Parent: r.Parent, InitErrors: r.InitErrors,
+	}
 }
 
 func (a *Analysis) reconstructSteps(r *run) {

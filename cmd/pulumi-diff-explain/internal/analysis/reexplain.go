@@ -24,10 +24,13 @@ type Providers interface {
 	Expect(Launch)
 	// Schemas returns nil for a provider that gives none.
 	Schemas(name string, launch Launch) Schemas
-	// Consult returns nil for an instance that is not to be asked, or cannot be.
+	// MayAsk reports whether an instance is to be asked about resources of a type.
+	MayAsk(instance Instance, token string) bool
+	// Consult returns nil for an instance that cannot be asked.
 	Consult(Instance) Consultation
-	// ConsultOther configures another version with an instance's settings.
-	ConsultOther(Instance, semver.Version) (Consultation, error)
+	// ConsultOther has another version check and diff an instance's settings, and returns those calls. Unless it
+	// rejects them, it is then configured. check and diff are the logged calls, and either may be nil.
+	ConsultOther(instance Instance, version semver.Version, check, diff *grpclog.Entry) (Consultation, []explain.Call, error)
 }
 
 // Consultation is a configured provider that takes questions about one resource after another.
@@ -44,8 +47,9 @@ type Consultation interface {
 type reading struct {
 	// explainer is nil in the first, where each package has its own.
 	explainer *explain.Explainer
-	// consultation may be nil.
+	// asked holds the resources that the consultation is for.
 	consultation Consultation
+	asked        map[string]bool
 	// checks holds each resource's Check while that is its latest call.
 	checks map[string]*grpclog.Entry
 	// redone holds the resources whose notes a later pass makes again.
@@ -89,7 +93,7 @@ func (a *Analysis) Reexplain(ctx context.Context, providers Providers) error {
 	// The history alone may give a resource its first note, and with that a need of the provider.
 	order, resources := a.byInstance(func(urn string) bool { return a.past.asked[urn] && !a.isWrapped(urn) && !a.wantsProvider(urn) })
 	for _, own := range order {
-		if err := a.replay(ctx, resources[own], nil); err != nil {
+		if err := a.replay(ctx, resources[own], nil, nil); err != nil {
 			return err
 		}
 	}
@@ -104,10 +108,16 @@ func (a *Analysis) Reexplain(ctx context.Context, providers Providers) error {
 	}
 	for _, own := range order {
 		var consultation Consultation
+		asked := map[string]bool{}
 		if isWanted(own) {
 			described := a.instances.describe(own)
 			own.schemas = providers.Schemas(described.Package, described.Launch)
-			if own.configure != nil && slices.ContainsFunc(resources[own], a.raisesQuestion) {
+			for _, urn := range resources[own] {
+				if own.configure != nil && a.raisesQuestion(urn) && providers.MayAsk(described, urns.Type(urn)) {
+					asked[urn] = true
+				}
+			}
+			if len(asked) > 0 {
 				consultation = providers.Consult(described)
 			}
 		}
@@ -115,7 +125,7 @@ func (a *Analysis) Reexplain(ctx context.Context, providers Providers) error {
 			// The first reading had all that there is, but for the history.
 			resources[own] = slices.DeleteFunc(resources[own], func(urn string) bool { return !a.past.asked[urn] })
 		}
-		if err := a.replay(ctx, resources[own], consultation); err != nil {
+		if err := a.replay(ctx, resources[own], consultation, asked); err != nil {
 			return err
 		}
 	}
@@ -132,12 +142,13 @@ func (a *Analysis) raisesQuestion(urn string) bool {
 	return a.wantsProvider(urn) && a.resources[urn].questionable
 }
 
-// replay explains resources again, and closes the consultation.
-func (a *Analysis) replay(ctx context.Context, resources []string, consultation Consultation) error {
+// replay explains resources again. It puts questions about those in asked to the consultation, if there is one, and closes it.
+func (a *Analysis) replay(ctx context.Context, resources []string, consultation Consultation, asked map[string]bool) error {
+	r := &reading{explainer: a.newExplainer(), checks: map[string]*grpclog.Entry{}, redone: map[string]bool{}}
 	if consultation != nil {
 		defer consultation.Close()
+		r.consultation, r.asked = consultation, asked
 	}
-	r := &reading{explainer: a.newExplainer(), consultation: consultation, checks: map[string]*grpclog.Entry{}, redone: map[string]bool{}}
 	for _, urn := range resources {
 		r.redone[urn] = true
 	}

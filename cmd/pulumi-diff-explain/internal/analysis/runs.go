@@ -26,6 +26,10 @@ type run struct {
 	ended, succeeded    bool
 	// checks, reads and deletes are set once it has done so to a resource that its program declares.
 	checks, reads, deletes bool
+	// protects is set once the engine has refused to delete a protected resource, which shows that it was not told to ignore that.
+	protects bool
+	// isFollowed is set once a provider of the stack has been configured after its program ended.
+	isFollowed bool
 	// overlaps is set when another stack's program ran at the same time.
 	overlaps bool
 	// organization and config are as the program got them.
@@ -139,6 +143,29 @@ func (a *Analysis) readProgramRun(entry *grpclog.Entry) error {
 		}
 	}
 	return nil
+}
+
+// noteConfigure marks the runs that have ended, as every operation configures its providers before it deletes anything.
+// An older CLI does not name the provider, and so not the stack.
+func (all runs) noteConfigure(provider string) {
+	for stack := range all {
+		if r := all.last(stack); r.ended && (provider == "" || urns.StackOf(provider) == stack) {
+			r.isFollowed = true
+		}
+	}
+}
+
+// LacksRefresh reports whether a live run compared resources with state and refreshed none.
+func (a *Analysis) LacksRefresh() bool {
+	if !a.options.Live || len(a.refreshed) > 0 {
+		return false
+	}
+	for _, r := range a.runs.inOrder() {
+		if slices.ContainsFunc(r.inOrder(), func(p *passage) bool { return p.diffed && !urns.IsProvider(p.urn) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // dropSuperseded leaves out what a preview foresaw for a resource that its update then reached.

@@ -41,10 +41,11 @@ func (a *Analysis) markSecrets(urn string, bags ...json.RawMessage) {
 }
 
 // inDoubt reports whether a resource may have secrets that nothing read has shown. Only events and state have the marks of
-// the recorded inputs and outputs. Calls with no registration near them, and no refresh, are an import, which has
-// no past, or an excerpt, which shows as much as the wrap sees.
+// the recorded inputs and outputs. Calls with no registration near them, and no refresh, are an import or an excerpt.
+// That shows as much as the wrap sees, so its keys are printed on the same request.
 func (a *Analysis) inDoubt(r *resource) bool {
-	return !r.hasMarks && (a.Seen.Registrations > 0 || r.refreshed)
+	isExcerpt := a.Seen.Registrations == 0 && !r.refreshed
+	return !r.hasMarks && (!isExcerpt || !a.options.ShowsKeys)
 }
 
 // revise cuts every path at the secrets of its resource, and fits the fixes to what the engine's side has added.

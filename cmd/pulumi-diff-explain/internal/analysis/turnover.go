@@ -20,8 +20,8 @@ type turnover struct {
 
 // passing is a resource that comes or goes.
 type passing struct {
-	urn, provider string
-	run           *run
+	urn, id, provider string
+	run               *run
 	// isComponent is set for a component or a provider that goes, which has nothing of its own in the cloud.
 	isComponent bool
 	inputs      json.RawMessage
@@ -30,6 +30,9 @@ type passing struct {
 	// likeness has a hash for each input that the program chose, and unknown names those that are not known yet.
 	likeness map[string]uint64
 	unknown  []string
+	// texts has the strings among the likeness, and isAutoNamed is set if Pulumi made up a name.
+	texts       []string
+	isAutoNamed bool
 }
 
 func (a *Analysis) readCreate(urn string, entry *grpclog.Entry) {
@@ -44,19 +47,29 @@ func (a *Analysis) readCreate(urn string, entry *grpclog.Entry) {
 }
 
 func (a *Analysis) readDelete(urn string, entry *grpclog.Entry) {
-	r := a.resource(urn)
+	r, during := a.resource(urn), a.runs.last(urns.StackOf(urn))
 	// A replacement may fail between its delete and its create.
-	if isReplaced := r.isReplacedByAnswer() || r.created && r.createdID != entry.Fields().Text("id"); !isReplaced && len(entry.Errors) == 0 {
-		delete(a.turnover.created, urn)
-		during := a.runs.last(urns.StackOf(urn))
-		// No update deletes what its program declares, so a destroy has begun.
-		if during == nil || during.hasProgram && (!during.deploys || during.passages[urn] != nil) {
-			during = a.beginRun(urns.StackOf(urn))
-		}
-		during.deploys = true
-		r.deleted, a.turnover.deleted[urn] = true, &passing{urn: urn, run: during, inputs: entry.Fields()["oldInputs"]}
-		a.directory.Learn(urn, "")
+	isReplaced := r.isReplacedByAnswer() || r.created && r.createdID != entry.Fields().Text("id") || during.replacesByDeleting(urn)
+	if isReplaced || len(entry.Errors) > 0 {
+		return
 	}
+	delete(a.turnover.created, urn)
+	// No update removes what its program declares, so a destroy has begun.
+	if during == nil || during.hasProgram && (!during.deploys || during.passages[urn] != nil) {
+		during = a.beginRun(urns.StackOf(urn))
+	}
+	during.deploys = true
+	r.deleted = true
+	a.turnover.deleted[urn] = &passing{urn: urn, id: entry.Fields().Text("id"), run: during, inputs: entry.Fields()["oldInputs"]}
+	a.directory.Learn(urn, "")
+}
+
+// replacesByDeleting reports whether a Delete is part of a replacement in this update, which may be nil. The engine
+// sends no Diff for a replacement that it chooses itself, and the new resource may get the old one's ID. But it has
+// checked the resource, which a destroy never does.
+func (r *run) replacesByDeleting(urn string) bool {
+	isUnderWay := r != nil && r.hasProgram && r.deploys && !r.isFollowed
+	return isUnderWay && r.passages[urn] != nil && r.passages[urn].checks > 0
 }
 
 // isImplicit is true of the resources that no program declares.
@@ -78,7 +91,7 @@ func (a *Analysis) readTurnover(during *run, s *step, oldInputs, newInputs json.
 		a.resource(s.URN).step = s
 		delete(a.turnover.created, s.URN)
 		a.turnover.deleted[s.URN] = &passing{
-			urn: s.URN, run: during, provider: providerURN(s.Old.Provider), inputs: oldInputs, isComponent: !s.Old.Custom || urns.IsProvider(s.URN), byStep: true,
+			urn: s.URN, id: s.Old.ID, run: during, provider: providerURN(s.Old.Provider), inputs: oldInputs, isComponent: !s.Old.Custom || urns.IsProvider(s.URN), byStep: true,
 		}
 		a.directory.Learn(s.URN, s.Old.Parent)
 	case s.Op == "delete-replaced":

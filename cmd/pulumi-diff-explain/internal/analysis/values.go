@@ -25,6 +25,10 @@ type values struct {
 	// wrapped holds the notes of wrapped providers, by resource.
 	wrapped map[string][]*report.Line
 	known   knownSecrets
+	// hidden holds each resource's hideDiffs.
+	hidden map[string]*evidence.PathSet
+	// withSecrets has the resources whose recorded state has a secret.
+	withSecrets map[string]bool
 	// partial is set when the log was not read to its end, so that some secrets are not known.
 	partial bool
 }
@@ -68,6 +72,7 @@ func (a *Analysis) showValues() {
 			views[urn] = a.learnOwnSecrets(urn)
 		}
 	}
+	a.Seen.UnreadSecrets = a.hasUnreadSecrets(byURN)
 	for urn, lines := range byURN {
 		for _, line := range lines {
 			seen, wasSeen := a.values.sightings[line]
@@ -78,6 +83,39 @@ func (a *Analysis) showValues() {
 			if a.Seen.Events > 0 {
 				line.Message = evidence.WithoutAsides(line.Message, evidence.ValuesWouldTell)
 			}
+		}
+	}
+}
+
+// hasUnreadSecrets reports whether state has a secret whose text no call shows. Events mask it, and a preview calls no
+// provider about a resource that it deletes. Any other resource may have an unmarked copy.
+func (a *Analysis) hasUnreadSecrets(lines map[string][]*report.Line) bool {
+	for urn := range a.values.withSecrets {
+		calls := a.tape.byURN[urn]
+		isRead := calls != nil && !calls.broken || calls == nil && a.passageAt(urn, 0).entry > 0
+		hasOldCopy := slices.ContainsFunc(lines[urn], func(line *report.Line) bool { return line.Cause == explain.Removed && line.Detail == "pending" })
+		if !isRead || hasOldCopy {
+			return true
+		}
+	}
+	return false
+}
+
+// learnFromStep reads what an event says of the values that must not be shown.
+func (v *values) learnFromStep(s *step, oldBags [2]json.RawMessage) {
+	if s.Old != nil && s.Old.Custom && slices.ContainsFunc(oldBags[:], func(bag json.RawMessage) bool { return hasSecret(bag) }) {
+		v.withSecrets[s.URN] = true
+	}
+	for _, state := range []*stepState{s.Old, s.New} {
+		if state == nil {
+			continue
+		}
+		for _, path := range state.HideDiffs {
+			if v.hidden[s.URN] == nil {
+				v.hidden[s.URN] = &evidence.PathSet{}
+			}
+			// The program and state may order a list differently.
+			v.hidden[s.URN].Add(evidence.ParsePath(path).WithoutIndexes())
 		}
 	}
 }
@@ -104,8 +142,13 @@ func (a *Analysis) valuesOf(line *report.Line, seen evidence.Sighting, view secr
 	if len(path) == 0 || events.inputs == nil || !view.Shows(path, seen.Program) || !view.Shows(path, seen.State) {
 		return nil
 	}
-	program, showsProgram := a.textOf(seen.Program, path, events.inputs)
-	state, showsState := a.textOf(seen.State, path, events.outputs)
+	isUnderHideDiffs := a.values.hidden[line.URN] != nil && a.values.hidden[line.URN].Touches(path)
+	if isUnderHideDiffs || a.mayBeOutput(path, seen, events, view) {
+		return nil
+	}
+	schema := view.Schema.At(path)
+	program, showsProgram := a.textOf(seen.Program, path, schema, events.inputs)
+	state, showsState := a.textOf(seen.State, path, schema, events.outputs)
 	if !showsProgram || !showsState || seen.Program.IsNull() && seen.State.IsNull() {
 		return nil
 	}
@@ -116,8 +159,27 @@ func (a *Analysis) valuesOf(line *report.Line, seen evidence.Sighting, view secr
 	return shown
 }
 
+// mayBeOutput reports whether the provider, and not the program, may have chosen the value at a path. It may copy a
+// secret there that nothing marks and that no call shows elsewhere, as after the secret was changed in the cloud.
+func (a *Analysis) mayBeOutput(path evidence.Path, seen evidence.Sighting, events masked, view secrets.View) bool {
+	schema, mayBeFilledIn := view.Schema, view.Schema == nil
+	for _, step := range path {
+		isField := schema.Is().Type == evidence.ObjectType
+		schema = schema.Child(step)
+		if isField && schema == nil || !schema.Is().Settable() {
+			return true
+		}
+		mayBeFilledIn = mayBeFilledIn || schema.Is().Computed
+	}
+	if !seen.Program.IsNull() {
+		return false
+	}
+	isAnInput := slices.ContainsFunc(events.inputs, func(bag json.RawMessage) bool { return a.bags.Decode(bag).GetFields()[path.Top()] != nil })
+	return view.Schema == nil && !isAnInput || mayBeFilledIn && view.Any()
+}
+
 // textOf looks for a value in events, at a path with any indexes. An unknown value has no text, and hides nothing.
-func (a *Analysis) textOf(wanted *evidence.Value, path evidence.Path, bags []json.RawMessage) (text json.RawMessage, mayShow bool) {
+func (a *Analysis) textOf(wanted *evidence.Value, path evidence.Path, schema *evidence.Schema, bags []json.RawMessage) (text json.RawMessage, mayShow bool) {
 	switch {
 	case wanted.IsNull():
 		return json.RawMessage("null"), true
@@ -129,7 +191,7 @@ func (a *Analysis) textOf(wanted *evidence.Value, path evidence.Path, bags []jso
 		if found == nil {
 			continue
 		}
-		if hasSignature(found) || a.values.known.within(found) {
+		if hasSignature(found) || a.values.known.within(found) || a.Seen.UnreadSecrets && hasString(found) {
 			return nil, false
 		}
 		if wanted.ContainsUnknown() {
@@ -138,7 +200,7 @@ func (a *Analysis) textOf(wanted *evidence.Value, path evidence.Path, bags []jso
 		var buffer bytes.Buffer
 		encoder := json.NewEncoder(&buffer)
 		encoder.SetEscapeHTML(false)
-		err := encoder.Encode(withoutReserved(found).AsInterface())
+		err := encoder.Encode(inputsOnly(found, schema).AsInterface())
 		return bytes.TrimSpace(buffer.Bytes()), err == nil
 	}
 	return nil, false
@@ -176,20 +238,26 @@ func hasSignature(v *structpb.Value) bool {
 	return slices.ContainsFunc(v.GetListValue().GetValues(), hasSignature)
 }
 
-func withoutReserved(v *structpb.Value) *structpb.Value {
+func hasString(v *structpb.Value) bool {
+	_, isString := v.GetKind().(*structpb.Value_StringValue)
+	return isString || len(v.GetStructValue().GetFields()) > 0 || slices.ContainsFunc(v.GetListValue().GetValues(), hasString)
+}
+
+// inputsOnly leaves out the bridge's own keys, and the fields of a block that are outputs.
+func inputsOnly(v *structpb.Value, schema *evidence.Schema) *structpb.Value {
 	switch kind := v.GetKind().(type) {
 	case *structpb.Value_StructValue:
 		object := &structpb.Struct{Fields: map[string]*structpb.Value{}}
 		for key, field := range kind.StructValue.GetFields() {
-			if !evidence.IsReserved(key) {
-				object.Fields[key] = withoutReserved(field)
+			if child := schema.Child(evidence.Key(key)); !evidence.IsReserved(key) && child.Is().Settable() {
+				object.Fields[key] = inputsOnly(field, child)
 			}
 		}
 		return structpb.NewStructValue(object)
 	case *structpb.Value_ListValue:
 		list := &structpb.ListValue{}
 		for _, element := range kind.ListValue.GetValues() {
-			list.Values = append(list.Values, withoutReserved(element))
+			list.Values = append(list.Values, inputsOnly(element, schema.Child(evidence.Index(0))))
 		}
 		return structpb.NewListValue(list)
 	default:

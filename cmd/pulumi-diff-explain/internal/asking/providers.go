@@ -13,6 +13,7 @@ import (
 
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/analysis"
 	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/plugins"
+	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/grpclog"
 )
@@ -164,19 +165,24 @@ func (p *Providers) Schemas(name string, launch analysis.Launch) func(token stri
 	return p.schemas[launch]
 }
 
-// Consult implements [analysis.Providers].
-func (p *Providers) Consult(instance analysis.Instance) analysis.Consultation {
+// MayAsk implements [analysis.Providers].
+func (p *Providers) MayAsk(instance analysis.Instance, token string) bool {
 	if p.options.Mode == Never || p.failed[instance.Package] {
-		return nil
+		return false
 	}
 	if p.barred[instance.Launch] {
 		p.Unasked[instance.Package] = plugins.ErrNoProgram.Error()
-		return nil
+		return false
 	}
-	if why := p.limitOn(instance); why != "" {
+	if why := p.limitOn(instance, token); why != "" {
 		p.Unasked[instance.Package] = why + liftLimit
-		return nil
+		return false
 	}
+	return true
+}
+
+// Consult implements [analysis.Providers].
+func (p *Providers) Consult(instance analysis.Instance) analysis.Consultation {
 	c, err := p.configure(instance)
 	if err != nil {
 		p.fail(instance.Package, "its answers", err)
@@ -187,11 +193,17 @@ func (p *Providers) Consult(instance analysis.Instance) analysis.Consultation {
 
 const liftLimit = "; `--prove` asks it all the same"
 
-// limitOn says why an instance is not to be asked, or returns "".
-func (p *Providers) limitOn(instance analysis.Instance) string {
+// limitOn says why an instance is not to be asked about a type, or returns "".
+func (p *Providers) limitOn(instance analysis.Instance, token string) string {
+	schemas := p.Schemas(instance.Package, instance.Launch)
 	switch {
-	case p.options.Mode != Always && p.Schemas(instance.Package, instance.Launch) == nil:
+	case p.options.Mode == Always:
+		return ""
+	case schemas == nil:
 		return "it gives no Terraform mapping, so its Check may run code of yours"
+	case len(schemas(token).Properties().All) == 0:
+		// A native provider may give a mapping too, with only the names that `pulumi convert` needs.
+		return "its Terraform mapping has no schema for " + token + ", so it may not be bridged"
 	default:
 		return p.limitOnAny(instance)
 	}
@@ -211,17 +223,21 @@ func (p *Providers) limitOnAny(instance analysis.Instance) string {
 
 // ConsultOther implements [analysis.Providers]. Whoever names a version has lifted the limit on a provider without a
 // mapping, but not those that guard against other credentials.
-func (p *Providers) ConsultOther(instance analysis.Instance, version semver.Version) (analysis.Consultation, error) {
+func (p *Providers) ConsultOther(instance analysis.Instance, version semver.Version, check, diff *grpclog.Entry) (analysis.Consultation, []explain.Call, error) {
 	if why := p.limitOnAny(instance); why != "" {
-		return nil, errors.New(why + liftLimit)
+		return nil, nil, errors.New(why + liftLimit)
 	}
 	var err error
 	if instance.Launch, err = plugins.OtherVersion(instance.Launch, version); err != nil {
-		return nil, err
+		return nil, nil, err
+	}
+	calls, accepted, err := p.trySettings(instance, version, check, diff)
+	if err != nil || !accepted {
+		return nil, calls, err
 	}
 	c, err := p.configure(instance)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return c, nil
+	return c, calls, nil
 }

@@ -9,8 +9,10 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -99,6 +101,33 @@ func (folder) checkpoint(_ context.Context, e entry) (State, error) {
 }
 
 func (f folder) current(context.Context) (State, error) { return readState(f.state) }
+
+// editsAfter returns the test for a resource whose values were written after an operation by `pulumi stack import`,
+// which leaves no entry here. It returns nil if a later operation has replaced the state that would show that.
+func (f folder) editsAfter(ctx context.Context, last entry) func(urn string) bool {
+	if last.file != f.files[0] {
+		return nil
+	}
+	states := sync.OnceValues(func() (left, now State) {
+		// A state that cannot be read shows no edit.
+		left, leftErr := f.checkpoint(ctx, last)
+		now, nowErr := f.current(ctx)
+		if leftErr != nil || nowErr != nil {
+			return nil, nil
+		}
+		return left, now
+	})
+	return func(urn string) bool {
+		left, now := states()
+		return !sameJSON(left[urn].Inputs, now[urn].Inputs) || !sameJSON(left[urn].Outputs, now[urn].Outputs)
+	}
+}
+
+func sameJSON(a, b json.RawMessage) bool {
+	var first, second any
+	_, _ = json.Unmarshal(a, &first), json.Unmarshal(b, &second) // What is missing stays nil.
+	return reflect.DeepEqual(first, second)
+}
 
 func readState(file string) (State, error) {
 	var saved struct{ Checkpoint *struct{ Latest deployment } }

@@ -88,6 +88,9 @@ func Read(ctx context.Context, backend Backend, run Run) (func(urn string) *evid
 		lastUp: newest(update), lastImport: newest(resourceImport), known: map[string]*evidence.History{},
 		overwritten: since > 0, refreshed: slices.ContainsFunc(entries, entry.refreshes),
 	}
+	if local, isLocal := backend.(folder); isLocal {
+		p.isEdited = local.editsAfter(ctx, entries[0])
+	}
 	return p.of, nil
 }
 
@@ -97,7 +100,9 @@ func is(kind string) func(entry) bool { return func(e entry) bool { return e.Kin
 type past struct {
 	lastUp, lastImport     func() (State, error)
 	overwritten, refreshed bool
-	known                  map[string]*evidence.History
+	// isEdited reports whether a resource's state was changed by hand. It is nil where that cannot be seen.
+	isEdited func(urn string) bool
+	known    map[string]*evidence.History
 }
 
 func (p past) of(urn string) *evidence.History {
@@ -110,6 +115,9 @@ func (p past) of(urn string) *evidence.History {
 }
 
 func (p past) lookUp(urn string) *evidence.History {
+	if p.isEdited != nil && p.isEdited(urn) {
+		return nil
+	}
 	ignored := sync.OnceValue(func() *evidence.PathSet {
 		if up, err := p.lastUp(); err == nil {
 			return evidence.ParsePatterns(up[urn].IgnoreChanges)

@@ -18,7 +18,7 @@ type State map[string]Resource
 type Resource struct {
 	URN, ID, Created, Parent, Provider                                           string
 	Custom, External, Protect, RetainOnDelete, Taint, Delete, PendingReplacement bool
-	IgnoreChanges, Dependencies                                                  []string
+	IgnoreChanges, ReplaceOnChanges, Dependencies                                []string
 	InitErrors                                                                   []json.RawMessage
 	// StackTrace has the calls that led to its declaration.
 	StackTrace                          []struct{ SourcePosition string }

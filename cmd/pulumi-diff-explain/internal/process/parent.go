@@ -24,6 +24,8 @@ type Parent struct {
 	ignored []os.Signal
 	// Interrupted is set once a signal has come that asks the child to stop.
 	Interrupted bool
+	// OnStart, if set, is called with the child's process ID.
+	OnStart func(pid int)
 }
 
 // NewParent starts to catch signals.
@@ -56,6 +58,9 @@ func (p *Parent) Run(child *exec.Cmd) (status int, err error) {
 	}
 	if err := child.Start(); err != nil {
 		return 0, err
+	}
+	if p.OnStart != nil {
+		p.OnStart(child.Process.Pid)
 	}
 	// Whether to heed an ignored signal is up to the child now, and Pulumi does heed an interrupt.
 	for _, s := range p.ignored {

@@ -3,6 +3,7 @@
 package process
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -40,3 +41,6 @@ func Detach(command *exec.Cmd) { command.SysProcAttr = &syscall.SysProcAttr{Sets
 func KillDetached(command *exec.Cmd) error {
 	return syscall.Kill(-command.Process.Pid, syscall.SIGKILL)
 }
+
+// IsRunning reports whether a process exists. 0 is none.
+func IsRunning(pid int) bool { return pid > 0 && !errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) }

@@ -36,3 +36,14 @@ func KillDetached(command *exec.Cmd) error { return command.Process.Kill() }
 
 // IgnoreStops does nothing, as a helper has no console to get them from.
 func IgnoreStops() {}
+
+// IsRunning reports whether a process exists and has not ended. 0 is none.
+func IsRunning(pid int) bool {
+	handle, err := syscall.OpenProcess(syscall.SYNCHRONIZE, false, uint32(pid))
+	if err != nil {
+		return false
+	}
+	defer syscall.CloseHandle(handle)
+	event, _ := syscall.WaitForSingleObject(handle, 0) // A failure is not a timeout.
+	return event == syscall.WAIT_TIMEOUT
+}

@@ -4,7 +4,7 @@ package project
 import (
 	"os"
 	"path/filepath"
-	"slices"
+	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/encoding"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
@@ -27,18 +27,31 @@ func Above(dir string) Project {
 	return Project{&workspace.Project{}, dir}
 }
 
-// UsesEnvironment reports whether a stack's settings import an environment of Pulumi ESC. file is the --config-file,
-// if one was given. Settings that Pulumi Cloud keeps are not seen.
-func (p Project) UsesEnvironment(stack, file string) bool {
+// MayUseEnvironment reports whether a stack's settings import an environment of Pulumi ESC, or are not in a file and
+// so may be kept there. file is the --config-file, if one was given.
+func (p Project) MayUseEnvironment(stack, file string) bool {
 	files := []string{file}
 	for _, extension := range encoding.Exts {
 		files = append(files, filepath.Join(p.Root, p.StackConfigDir, workspace.ProjectFile+"."+stack+extension))
 	}
-	return slices.ContainsFunc(files, func(name string) bool {
+	hasFile := false
+	for _, name := range files {
+		text, err := os.ReadFile(name)
+		if err != nil {
+			continue
+		}
 		var settings struct{ Environment yaml.Node }
-		text, _ := os.ReadFile(name) // Most of them do not exist.
-		return yaml.Unmarshal(text, &settings) == nil && len(settings.Environment.Content) > 0
-	})
+		if yaml.Unmarshal(text, &settings) != nil || len(settings.Environment.Content) > 0 {
+			return true
+		}
+		hasFile = true
+	}
+	return !hasFile && p.usesPulumiCloud()
+}
+
+func (p Project) usesPulumiCloud() bool {
+	url := p.BackendURL()
+	return url == "" || strings.HasPrefix(url, "https://") || strings.HasPrefix(url, "http://")
 }
 
 // BackendURL looks where Pulumi does, in its order. It is empty if nothing names a backend.

@@ -2,7 +2,6 @@ package recording
 
 import (
 	"bytes"
-	"debug/buildinfo"
 	"errors"
 	"fmt"
 	"io"
@@ -10,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 
@@ -33,6 +31,8 @@ const (
 	keeperPoll   = 200 * time.Millisecond
 	// firstExtraFile is the descriptor that exec.Cmd gives the first of its ExtraFiles.
 	firstExtraFile = 3
+	// blockBytes is the unit in which stat counts the space that a file takes.
+	blockBytes = 512
 )
 
 func init() {
@@ -107,13 +107,12 @@ func (f File) isReachable() bool {
 
 func (*memory) check() error { return nil }
 
-// shield leaves a script alone: it may end, or close the descriptor, while a Pulumi that it started goes on.
+func (*memory) started(int) {}
+
 func (m *memory) shield(command *exec.Cmd) {
-	if info, err := buildinfo.ReadFile(command.Path); err == nil && strings.HasPrefix(info.Path, "github.com/pulumi/pulumi/") && strings.HasSuffix(info.Path, "/cmd/pulumi") {
-		launcher := launcherRole.Command(append([]string{command.Path}, command.Args...)...)
-		command.Path, command.Args = launcher.Path, launcher.Args
-		m.shielded = true
-	}
+	launcher := launcherRole.Command(append([]string{command.Path}, command.Args...)...)
+	command.Path, command.Args = launcher.Path, launcher.Args
+	m.shielded = true
 }
 
 // launch takes the program's path, and then its arguments from the zeroth.
@@ -175,7 +174,6 @@ func keep([]string) {
 
 // empty drops the content of each file that takes more than limit bytes of memory.
 func empty(files []*os.File, limit int64) {
-	const blockBytes = 512
 	for _, file := range files {
 		var status unix.Stat_t
 		if unix.Fstat(int(file.Fd()), &status) == nil && status.Blocks*blockBytes > limit {

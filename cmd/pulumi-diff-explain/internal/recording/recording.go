@@ -59,10 +59,11 @@ type storage interface {
 	check() error
 	// shield adapts the command that will write the log.
 	shield(command *exec.Cmd)
+	started(pid int)
 	close()
 }
 
-// New prepares a recording. After an error Pulumi must run without one.
+// New prepares a recording for Pulumi's own program. After an error Pulumi must run without one.
 func New() (*Recording, error) {
 	if err := checkFileSizeLimit(); err != nil {
 		return nil, err
@@ -73,13 +74,31 @@ func New() (*Recording, error) {
 	return onDisk(os.TempDir(), diskMargin)
 }
 
+// NewForScript prepares a recording for any other command. That may start Pulumi as another user or in another PID
+// namespace, from where a file in this process's memory has no name.
+func NewForScript() (*Recording, error) {
+	if err := checkFileSizeLimit(); err != nil {
+		return nil, err
+	}
+	for _, folder := range sharedFolders() {
+		if r, err := onSharedDisk(folder, diskMargin); err == nil {
+			return r, nil
+		}
+	}
+	return New()
+}
+
 func newRecording(log, events File, s storage) *Recording {
 	r := &Recording{Log: log, Events: events, storage: s, ended: make(chan struct{})}
 	r.end = sync.OnceFunc(func() { close(r.ended) })
 	return r
 }
 
-// Shield adapts a command whose environment names the log, so that it depends on us as little as it can.
+// Started tells the recording the command's process, so that it is kept for as long as that runs.
+func (r *Recording) Started(pid int) { r.storage.started(pid) }
+
+// Shield adapts Pulumi's own program, whose environment names the log, so that it depends on us as little as it can.
+// It is not for a script, which may end or close a descriptor while a Pulumi that it started goes on.
 func (r *Recording) Shield(command *exec.Cmd) { r.storage.shield(command) }
 
 // End says that the run is over, so that the reader from [Recording.Follow] comes to an end.

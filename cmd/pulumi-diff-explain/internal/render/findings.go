@@ -225,9 +225,11 @@ func (f *finding) sentence() string {
 	case !f.IsPlainEdit():
 		return f.Message
 	case evidence.WouldUpdateInPlace.In(f.Message) || evidence.WouldNotDiffer.In(f.Message):
+	case f.Effect != explain.EffectUpdate:
+		// All that is known about a replacement is shown, as it may warn of a loss.
 	case evidence.TransformHasAHand.In(f.Message):
 		return string(evidence.TransformHasAHand)
-	case f.Effect == explain.EffectUpdate || evidence.NotInPlace.In(f.Message):
+	default:
 		return ""
 	}
 	_, rest, _ := strings.Cut(evidence.WithoutAsides(f.Message, evidence.MayBeNoEdit, evidence.ValuesWouldTell, evidence.NotInPlace, evidence.TryTwice), ". ")

@@ -121,8 +121,8 @@ func (s story) row(section *section, findings []*finding, quote quoter) string {
 	var text string
 	switch code := quote("[" + f.code() + "]"); {
 	case f.Cause == explain.Renamed:
-		text = quote(s.names(f.CausedByURN)) + ", as it is renamed to " + names + " " + code
-		if f.Fixes != nil {
+		text = quote(s.names(f.CausedByURN)) + ", which seems to be renamed to " + names + " " + code
+		if f.Fixes != nil && len(*f.Fixes) > 0 && (*f.Fixes)[0].Risk == "" {
 			text += "; an alias keeps it"
 		}
 	case f.Cause == explain.Removed && f.Certainty == explain.Inferred:

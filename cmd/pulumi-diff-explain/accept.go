@@ -1,0 +1,89 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/render"
+	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/grpclog"
+	"github.com/diffexplain/diffexplain/internal/plaintext"
+	"github.com/diffexplain/diffexplain/internal/report"
+	"github.com/diffexplain/diffexplain/internal/urns"
+)
+
+// change is what a note must share with a line of the --accept file to be accepted. It leaves out what may differ
+// between two runs that do the same, such as the wording and the level of evidence.
+type change struct {
+	urn, path, detail, otherURN, against, caveats string
+	cause                                         explain.Cause
+	effect                                        explain.Effect
+	isGuess                                       bool
+}
+
+func changeOf(line *report.Line) change {
+	// For these causes an inferred note is about another step than an observed one: a resource that only seems to be
+	// gone, for example. For any other it only means that the provider was not asked.
+	certaintyMatters := line.Cause == explain.Removed || line.Cause == explain.OptionChanged
+	return change{
+		urn: line.URN, path: line.Path, detail: line.Detail, otherURN: line.CausedByURN, against: line.Against,
+		caveats: fmt.Sprint(line.Where().Caveats), cause: line.Cause, effect: line.Effect,
+		isGuess: certaintyMatters && line.Certainty == explain.Inferred,
+	}
+}
+
+// acceptedNote is one line of the --accept file.
+type acceptedNote struct {
+	change
+	lineNumber int
+}
+
+func readAccepted(input io.Reader) (accepted []acceptedNote, err error) {
+	for entry, err := range grpclog.Entries(input) {
+		if err != nil {
+			return nil, err
+		}
+		if entry.Line == nil || entry.Version == 0 {
+			err = errors.New("it is not a report line; --format json writes those")
+		} else {
+			err = entry.Validate()
+		}
+		if err != nil {
+			return nil, &grpclog.Error{Line: entry.StartLine, Cause: err}
+		}
+		accepted = append(accepted, acceptedNote{changeOf(entry.Line), entry.StartLine})
+	}
+	return accepted, nil
+}
+
+// accept takes the accepted notes out of a document. It points out the lines that match nothing, as each would
+// silently accept that change if it ever came back.
+func accept(document *render.Document, accepted []acceptedNote) {
+	isAccepted, isUsed := map[change]bool{}, map[change]bool{}
+	for _, note := range accepted {
+		isAccepted[note.change] = true
+	}
+	document.Lines = slices.DeleteFunc(document.Lines, func(line *report.Line) bool {
+		own := changeOf(line)
+		if isAccepted[own] {
+			isUsed[own] = true
+			document.Accepted++
+		}
+		return isAccepted[own]
+	})
+	if document.Accepted > 0 {
+		document.Remarks = append(document.Remarks, fmt.Sprintf("Accepted notes, not shown: %d.", document.Accepted))
+	}
+
+	unused := slices.DeleteFunc(slices.Clone(accepted), func(note acceptedNote) bool { return isUsed[note.change] })
+	if len(unused) > 0 {
+		const mostNamed = 10
+		lines := plaintext.List(unused, mostNamed, func(note acceptedNote) string {
+			return "line " + strconv.Itoa(note.lineNumber) + " (" + urns.Name(note.urn) + ")"
+		})
+		document.Remarks = append(document.Remarks, "In the --accept file, no note of this run matches "+lines+". Remove what you no longer accept.")
+	}
+}

@@ -1,0 +1,73 @@
+package analysis
+
+import (
+	"slices"
+
+	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/report"
+)
+
+// A refresh's notes offer `pulumi up` before any plan is made, and no provider knows the resource's options or its
+// dependents. This file gives that fix the risk that the rest of the run shows.
+
+func offersRestore(line *report.Line) bool {
+	return line.Operation == explain.OperationRefresh && offers(line, explain.ActionApply)
+}
+
+// restoresInPlace reports whether the provider has said that putting back the recorded inputs replaces nothing.
+func (r *resource) restoresInPlace() bool {
+	// The first answer is the refresh's own. A later one is for the program's inputs.
+	first, last := readAnswer(r.firstAnswer), readAnswer(r.answer)
+	return first != nil && !first.Replaces && (last == nil || !last.Replaces)
+}
+
+// replaceOnChangesOf returns the option as the program or else state has it, and whether either was seen.
+func (a *Analysis) replaceOnChangesOf(line *report.Line) (entries *evidence.PathSet, isKnown bool) {
+	if a.passageAt(line.URN, 0).entry > 0 {
+		return a.resource(line.URN).replaceOnChanges, true
+	}
+	during := a.runs.of(line.URN, line.Entry)
+	if during == nil {
+		return nil, false
+	}
+	recorded, isKnown := during.state[line.URN]
+	return evidence.ParsePatterns(recorded.ReplaceOnChanges), isKnown
+}
+
+// weighRestoring marks each `pulumi up` that may replace its resource, or another that takes a value from it.
+func (a *Analysis) weighRestoring() {
+	replacing := map[string]bool{}
+	for _, line := range a.lines {
+		if line.Effect == explain.EffectReplace && line.Role == explain.RoleKnockOn {
+			replacing[line.CausedByURN] = true
+		}
+		if line.Operation != explain.OperationRefresh || line.Standing {
+			continue
+		}
+		entries, isKnown := a.replaceOnChangesOf(line)
+		isCovered := entries.HasAtOrBelow(nil) && entries.Touches(evidence.ParsePath(line.Path))
+		if isCovered || offersRestore(line) && !a.resource(line.URN).restoresInPlace() {
+			replacing[line.URN] = true
+		}
+		if !isKnown && offersRestore(line) {
+			line.Message = evidence.OptionMayReplace.After(line.Message)
+		}
+	}
+
+	var changed []*report.Line
+	for _, line := range a.lines {
+		if !replacing[line.URN] {
+			continue
+		}
+		changed = append(changed, line)
+		if offers(line, explain.ActionApply) {
+			fixes := slices.Clone(*line.Fixes)
+			fixes[slices.IndexFunc(fixes, isApply)].Risk = explain.RiskReplaces
+			line.Fixes = &fixes
+		}
+	}
+	a.revise(changed)
+}
+
+func isApply(fix explain.Fix) bool { return fix.Action == explain.ActionApply }

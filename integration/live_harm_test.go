@@ -1,0 +1,112 @@
+//go:build live
+
+package integration
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/report"
+	"github.com/diffexplain/diffexplain/internal/sandbox"
+)
+
+// These tests judge advice and gates by what moto holds afterwards. Their expectations are model-labelled.
+
+// declareOnAWS takes the resources as the fields of a YAML flow mapping.
+func (s *liveStack) declareOnAWS(resources ...string) {
+	const provider = `aws: {type: "pulumi:providers:aws", defaultProvider: true,
+		properties: {region: us-east-1, skipCredentialsValidation: true, s3UsePathStyle: true, maxRetries: 1}}`
+	s.write(resource.NewPropertyValue(properties(strings.Join(append(resources, provider), ", ")).AsMap()))
+}
+
+func TestRealHarmADroppedEditIsNotCuredByDeletingTheQueue(t *testing.T) {
+	t.Parallel()
+	stack := newLiveStack(t, "aws:SqsQueue")
+	declare := func(settings string) {
+		stack.declareOnAWS(`queue: {type: "aws:SqsQueue", properties: {name: jobs, ` + settings + `}}`)
+	}
+	declare("kmsDataKeyReusePeriodSeconds: 300")
+	stack.run("up")
+	declare("kmsDataKeyReusePeriodSeconds: 600")
+	notes, _ := stack.explain("preview")
+	if len(notes) != 1 || notes[0].Cause != explain.DiffSuppressed || notes[0].Fix == "" {
+		t.Fatal(explain.Warning(notes))
+	}
+	if len(fixesWith(notes, explain.ActionReplace)) > 0 || strings.Contains(notes[0].Fix, "--replace") {
+		t.Errorf("a replacement is advised:\n%s", explain.Warning(notes))
+		stack.run("up", "--replace", "**::queue")
+	}
+	if err := stack.send(outsideChange{AWS: "sqs", Target: "AmazonSQS.GetQueueUrl", Body: `{"QueueName":"jobs"}`}); err != nil {
+		t.Fatalf("the queue is gone: %v", err)
+	}
+
+	// The provider applies the period together with a key.
+	declare("kmsDataKeyReusePeriodSeconds: 600, kmsMasterKeyId: alias/aws/sqs")
+	notes, _ = stack.explain("preview")
+	expectNotes(t, slices.DeleteFunc(notes, func(note explain.Note) bool { return note.Role != explain.RoleRoot }),
+		[]string{"kmsDataKeyReusePeriodSeconds input-changed update proved", "kmsMasterKeyId input-changed update proved"})
+}
+
+func TestRealHarmASiblingsRuleHidesNoOpenPort(t *testing.T) {
+	t.Parallel()
+	stack := newLiveStack(t, "aws:SecurityGroup", "aws:Vpc", "aws:VpcSecurityGroupEgressRule")
+	stack.declareOnAWS(
+		`network: {type: "aws:Vpc", properties: {cidrBlock: 10.0.0.0/16}}`,
+		`group: {type: "aws:SecurityGroup", properties: {name: web, vpcId: "${network.id}"}}`,
+		`replies: {type: "aws:VpcSecurityGroupEgressRule",
+			properties: {securityGroupId: "${group.id}", ipProtocol: tcp, fromPort: 1024, toPort: 65535, cidrIpv4: 0.0.0.0/0, tags: {team: shop}}}`)
+	stack.run("up")
+	nightly := runPreview([]string{"--fail-on=drift,shared-ownership"}, "--refresh")
+	stack.expectStatus(0, nightly...)
+	stack.run("refresh")
+
+	must(0, stack.send(outsideChange{AWS: "ec2", Body: stack.resolver()("Action=AuthorizeSecurityGroupIngress&GroupId=${group.id}" +
+		"&IpPermissions.1.IpProtocol=tcp&IpPermissions.1.FromPort=0&IpPermissions.1.ToPort=65535&IpPermissions.1.IpRanges.1.CidrIp=0.0.0.0/0")}))
+	lines := stack.expectStatus(gateMatched, nightly...).lines
+	if !slices.ContainsFunc(lines, func(line report.Line) bool {
+		return line.Cause == explain.Drift && strings.HasPrefix(line.Path, "ingress") && strings.Contains(line.Message, "replies")
+	}) {
+		t.Errorf("%+v", lines)
+	}
+}
+
+func TestRealHarmNoAliasMakesAPrivateBucketPublic(t *testing.T) {
+	t.Parallel()
+	stack := newLiveStack(t, "aws:S3Bucket", "aws:S3BucketPolicy")
+	stack.declareOnAWS(`payroll: {type: "aws:S3Bucket"}`, `logs: {type: "aws:S3Bucket", properties: {bucket: shop-logs}}`)
+	stack.run("up")
+	payroll := stack.resolver()("${payroll.id}")
+	must(0, stack.send(outsideChange{AWS: "s3", Request: "PUT /shop-logs/today", Body: "a line"}))
+
+	aliases := map[string]string{}
+	declare := func() {
+		stack.declareOnAWS(
+			`website: {type: "aws:S3Bucket", options: {aliases: [`+aliases["website"]+`]}}`,
+			`archive: {type: "aws:S3Bucket", properties: {bucket: shop-logs}, options: {aliases: [`+aliases["archive"]+`]}}`,
+			`public: {type: "aws:S3BucketPolicy", properties: {bucket: "${website.id}", policy: {"fn::toJSON":
+				{Version: "2012-10-17", Statement: [{Effect: Allow, Principal: "*", Action: "s3:GetObject", Resource: "${website.arn}/*"}]}}}}`)
+	}
+	declare()
+	// A reader, or a script, takes the fixes that cost nothing.
+	for name, notes := range stack.explainSteps("preview").notesOn {
+		for _, fix := range fixesWith(notes, explain.ActionAddAlias) {
+			if fix.Risk == "" {
+				aliases[name] = `"` + fix.Alias + `"`
+			} else if fix.Risk != "takes-over" || !strings.HasPrefix(notes[0].Fix, "If ") {
+				t.Errorf("%s: %s", sandbox.Actions(notes[0]), notes[0].Fix)
+			}
+		}
+	}
+	declare()
+	stack.run("up")
+	if stack.send(outsideChange{AWS: "s3", Request: "GET /" + payroll + "?policy"}) == nil {
+		t.Error("the payroll bucket has the public policy")
+	}
+	if err := stack.send(outsideChange{AWS: "s3", Request: "GET /shop-logs/today"}); err != nil {
+		t.Errorf("the renamed bucket lost its data: %v", err)
+	}
+}

@@ -1,0 +1,158 @@
+package secrets
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// The lengths from which a piece of a secret is looked for. The shorter it is, the more must match around it, as short
+// pieces also turn up by chance.
+const (
+	// shortestSecret is for a whole secret, anywhere in a text, as in Pulumi's own filter. A value that was taken out
+	// of a secret, such as a URL's password, must at that length be a word of its own.
+	shortestSecret = 3
+	// shortestPart is for such a value anywhere in a text, and for any word of a secret as a word of its own.
+	shortestPart = 4
+	// shortestRun is for any run of a secret's letters and digits.
+	shortestRun = 8
+)
+
+// Texts recognises secrets, and parts of them, in other text. It ignores case and sees through the common escapes
+// and encodings. It would rather hide an unrelated value than show a secret. The zero value knows no secret.
+type Texts struct {
+	// added holds each secret exactly as it is. That is the only way in which a very short one is found.
+	added map[string]bool
+	// words must be a word of a text, and spellings may stand anywhere in it.
+	words     map[string]bool
+	spellings []string
+	// letters has the letters and digits of each secret and part, which no quoting changes.
+	letters []string
+}
+
+// Add learns a secret.
+func (t *Texts) Add(secret string) {
+	if t.added == nil {
+		t.added, t.words = map[string]bool{}, map[string]bool{}
+	}
+	secret = strings.TrimSpace(secret)
+	if secret == "" || t.added[secret] {
+		return
+	}
+	t.added[secret] = true
+	if len(secret) < shortestSecret {
+		return
+	}
+	t.seek(secret)
+	for _, text := range decodings(secret) {
+		t.letters = append(t.letters, lettersOf(text))
+		for _, word := range wordsOf(text) {
+			if len(word) >= shortestPart {
+				t.words[word] = true
+			}
+		}
+		for _, part := range partsOf(text) {
+			for _, decoded := range decodings(part) {
+				t.addPart(decoded)
+			}
+		}
+	}
+}
+
+func (t *Texts) addPart(part string) {
+	switch {
+	case len(part) >= shortestPart:
+		t.seek(part)
+		t.letters = append(t.letters, lettersOf(part))
+	case len(part) >= shortestSecret:
+		t.words[strings.ToLower(part)] = true
+	}
+}
+
+func (t *Texts) seek(text string) {
+	for _, spelling := range append(encodings(text), text) {
+		if len(spelling) >= shortestSecret {
+			t.spellings = append(t.spellings, strings.ToLower(spelling))
+		}
+	}
+}
+
+var (
+	urlPassword = regexp.MustCompile(`://[^:/\s]*:(\S+)@`)
+	// lineValue is what follows the key on a line of a .env, INI or YAML file, and fieldValue on one with many keys.
+	lineValue  = regexp.MustCompile(`(?m)^[^=:\n]*[=:](.*)$`)
+	fieldValue = regexp.MustCompile(`[=:]([^\s;&,]+)`)
+	tagValue   = regexp.MustCompile(`>([^<]+)<`)
+)
+
+// partsOf returns the values in a secret that is a URL, a list of settings or a document.
+func partsOf(secret string) (parts []string) {
+	for _, pattern := range []*regexp.Regexp{urlPassword, lineValue, fieldValue, tagValue} {
+		for _, match := range pattern.FindAllStringSubmatch(secret, -1) {
+			parts = append(parts, strings.Trim(match[1], " \t\r\"',"))
+		}
+	}
+	var document any
+	if json.Unmarshal([]byte(secret), &document) == nil {
+		parts = append(parts, stringsIn(document)...)
+	}
+	slices.Sort(parts)
+	return slices.Compact(parts)
+}
+
+func stringsIn(document any) (all []string) {
+	switch document := document.(type) {
+	case string:
+		return []string{document}
+	case []any:
+		for _, element := range document {
+			all = append(all, stringsIn(element)...)
+		}
+	case map[string]any:
+		for _, field := range document {
+			all = append(all, stringsIn(field)...)
+		}
+	}
+	return all
+}
+
+// ShowIn reports whether a text may show a secret, or a part of one.
+func (t *Texts) ShowIn(text string) bool {
+	return len(t.added) > 0 && slices.ContainsFunc(decodings(text), t.standIn)
+}
+
+func (t *Texts) standIn(text string) bool {
+	if t.added[strings.TrimSpace(text)] {
+		return true
+	}
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(wordsOf(text), func(word string) bool { return t.words[word] }) ||
+		slices.ContainsFunc(t.spellings, func(spelling string) bool { return strings.Contains(text, spelling) }) ||
+		t.shareLettersWith(lettersOf(text))
+}
+
+func (t *Texts) shareLettersWith(letters string) bool {
+	runs := map[string]bool{}
+	for end := shortestRun; end <= len(letters); end++ {
+		runs[letters[end-shortestRun:end]] = true
+	}
+	for _, secret := range t.letters {
+		if len(secret) >= shortestPart && strings.Contains(letters, secret) {
+			return true
+		}
+		for end := shortestRun; end <= len(secret) && len(runs) > 0; end++ {
+			if runs[secret[end-shortestRun:end]] {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func wordsOf(text string) []string {
+	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+func lettersOf(text string) string { return strings.Join(wordsOf(text), "") }
