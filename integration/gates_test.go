@@ -163,6 +163,7 @@ func TestNoGatePassesWithoutAllThatItIsAbout(t *testing.T) {
 	stack.Env = append(stack.Env, "PULUMI_DEBUG_COMMANDS=true")
 	stack.expectStatus(gateCannotBeTold, runPreview([]string{"--fail-on", ""})...)
 	stack.expectStatus(gateCannotBeTold, runPreview([]string{"--fail-on=drift"})...)
+	stack.expectStatus(gateCannotBeTold, runPreview([]string{"--fail-on=drift,replace"})...)
 	stack.expectStatus(0, runPreview([]string{"--fail-on=drift"}, "--refresh")...)
 
 	// Only the engine knows of a delete and of a taint.
@@ -271,5 +272,16 @@ func TestAgainstTriesTheProvidersSettings(t *testing.T) {
 				t.Errorf("the note has the effect %q, and the real upgrade %q", effect, upgrade)
 			}
 		})
+	}
+}
+
+func TestAgainstChecksAResourceThatIsNew(t *testing.T) {
+	t.Parallel()
+	for name, want := range map[string]int{rejectsResource: gateCannotBeTold, changesNothing: 0} {
+		stack := newVersionedStack(t, map[string]launch{
+			"0.9.0": {Case: name, Kind: sdkKind, Bare: true}, labVersion: {Case: name, Kind: sdkKind, Bare: true, Later: true},
+		})
+		stack.declare("note: a", "version: 0.9.0")
+		stack.expectStatus(want, runPreview([]string{replaceOrDelete, "--against", labVersion})...)
 	}
 }

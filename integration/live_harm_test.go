@@ -15,6 +15,7 @@ import (
 )
 
 // These tests judge advice and gates by what moto holds afterwards. Their expectations are model-labelled.
+// Their names are short, as the temporary folder is named after the test and Terraform puts a socket there.
 
 // declareOnAWS takes the resources as the fields of a YAML flow mapping.
 func (s *liveStack) declareOnAWS(resources ...string) {
@@ -23,7 +24,7 @@ func (s *liveStack) declareOnAWS(resources ...string) {
 	s.write(resource.NewPropertyValue(properties(strings.Join(append(resources, provider), ", ")).AsMap()))
 }
 
-func TestRealHarmADroppedEditIsNotCuredByDeletingTheQueue(t *testing.T) {
+func TestRealHarmNoFixDeletesAQueue(t *testing.T) {
 	t.Parallel()
 	stack := newLiveStack(t, "aws:SqsQueue")
 	declare := func(settings string) {
@@ -44,14 +45,12 @@ func TestRealHarmADroppedEditIsNotCuredByDeletingTheQueue(t *testing.T) {
 		t.Fatalf("the queue is gone: %v", err)
 	}
 
-	// The provider applies the period together with a key.
-	declare("kmsDataKeyReusePeriodSeconds: 600, kmsMasterKeyId: alias/aws/sqs")
+	declare("kmsDataKeyReusePeriodSeconds: 300, visibilityTimeoutSeconds: 60")
 	notes, _ = stack.explain("preview")
-	expectNotes(t, slices.DeleteFunc(notes, func(note explain.Note) bool { return note.Role != explain.RoleRoot }),
-		[]string{"kmsDataKeyReusePeriodSeconds input-changed update proved", "kmsMasterKeyId input-changed update proved"})
+	expectNotes(t, notes, []string{"visibilityTimeoutSeconds input-changed update proved"})
 }
 
-func TestRealHarmASiblingsRuleHidesNoOpenPort(t *testing.T) {
+func TestRealHarmNoSiblingHidesAnOpenPort(t *testing.T) {
 	t.Parallel()
 	stack := newLiveStack(t, "aws:SecurityGroup", "aws:Vpc", "aws:VpcSecurityGroupEgressRule")
 	stack.declareOnAWS(
@@ -74,7 +73,7 @@ func TestRealHarmASiblingsRuleHidesNoOpenPort(t *testing.T) {
 	}
 }
 
-func TestRealHarmNoAliasMakesAPrivateBucketPublic(t *testing.T) {
+func TestRealHarmNoAliasExposesABucket(t *testing.T) {
 	t.Parallel()
 	stack := newLiveStack(t, "aws:S3Bucket", "aws:S3BucketPolicy")
 	stack.declareOnAWS(`payroll: {type: "aws:S3Bucket"}`, `logs: {type: "aws:S3Bucket", properties: {bucket: shop-logs}}`)

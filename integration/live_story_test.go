@@ -9,6 +9,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 
+	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/sandbox"
 )
 
@@ -36,15 +37,19 @@ func (p *play) expectStory(step liveStep, run liveRun) {
 	}
 }
 
-// mend follows each note's first fix, and expects that the step's command then changes nothing and has no note.
+// mend follows each note's first fix, and expects that the step's command then finds no drift, and changes only what
+// had no fix.
 func (p *play) mend(step liveStep, command []string, run liveRun) {
 	kept := p.program
 	defer func() { p.program = kept }()
 	p.program = p.edited(step)
+	needsChoice := map[string]bool{}
 	for name, notes := range run.notesOn {
 		for _, note := range notes {
 			if fixes := sandbox.Fixes(note); len(fixes) > 0 {
 				p.carryOut(name, fixes[0], p.stack.outputs())
+			} else if note.Cause == explain.SharedOwnership && note.RPC == "Diff" {
+				needsChoice[name] = true
 			}
 		}
 	}
@@ -52,7 +57,7 @@ func (p *play) mend(step liveStep, command []string, run liveRun) {
 	after := p.stack.explainSteps(command...)
 	for name, steps := range after.steps {
 		for _, s := range steps {
-			if s.Op != apitype.OpSame && s.Op != apitype.OpRefresh {
+			if s.Op != apitype.OpSame && s.Op != apitype.OpRefresh && !needsChoice[name] {
 				p.t.Errorf("%s: after the first fixes, %s has the step %s", step.Name, name, s.Op)
 			}
 		}

@@ -205,7 +205,9 @@ func (p *play) judge(title string, c liveCase, notes []explain.Note) {
 	}
 	for _, note := range notes {
 		fixes, isDiff := sandbox.Fixes(note), note.RPC == "Diff" && note.Operation == explain.OperationUpdate && note.Effect != explain.EffectNone
-		if isDiff && comesBack(note) && note.Role == explain.RoleRoot && (len(fixes) == 0 || !fixes[0].Tried) {
+		// Only the user can choose which of two resources is to keep a property that both declare.
+		needsChoice := note.Cause == explain.SharedOwnership && len(fixes) == 0
+		if isDiff && comesBack(note) && note.Role == explain.RoleRoot && !needsChoice && (len(fixes) == 0 || !fixes[0].Tried) {
 			p.t.Errorf("%s: the permanent diff at %s has no tried first fix:\n%s", title, note.Path, explain.Warning(notes))
 		}
 	}

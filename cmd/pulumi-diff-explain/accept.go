@@ -70,12 +70,12 @@ func accept(document *render.Document, accepted []acceptedNote) {
 		own := changeOf(line)
 		if isAccepted[own] {
 			isUsed[own] = true
-			document.Accepted++
+			document.Accepted = append(document.Accepted, line)
 		}
 		return isAccepted[own]
 	})
-	if document.Accepted > 0 {
-		document.Remarks = append(document.Remarks, fmt.Sprintf("Accepted notes, not shown: %d.", document.Accepted))
+	if len(document.Accepted) > 0 {
+		document.Remarks = append(document.Remarks, fmt.Sprintf("Accepted notes, not shown: %d.", len(document.Accepted)))
 	}
 
 	unused := slices.DeleteFunc(slices.Clone(accepted), func(note acceptedNote) bool { return isUsed[note.change] })

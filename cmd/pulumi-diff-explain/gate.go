@@ -73,6 +73,9 @@ func (g gate) matches(line *report.Line) bool {
 	}
 }
 
+// tooLarge is the detail of a note on a resource that could not be explained.
+const tooLarge = "too-large"
+
 // wordsAboutSteps are those that the providers' calls alone cannot rule out.
 var wordsAboutSteps = []string{
 	string(explain.EffectReplace), string(explain.EffectDelete),
@@ -84,7 +87,11 @@ func (g gate) missingFrom(document render.Document) string {
 	if document.Failed {
 		return "Pulumi failed and may not have reached every resource"
 	}
-	for _, line := range document.Lines {
+	// Accepting that a resource is rejected hides nothing more. Accepting these does.
+	accepted := slices.DeleteFunc(slices.Clone(document.Accepted), func(line *report.Line) bool {
+		return line.Detail != tooLarge && line.Operation != explain.OperationConfig
+	})
+	for _, line := range slices.Concat(document.Lines, accepted) {
 		if missing := g.hiddenBy(line); missing != "" {
 			return missing
 		}
@@ -92,8 +99,8 @@ func (g gate) missingFrom(document render.Document) string {
 	switch {
 	case document.WithoutEvents && g.has(wordsAboutSteps...):
 		return "neither Pulumi's event log nor the stack's state shows what Pulumi deletes and replaces; give `log` --events, or `run` PULUMI_BACKEND_URL"
-	case document.WithoutRefresh && g.has(string(explain.Drift)) && g.hasOnly(string(explain.Drift), string(explain.SharedOwnership)):
-		return "nothing was refreshed, so drift could not be seen; give Pulumi --refresh"
+	case document.WithoutRefresh && g.has(string(explain.Drift)):
+		return "a stack was not refreshed, so drift could not be seen; give Pulumi --refresh"
 	default:
 		return ""
 	}
@@ -109,7 +116,7 @@ func (g gate) hiddenBy(line *report.Line) string {
 		return "version " + line.Against + " fails on " + name + ", so it is not known what else it would do"
 	case isFailure:
 		return "a provider's " + line.RPC + " call failed, so Pulumi may not have reached every resource"
-	case line.Detail == "too-large" && !line.Standing && !g.hasOnly(wordsAboutSteps...):
+	case line.Detail == tooLarge && !line.Standing && !g.hasOnly(wordsAboutSteps...):
 		return name + " is too large to explain"
 	default:
 		return ""

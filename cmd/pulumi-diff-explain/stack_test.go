@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/diffexplain/diffexplain/internal/report"
 )
 
 // The expected notes in this file are model-labelled. The integration tests have the same under the real CLI.
@@ -71,6 +73,36 @@ func TestNoAliasIsOfferedOnceTheNewResourceExists(t *testing.T) {
 	for events, want := range map[string]bool{planned: true, strings.ReplaceAll(planned, `"planning":true,`, ""): false} {
 		if got := explainLog(anyCall, "--events", saved(t, events)); strings.Contains(got.stdout, "add-alias") != want || got.summary() != "b  renamed delete" {
 			t.Errorf("%+v", got)
+		}
+	}
+}
+
+func TestWhichIDShowsThatARenamedResourceIsTheSame(t *testing.T) {
+	const named = "'name':'jobs','zone':'east'"
+	for id, c := range map[string]struct{ old, fresh, risk string }{
+		"jobs":                          {named, named, ""},
+		"east/jobs":                     {named, named, ""},
+		"https://queues.test/1234/jobs": {named, named, ""},
+		"q-81723":                       {named, named, "takes-over"},
+		"q-81723/east":                  {named, named, "takes-over"},
+		"https://queues.test/x7-a/east": {"'name':'x7-a','zone':'east','__defaults':['name']", "'name':'k2-b','zone':'east','__defaults':['name']", "takes-over"},
+		"https://queues.test/shop/jobs": {"'name':'jobs','in':'shop','__defaults':['in']", "'name':'jobs','in':'shop','__defaults':['in']", ""},
+	} {
+		events := strings.Replace(deleting("a", c.old), `"custom":true`, `"custom":true,"id":"`+id+`"`, 1) + creating("b", c.fresh)
+		line := must(report.Parse([]byte(explainLog(anyCall, "--events", saved(t, events)).stdout)))
+		if risk := (*line.Fixes)[0].Risk; string(risk) != c.risk {
+			t.Errorf("%s: %q", id, risk)
+		}
+	}
+}
+
+func TestARestoreNamesWhatElseTheUpdateReplaces(t *testing.T) {
+	web := refreshed("Thing", "web", "'note':'a'", "'note':'b'", "note")
+	db := refreshed("Thing", "orders", "'zone':'a'", "'zone':'b'", "zone")
+	for answer, isNamed := range map[string]bool{`"diffs"`: false, `"replaces"`: true} {
+		first, _, _ := strings.Cut(explainLog(web+strings.Replace(db, `"diffs"`, answer, 1)).stdout, "\n")
+		if line := must(report.Parse([]byte(first))); line.Path != "note" || strings.Contains(line.Message, "orders") != isNamed {
+			t.Errorf("%+v", line)
 		}
 	}
 }
@@ -154,6 +186,15 @@ func TestWhichDriftAnotherResourceSets(t *testing.T) {
 			refreshed("Group", "group", "'a':1", "'a':1,'acl':'public-read'", "") + refreshed("File", "file", "'in':'group-id','key':'logo','acl':'public-read'", "", ""),
 			"group acl drift update",
 		},
+		"an inbound rule like one of two outbound ones that the cloud merged": {
+			refreshed("Group", "group", "'a':1", "'a':1,'ins':["+theirs+"],'outs':[{'port':22,'from':['vpn','lan']}]", "") + rule,
+			"group ins drift update; group outs drift update",
+		},
+		"a member who is also made an owner": {
+			refreshed("Group", "group", "'a':1", "'a':1,'members':['alice@example.com'],'owner':'alice@example.com'", "") +
+				refreshed("Member", "member", "'of':'group-id','user':'alice@example.com'", "", ""),
+			"group owner drift update",
+		},
 		"a number that agrees by chance": {refreshed("Group", "group", "'days':1", "'days':22", "days") + rule, "group days drift update"},
 		"a document, with no fight": {
 			refreshed("Group", "group", "'a':1", `'a':1,'policy':'{\'allow\':\'read\',\'who\':\'all\'}'`, "") +
@@ -223,8 +264,11 @@ func TestNoGateOnACausePassesOverAResourceThatIsTooLarge(t *testing.T) {
 		return "'a':" + strings.Repeat("[", tooDeep) + leaf + strings.Repeat("]", tooDeep)
 	}
 	for found, want := range map[string]int{nested("2"): statusBadInput, "": 0} {
-		if got := explainLog(refreshed("Thing", "thing", nested("1"), found, ""), "--fail-on", "drift"); got.status != want {
-			t.Errorf("%+v", got)
+		log := refreshed("Thing", "thing", nested("1"), found, "")
+		for _, accepted := range []string{"", explainLog(log).stdout} {
+			if got := explainLog(log, "--fail-on", "drift", "--accept", saved(t, accepted)); got.status != want {
+				t.Errorf("%+v", got)
+			}
 		}
 	}
 }

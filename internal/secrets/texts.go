@@ -16,8 +16,9 @@ const (
 	shortestSecret = 3
 	// shortestPart is for such a value anywhere in a text, and for any word of a secret as a word of its own.
 	shortestPart = 4
-	// shortestRun is for any run of a secret's letters and digits.
-	shortestRun = 8
+	// shortestRun is for any run of a secret's characters, and shortestLetterRun for one of its letters and digits alone.
+	shortestRun       = 6
+	shortestLetterRun = 8
 )
 
 // Texts recognises secrets, and parts of them, in other text. It ignores case and sees through the common escapes
@@ -30,6 +31,8 @@ type Texts struct {
 	spellings []string
 	// letters has the letters and digits of each secret and part, which no quoting changes.
 	letters []string
+	// whole has each secret, and what it decodes to.
+	whole []string
 }
 
 // Add learns a secret.
@@ -47,6 +50,7 @@ func (t *Texts) Add(secret string) {
 	}
 	t.seek(secret)
 	for _, text := range decodings(secret) {
+		t.whole = append(t.whole, strings.ToLower(text))
 		t.letters = append(t.letters, lettersOf(text))
 		for _, word := range wordsOf(text) {
 			if len(word) >= shortestPart {
@@ -84,12 +88,14 @@ var (
 	// lineValue is what follows the key on a line of a .env, INI or YAML file, and fieldValue on one with many keys.
 	lineValue  = regexp.MustCompile(`(?m)^[^=:\n]*[=:](.*)$`)
 	fieldValue = regexp.MustCompile(`[=:]([^\s;&,]+)`)
-	tagValue   = regexp.MustCompile(`>([^<]+)<`)
+	// columnValue is one of several values with only colons between them, as in user:password@host.
+	columnValue = regexp.MustCompile(`:([^\s:@]+)`)
+	tagValue    = regexp.MustCompile(`>([^<]+)<`)
 )
 
 // partsOf returns the values in a secret that is a URL, a list of settings or a document.
 func partsOf(secret string) (parts []string) {
-	for _, pattern := range []*regexp.Regexp{urlPassword, lineValue, fieldValue, tagValue} {
+	for _, pattern := range []*regexp.Regexp{urlPassword, lineValue, fieldValue, columnValue, tagValue} {
 		for _, match := range pattern.FindAllStringSubmatch(secret, -1) {
 			parts = append(parts, strings.Trim(match[1], " \t\r\"',"))
 		}
@@ -130,20 +136,26 @@ func (t *Texts) standIn(text string) bool {
 	text = strings.ToLower(text)
 	return slices.ContainsFunc(wordsOf(text), func(word string) bool { return t.words[word] }) ||
 		slices.ContainsFunc(t.spellings, func(spelling string) bool { return strings.Contains(text, spelling) }) ||
+		shareRun(t.whole, text, shortestRun) ||
 		t.shareLettersWith(lettersOf(text))
 }
 
 func (t *Texts) shareLettersWith(letters string) bool {
+	isInside := func(secret string) bool { return len(secret) >= shortestPart && strings.Contains(letters, secret) }
+	return slices.ContainsFunc(t.letters, isInside) || shareRun(t.letters, letters, shortestLetterRun)
+}
+
+// shareRun reports whether a text has that many bytes in a row in common with any secret. Indentation does not count.
+func shareRun(secrets []string, text string, length int) bool {
 	runs := map[string]bool{}
-	for end := shortestRun; end <= len(letters); end++ {
-		runs[letters[end-shortestRun:end]] = true
-	}
-	for _, secret := range t.letters {
-		if len(secret) >= shortestPart && strings.Contains(letters, secret) {
-			return true
+	for field := range strings.FieldsSeq(text) {
+		for end := length; end <= len(field); end++ {
+			runs[field[end-length:end]] = true
 		}
-		for end := shortestRun; end <= len(secret) && len(runs) > 0; end++ {
-			if runs[secret[end-shortestRun:end]] {
+	}
+	for _, secret := range secrets {
+		for end := length; end <= len(secret) && len(runs) > 0; end++ {
+			if runs[secret[end-length:end]] {
 				return true
 			}
 		}

@@ -87,3 +87,14 @@ func TestAPieceOfALongSecretIsFound(t *testing.T) {
 		}
 	}
 }
+
+func TestAShortPasswordIsFoundInAConnectionString(t *testing.T) {
+	for secret, password := range map[string]string{
+		"app:Xy7!k@tcp(db)/shop": "Xy7!k", "db:5432:shop:app:Xy7!k": "Xy7!k", "mysql -u app -pS3cret7 shop": "S3cret7",
+	} {
+		var texts secrets.Texts
+		if texts.Add(secret); !texts.ShowIn("password=" + password) {
+			t.Errorf("%q is not found in %q", password, secret)
+		}
+	}
+}

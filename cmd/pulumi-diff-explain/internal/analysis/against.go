@@ -37,15 +37,15 @@ func (a *Analysis) Compare(ctx context.Context, providers Providers, candidate C
 	packages := map[string]bool{}
 	order, resources := a.byInstance(func(urn string) bool {
 		own := a.instances.serving(urn)
-		wasDiffed := own != nil && own.configure != nil && a.lastDiff(urn) != nil
-		if wasDiffed {
+		wasChecked := own != nil && own.configure != nil && a.lastQuestion(urn) != nil
+		if wasChecked {
 			packages[urns.Package(urn)] = true
 		}
-		return wasDiffed && (candidate.Package == "" || candidate.Package == urns.Package(urn))
+		return wasChecked && (candidate.Package == "" || candidate.Package == urns.Package(urn))
 	})
 	switch names := slices.Sorted(maps.Keys(packages)); {
 	case len(order) == 0:
-		return c.Comparison, fmt.Errorf("Pulumi had %s diff no resource in this run", nameOr(candidate.Package, "the providers")) //nolint:staticcheck // Pulumi is a name.
+		return c.Comparison, fmt.Errorf("Pulumi had %s check no resource in this run", nameOr(candidate.Package, "the providers")) //nolint:staticcheck // Pulumi is a name.
 	case candidate.Package == "" && len(names) > 1:
 		return c.Comparison, fmt.Errorf("this run has the providers %s, so write NAME@VERSION", strings.Join(names, ", "))
 	case candidate.Package == "":
@@ -71,15 +71,18 @@ func nameOr(name, otherwise string) string {
 	return "the provider " + name
 }
 
-// lastDiff returns the last Diff that Pulumi sent with the program's inputs, or nil.
-func (a *Analysis) lastDiff(urn string) (diff *grpclog.Entry) {
+// lastQuestion returns the last Diff that Pulumi sent with the program's inputs. For a resource that has none, such as
+// a new one, it returns the last Check, or nil.
+func (a *Analysis) lastQuestion(urn string) *grpclog.Entry {
 	r := reading{checks: map[string]*grpclog.Entry{}}
+	var check, diff *grpclog.Entry
 	for _, entry := range a.tape.byURN[urn].entries {
 		if r.precedingCheck(entry) != nil {
 			diff = entry
 		}
+		check = cmp.Or(r.checks[urn], check)
 	}
-	return diff
+	return cmp.Or(diff, check)
 }
 
 type comparing struct {
@@ -151,7 +154,7 @@ func (c *comparing) compareAll(ctx context.Context, consultation Consultation, r
 	defer consultation.Close()
 	r, last := &reading{explainer: c.newExplainer(), checks: map[string]*grpclog.Entry{}, redone: map[string]bool{}}, map[*grpclog.Entry]bool{}
 	for _, urn := range resources {
-		last[c.lastDiff(urn)] = true
+		last[c.lastQuestion(urn)] = true
 	}
 	for _, entry := range c.withSettings(resources) {
 		if !last[entry] {
@@ -162,7 +165,11 @@ func (c *comparing) compareAll(ctx context.Context, consultation Consultation, r
 		}
 		recorder, urn := c.recorderFor(entry.URN()), entry.URN()
 		recorder.Schema, recorder.Upgrade = consultation.Schemas(), &evidence.Upgrade{From: c.provider(c.Package).version, To: c.Version.String(), Trial: true}
-		calls := consultation.Redo(recorder, r.precedingCheck(entry), entry)
+		check, diff := r.precedingCheck(entry), entry
+		if check == nil {
+			check, diff = entry, nil
+		}
+		calls := consultation.Redo(recorder, check, diff)
 		if calls == nil {
 			return fmt.Errorf("it stopped answering at %s", urns.Name(urn))
 		}

@@ -81,7 +81,7 @@ type Analysis struct {
 	siblings     siblings
 	// unknownOutputs has the resources that a preview changes.
 	unknownOutputs map[string]bool
-	// refreshed has the resources that were read from the cloud, other than by a lookup.
+	// refreshed has the resources that were read from the cloud, other than by a lookup or an import.
 	refreshed map[string]bool
 	waiting   waiting
 	calls     openCalls

@@ -41,11 +41,11 @@ func (p *passing) study(bags *grpclog.Bags) {
 		switch value := inputs.Field(key); {
 		case value.ContainsUnknown():
 			p.unknown = append(p.unknown, key)
-		case isAutoName(fields.Text(key), name):
-			p.isAutoNamed = true
-		case !value.IsEmpty() && !value.IsDefault():
+		case isAutoName(fields.Text(key), name) || value.IsDefault():
+			p.supplied = append(p.supplied, fields.Text(key))
+		case !value.IsEmpty():
 			p.likeness[key] = evidence.Fingerprint(value, nil)
-			p.texts = append(p.texts, fields.Text(key))
+			p.chosen = append(p.chosen, fields.Text(key))
 		}
 	}
 	slices.Sort(p.unknown)
@@ -197,23 +197,36 @@ func (a *Analysis) explainRename(old, p *passing) {
 // riskOfAlias is empty only where the two resources are one object. Equal inputs do not show that: any two buckets
 // with automatic names have them.
 func riskOfAlias(old, p *passing) explain.Risk {
+	// Such a string is most likely an automatic name, of whatever pattern.
+	isOwnPartOfID := func(text string) bool {
+		return text != "" && strings.Contains(old.id, text) && !slices.Contains(p.supplied, text)
+	}
 	switch {
 	case len(p.unknown) > 0 || hasSecret(old.inputs) || hasSecret(p.inputs):
 		// These were not compared, and may force a replacement.
 		return explain.RiskReplaces
-	case old.isNamedByInput():
+	case old.isNamedByInputs() && !slices.ContainsFunc(old.supplied, isOwnPartOfID):
 		return ""
 	default:
 		return explain.RiskTakesOver
 	}
 }
 
-// isNamedByInput reports whether the ID is an input that the program chose, or ends in one as a URL or an ARN does.
-// It is false for an ID that the service assigned, even if the resource has a name of its own.
-func (p *passing) isNamedByInput() bool {
-	const separators = "/:,|"
-	return !p.isAutoNamed && slices.ContainsFunc(p.texts, func(text string) bool {
-		prefix, endsInText := strings.CutSuffix(p.id, text)
-		return text != "" && endsInText && (prefix == "" || strings.ContainsAny(prefix[len(prefix)-1:], separators))
-	})
+// isNamedByInputs reports whether the ID is made of inputs that the program chose, or is an address that ends in one, as
+// a URL or an ARN does. It is false for an ID that the service assigned, even if the resource has a name of its own.
+func (p *passing) isNamedByInputs() bool {
+	const separators, partsInAddress = "/:,|", 3
+	partsOf := func(text string) []string {
+		return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(separators, r) })
+	}
+	parts := partsOf(p.id)
+	var chosenParts []string
+	for _, text := range p.chosen {
+		own := partsOf(text)
+		chosenParts = append(chosenParts, own...)
+		if start := len(parts) - len(own); len(own) > 0 && start >= partsInAddress && slices.Equal(parts[start:], own) {
+			return true
+		}
+	}
+	return len(parts) > 0 && !slices.ContainsFunc(parts, func(part string) bool { return !slices.Contains(chosenParts, part) })
 }

@@ -22,6 +22,7 @@ type addition struct {
 	names  []string
 	leaves []string
 	value  *structpb.Value
+	path   evidence.Path
 }
 
 // additionsAt leaves out the resource's own handles, which every resource that refers to it has.
@@ -49,7 +50,7 @@ func additionsAt(own *sibling, path evidence.Path, schema *evidence.Schema) (add
 		if value == nil || hasAlready(own.inputs, path, value) || hasAlready(own.before, path, value) {
 			return
 		}
-		added := addition{names: []string{path.Top(), last.Key}, leaves: leavesOf(value), value: value}
+		added := addition{names: []string{path.Top(), last.Key}, leaves: leavesOf(value), value: value, path: path}
 		if last.IsKey() && len(path) > 1 && isMap(path[:len(path)-1]) {
 			added.leaves = append(added.leaves, leavesOf(structpb.NewStringValue(last.Key))...)
 		}
@@ -93,17 +94,21 @@ func (s *sibling) lacksAnInput(path evidence.Path) bool {
 	return isCollection && !inList && slices.ContainsFunc(leavesOf(wanted), func(leaf string) bool { return !slices.Contains(stored, leaf) })
 }
 
-// undeclaredOf counts the blocks, in any list, that the program lacks and that another resource would account for.
-// Each needs a resource of its own to set it: one that sets an outbound rule does not account for an inbound one like it.
-func (s *sibling) undeclaredOf(other *sibling) (count int) {
-	handles := s.handles()
-	for name, value := range s.state.GetStructValue().GetFields() {
-		for i, element := range value.GetListValue().GetValues() {
-			if element.GetStructValue() == nil || hasAlready(s.inputs, evidence.Path{evidence.Key(name), evidence.Index(i)}, element) {
-				continue
-			}
-			leaves := slices.DeleteFunc(leavesOf(element), func(leaf string) bool { return slices.Contains(handles, leaf) })
-			if len(leaves) > 0 && other.shareOf(addition{names: []string{name}, leaves: leaves, value: element}, s) == wholeShare {
+// othersLike counts the other elements that the program lacks and that have an addition's values: exactly those in its
+// own list, and at least those in any other, where the cloud may have merged several into one. Each needs a resource
+// of its own to set it. One that sets an outbound rule does not also account for an inbound one like it.
+func (s *sibling) othersLike(added addition, schema *evidence.Schema) (count int) {
+	if len(added.leaves) == 0 {
+		return 0
+	}
+	wanted := leavesOf(added.value)
+	for name, list := range s.state.GetStructValue().GetFields() {
+		for i, element := range list.GetListValue().GetValues() {
+			path, leaves := evidence.Path{evidence.Key(name), evidence.Index(i)}, leavesOf(element)
+			isItself := len(added.path) >= len(path) && slices.Equal(added.path[:len(path)], path)
+			hasValues := !slices.ContainsFunc(wanted, func(leaf string) bool { return !slices.Contains(leaves, leaf) })
+			isLike := hasValues && (name != added.path.Top() || len(leaves) == len(wanted))
+			if isLike && !isItself && schema.At(path[:1]).Is().Settable() && !hasAlready(s.inputs, path, element) {
 				count++
 			}
 		}
@@ -128,7 +133,7 @@ func (a *Analysis) ownersOf(line *report.Line, own *sibling, others []*sibling) 
 				setters++
 			}
 		}
-		whole = whole && best == wholeShare && setters >= own.undeclaredOf(owner)
+		whole = whole && setters > own.othersLike(added, schema)
 		if owner != nil {
 			owners = append(owners, owner.urn)
 		}
@@ -163,7 +168,7 @@ func (a *Analysis) explainSharing() {
 		if fighting[line.URN] = fighting[line.URN] || fights; whole {
 			a.tellOfOwners(line, owners, fights)
 		} else {
-			line.Message += " It is possible that " + a.namesOf(owners) + ", in this stack, set some or all of it."
+			a.tellOfPossibleOwners(line, owners, fights)
 		}
 	}
 	a.guardAgainstUndoing(fighting)
@@ -197,6 +202,14 @@ func (a *Analysis) tellOfOwners(line *report.Line, owners []string, fights bool)
 	}
 	line.Message += "The two fight: an update of this resource undoes it, and after a refresh the other puts it back."
 	line.Recurs, line.Fix, line.Fixes = explain.RecursLikely, "Declare it in only one of the two.", ignoring
+}
+
+// tellOfPossibleOwners leaves the note as it is, but for fixes that would start a conflict with them.
+func (a *Analysis) tellOfPossibleOwners(line *report.Line, owners []string, fights bool) {
+	line.Message += " It is possible that " + a.namesOf(owners) + ", in this stack, set some or all of it."
+	if !fights && line.Cause == explain.Drift {
+		line.Fix, line.Fixes = "Check what changed. If it all belongs there, run `pulumi refresh` to record it. Otherwise undo it outside Pulumi.", nil
+	}
 }
 
 // guardAgainstUndoing takes `pulumi up` out of the fixes of a resource in a fight. For any other it may be the only way

@@ -86,13 +86,14 @@ func (a *Analysis) caveatsOf(urn string, effect explain.Effect) (caveats []repor
 }
 
 // isProtectInForce reports whether Pulumi heeded the option protect. No log has the flag --ignore-protect, so this
-// goes by the engine's refusal or, without events, by a failure.
+// goes by the engine's refusal. Without events it goes by a preview that failed although its program did not.
 func (a *Analysis) isProtectInForce(urn string) bool {
 	r := a.runs.last(urns.StackOf(urn))
-	if r == nil || a.resource(urn).deleted {
+	if r == nil {
 		return false
 	}
-	return r.protects || !r.eventsEnded && a.Seen.Failed
+	isRefusedPreview := !r.deploys && r.succeeded && a.Seen.Failed
+	return r.protects || !r.eventsEnded && isRefusedPreview
 }
 
 func (r *resource) deletesFirst(o options) bool {

@@ -52,7 +52,10 @@ func (a *Analysis) readCall(ctx context.Context, entry *grpclog.Entry) error {
 		p := a.reach(urn)
 		p.checks, p.run.checks = p.checks+1, p.run.checks || !urns.IsProvider(urn)
 	case "Read":
-		a.refreshed[urn] = true
+		// An import's Read has no state to compare with.
+		if len(entry.Fields()["properties"]) > len("{}") {
+			a.refreshed[urn] = true
+		}
 	case "Configure":
 		a.runs.noteConfigure(urn)
 	case "GetPluginInfo":

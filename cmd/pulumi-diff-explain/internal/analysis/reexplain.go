@@ -37,7 +37,8 @@ type Providers interface {
 type Consultation interface {
 	// Resume sends a logged Diff again. If that gets the logged answer, it lets the recorder run experiments.
 	Resume(recorder *evidence.Recorder, check, diff *grpclog.Entry)
-	// Redo makes a logged Check and Diff anew, and likewise equips the recorder. It returns nil if it got no answer.
+	// Redo makes a logged Check and Diff anew, and likewise equips the recorder. diff may be nil. It returns nil if it
+	// got no answer.
 	Redo(recorder *evidence.Recorder, check, diff *grpclog.Entry) []explain.Call
 	Schemas() Schemas
 	Close()

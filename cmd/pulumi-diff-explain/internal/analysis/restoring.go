@@ -1,11 +1,13 @@
 package analysis
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/report"
+	"github.com/diffexplain/diffexplain/internal/urns"
 )
 
 // A refresh's notes offer `pulumi up` before any plan is made, and no provider knows the resource's options or its
@@ -37,8 +39,12 @@ func (a *Analysis) replaceOnChangesOf(line *report.Line) (entries *evidence.Path
 
 // weighRestoring marks each `pulumi up` that may replace its resource, or another that takes a value from it.
 func (a *Analysis) weighRestoring() {
-	replacing := map[string]bool{}
+	// An update is known to replace or delete the resources in lost. Restoring one in replacing may replace something.
+	lost, replacing := map[string]bool{}, map[string]bool{}
 	for _, line := range a.lines {
+		if line.Effect == explain.EffectReplace || line.Effect == explain.EffectDelete {
+			lost[cmp.Or(a.resource(line.URN).formerURN, line.URN)] = true
+		}
 		if line.Effect == explain.EffectReplace && line.Role == explain.RoleKnockOn {
 			replacing[line.CausedByURN] = true
 		}
@@ -47,6 +53,10 @@ func (a *Analysis) weighRestoring() {
 		}
 		entries, isKnown := a.replaceOnChangesOf(line)
 		isCovered := entries.HasAtOrBelow(nil) && entries.Touches(evidence.ParsePath(line.Path))
+		answer := readAnswer(a.resource(line.URN).firstAnswer)
+		if isCovered || answer != nil && answer.Replaces {
+			lost[line.URN] = true
+		}
 		if isCovered || offersRestore(line) && !a.resource(line.URN).restoresInPlace() {
 			replacing[line.URN] = true
 		}
@@ -54,6 +64,8 @@ func (a *Analysis) weighRestoring() {
 			line.Message = evidence.OptionMayReplace.After(line.Message)
 		}
 	}
+
+	a.warnOfOtherLosses(lost)
 
 	var changed []*report.Line
 	for _, line := range a.lines {
@@ -68,6 +80,23 @@ func (a *Analysis) weighRestoring() {
 		}
 	}
 	a.revise(changed)
+}
+
+// warnOfOtherLosses is needed because a fix's risk is about its own resource, and `pulumi up` acts on the whole stack.
+func (a *Analysis) warnOfOtherLosses(lost map[string]bool) {
+	byStack := map[urns.Stack][]string{}
+	for urn := range lost {
+		byStack[urns.StackOf(urn)] = append(byStack[urns.StackOf(urn)], urn)
+	}
+	warnings := map[urns.Stack]string{}
+	for stack, resources := range byStack {
+		warnings[stack] = " `pulumi up` would also replace or delete " + a.namesOf(resources) + ". Use --target to update only this resource."
+	}
+	for _, line := range a.lines {
+		if offers(line, explain.ActionApply) && !lost[line.URN] {
+			line.Message += warnings[urns.StackOf(line.URN)]
+		}
+	}
 }
 
 func isApply(fix explain.Fix) bool { return fix.Action == explain.ActionApply }

@@ -155,17 +155,16 @@ func (all runs) noteConfigure(provider string) {
 	}
 }
 
-// LacksRefresh reports whether a live run compared resources with state and refreshed none.
+// LacksRefresh reports whether a program's resources were compared with state in a stack of which none was refreshed.
 func (a *Analysis) LacksRefresh() bool {
-	if !a.options.Live || len(a.refreshed) > 0 {
-		return false
+	isRefreshed := map[urns.Stack]bool{}
+	for urn := range a.refreshed {
+		isRefreshed[urns.StackOf(urn)] = true
 	}
-	for _, r := range a.runs.inOrder() {
-		if slices.ContainsFunc(r.inOrder(), func(p *passage) bool { return p.diffed && !urns.IsProvider(p.urn) }) {
-			return true
-		}
-	}
-	return false
+	wasCompared := func(p *passage) bool { return p.diffed && !urns.IsProvider(p.urn) }
+	return slices.ContainsFunc(a.runs.inOrder(), func(r *run) bool {
+		return !isRefreshed[r.stack] && slices.ContainsFunc(r.inOrder(), wasCompared)
+	})
 }
 
 // dropSuperseded leaves out what a preview foresaw for a resource that its update then reached.

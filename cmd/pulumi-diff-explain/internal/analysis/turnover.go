@@ -30,9 +30,8 @@ type passing struct {
 	// likeness has a hash for each input that the program chose, and unknown names those that are not known yet.
 	likeness map[string]uint64
 	unknown  []string
-	// texts has the strings among the likeness, and isAutoNamed is set if Pulumi made up a name.
-	texts       []string
-	isAutoNamed bool
+	// chosen has the strings among the likeness, and supplied those of the defaults and automatic names.
+	chosen, supplied []string
 }
 
 func (a *Analysis) readCreate(urn string, entry *grpclog.Entry) {

@@ -135,7 +135,7 @@ func (c *consultation) diff(request *pulumirpc.DiffRequest) (*pulumirpc.DiffResp
 	return response, &evidence.Recorder{Plan: c.process.Plans.Take()}, err
 }
 
-// requests is a resource's calls as Pulumi made them. check is nil if the log has none.
+// requests is a resource's calls as Pulumi made them. Each is nil if the log has none.
 type requests struct {
 	check *pulumirpc.CheckRequest
 	diff  *pulumirpc.DiffRequest
@@ -143,8 +143,11 @@ type requests struct {
 
 func (c *consultation) begin(check, diff *grpclog.Entry) (r requests, ok bool) {
 	c.asked.Add(1)
-	r.diff = &pulumirpc.DiffRequest{}
-	err := grpclog.Exactly(diff.Request, r.diff)
+	var err error
+	if diff != nil {
+		r.diff = &pulumirpc.DiffRequest{}
+		err = grpclog.Exactly(diff.Request, r.diff)
+	}
 	if check != nil && err == nil {
 		r.check = &pulumirpc.CheckRequest{}
 		err = grpclog.Exactly(check.Request, r.check)
@@ -200,7 +203,7 @@ func (c *consultation) Redo(recorder *evidence.Recorder, check, diff *grpclog.En
 	}
 	checked, err := c.check(r.check)
 	calls = append(calls, explain.Call{RPC: "Check", Request: r.check, Response: checked, Err: err})
-	if err == nil && len(checked.GetFailures()) == 0 {
+	if r.diff != nil && err == nil && len(checked.GetFailures()) == 0 {
 		r.diff.News = checked.GetInputs()
 		response, seen, err := c.diff(r.diff)
 		calls, recorder.Plan = append(calls, explain.Call{RPC: "Diff", Request: r.diff, Response: response, Err: err}), seen.Plan

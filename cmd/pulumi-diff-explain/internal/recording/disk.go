@@ -118,7 +118,14 @@ func (p paths) discard(name string) {
 	_ = os.Truncate(name, 0)
 }
 
+// removeAll is for when no process is known to use the files. Where one may go unseen, a folder of our own stays with
+// only its links to the null device, as its loss would fail that Pulumi's calls.
 func (p paths) removeAll() {
+	if p.IsOwnFolder && !seesEveryWriter {
+		p.discard(p.Log)
+		p.discard(p.Events)
+		return
+	}
 	for _, name := range []string{p.Log, p.Events, p.Log + linkSuffix, p.Events + linkSuffix} {
 		_ = os.Remove(name) // It may be gone already.
 	}

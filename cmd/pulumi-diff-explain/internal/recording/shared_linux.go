@@ -27,6 +27,9 @@ func isBacklogged(p paths) bool {
 	return p.IsOwnFolder && unix.Stat(p.Log, &status) == nil && status.Blocks*blockBytes > backlogBytes
 }
 
+// seesEveryWriter says that isInUse also finds a Pulumi that has outlived the script which started it.
+const seesEveryWriter = true
+
 // isInUse reports whether any process may still write to the log. writer is the command's process, or 0.
 func isInUse(p paths, writer int) bool {
 	if _, err := os.Stat("/proc/self/environ"); err != nil {

@@ -19,5 +19,8 @@ func sharedFolders() []string {
 // isBacklogged is false, as not every file system here frees what is read.
 func isBacklogged(paths) bool { return false }
 
+// seesEveryWriter says that isInUse does not find a Pulumi that has outlived the script which started it.
+const seesEveryWriter = false
+
 // isInUse reports whether the command's process, if it is not 0, may still write to the log.
 func isInUse(_ paths, writer int) bool { return process.IsRunning(writer) }

@@ -50,7 +50,7 @@ func (d Document) opening() []string {
 		return []string{failure}
 	case len(d.Lines) > 0 || d.Incomplete != "":
 		return nil
-	case d.Accepted > 0:
+	case len(d.Accepted) > 0:
 		return []string{"Nothing new to explain."}
 	default:
 		return []string{"Nothing to explain: no update, replacement, delete, drift or lost edit was found."}

@@ -22,10 +22,10 @@ type Document struct {
 	Unfinished bool
 	// WithoutEvents is set for a log that lacks the engine's steps, and CutInDoubt if a path is shorter for that.
 	WithoutEvents, CutInDoubt bool
-	// WithoutRefresh is set when Pulumi compared resources with state, and read none from the cloud.
+	// WithoutRefresh is set when Pulumi compared a stack's resources with state, and read none of them from the cloud.
 	WithoutRefresh bool
-	// Accepted counts the notes that --accept has taken out.
-	Accepted int
+	// Accepted holds the notes that --accept has taken out.
+	Accepted []*report.Line
 	// Remarks are sentences for the end.
 	Remarks []string
 }
