@@ -217,7 +217,11 @@ func TestPulumiFinishesWhateverBefallsRun(t *testing.T) {
 		{name: "run and its helpers are killed", line: direct, status: killed, befall: func(d *deployment) { d.signalAll(syscall.SIGKILL) }},
 		{name: "the script ends before Pulumi", line: scripted, status: 128 + 15, befall: func(d *deployment) { d.signal(syscall.SIGTERM) }},
 		{name: "another PID namespace", line: "exec $RUN -- unshare --user --map-root-user --pid --fork --mount-proc " + upCommand, says: "Nothing to explain"},
-		{name: "a script and its helpers are killed", line: scripted, status: killed, befall: func(d *deployment) { d.signalAll(syscall.SIGKILL) }},
+		{
+			// Nothing of ours is left to remove the log's folder, so the script does.
+			name: "run and its helpers are killed around a script", line: "exec $RUN -- sh -c '" + upCommand + `; rm -r "${PULUMI_DEBUG_GRPC%/*}"'`,
+			status: killed, befall: func(d *deployment) { d.signalAll(syscall.SIGKILL) },
+		},
 		{name: "run aborts", line: direct, befall: func(d *deployment) { d.signal(syscall.SIGABRT) }},
 		{name: "run is stopped until Pulumi has ended", line: direct, befall: func(d *deployment) {
 			d.signalAll(syscall.SIGSTOP)

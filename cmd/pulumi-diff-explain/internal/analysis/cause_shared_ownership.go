@@ -122,20 +122,19 @@ func (a *Analysis) ownersOf(line *report.Line, own *sibling, others []*sibling) 
 	additions := additionsAt(own, path, schema)
 	whole = len(additions) > 0 && !own.lacksAnInput(path)
 	for _, added := range additions {
-		var owner *sibling
-		best, setters := noShare, 0
+		best, owner, setters := noShare, "", 0
 		for _, other := range others {
 			share := other.shareOf(added, own)
 			if share > best {
-				best, owner = share, other
+				best, owner = share, other.urn
 			}
 			if share == wholeShare {
 				setters++
 			}
 		}
 		whole = whole && setters > own.othersLike(added, schema)
-		if owner != nil {
-			owners = append(owners, owner.urn)
+		if best != noShare {
+			owners = append(owners, owner)
 		}
 	}
 	slices.Sort(owners)

@@ -13,10 +13,6 @@ import (
 // A refresh's notes offer `pulumi up` before any plan is made, and no provider knows the resource's options or its
 // dependents. This file gives that fix the risk that the rest of the run shows.
 
-func offersRestore(line *report.Line) bool {
-	return line.Operation == explain.OperationRefresh && offers(line, explain.ActionApply)
-}
-
 // restoresInPlace reports whether the provider has said that putting back the recorded inputs replaces nothing.
 func (r *resource) restoresInPlace() bool {
 	// The first answer is the refresh's own. A later one is for the program's inputs.
@@ -37,10 +33,30 @@ func (a *Analysis) replaceOnChangesOf(line *report.Line) (entries *evidence.Path
 	return evidence.ParsePatterns(recorded.ReplaceOnChanges), isKnown
 }
 
+// refreshRisk is what undoing one resource's refreshed changes would do.
+type refreshRisk struct {
+	// replaces is set when that is known, and mayReplace also when no answer rules it out.
+	replaces, mayReplace bool
+	optionsAreKnown      bool
+}
+
+// riskOfRestoring takes the notes of one resource's refresh.
+func (a *Analysis) riskOfRestoring(found []*report.Line) refreshRisk {
+	r := a.resource(found[0].URN)
+	entries, isKnown := a.replaceOnChangesOf(found[0])
+	byOption := entries.HasAtOrBelow(nil) && slices.ContainsFunc(found, func(line *report.Line) bool {
+		return entries.Touches(evidence.ParsePath(line.Path))
+	})
+	answer := readAnswer(r.firstAnswer)
+	byProvider := answer != nil && answer.Replaces
+	return refreshRisk{replaces: byOption || byProvider, mayReplace: byOption || !r.restoresInPlace(), optionsAreKnown: isKnown}
+}
+
 // weighRestoring marks each `pulumi up` that may replace its resource, or another that takes a value from it.
 func (a *Analysis) weighRestoring() {
 	// An update is known to replace or delete the resources in lost. Restoring one in replacing may replace something.
 	lost, replacing := map[string]bool{}, map[string]bool{}
+	var refreshed []*report.Line
 	for _, line := range a.lines {
 		if line.Effect == explain.EffectReplace || line.Effect == explain.EffectDelete {
 			lost[cmp.Or(a.resource(line.URN).formerURN, line.URN)] = true
@@ -48,23 +64,24 @@ func (a *Analysis) weighRestoring() {
 		if line.Effect == explain.EffectReplace && line.Role == explain.RoleKnockOn {
 			replacing[line.CausedByURN] = true
 		}
-		if line.Operation != explain.OperationRefresh || line.Standing {
-			continue
-		}
-		entries, isKnown := a.replaceOnChangesOf(line)
-		isCovered := entries.HasAtOrBelow(nil) && entries.Touches(evidence.ParsePath(line.Path))
-		answer := readAnswer(a.resource(line.URN).firstAnswer)
-		if isCovered || answer != nil && answer.Replaces {
-			lost[line.URN] = true
-		}
-		if isCovered || offersRestore(line) && !a.resource(line.URN).restoresInPlace() {
-			replacing[line.URN] = true
-		}
-		if !isKnown && offersRestore(line) {
-			line.Message = evidence.OptionMayReplace.After(line.Message)
+		if line.Operation == explain.OperationRefresh && !line.Standing {
+			refreshed = append(refreshed, line)
 		}
 	}
-
+	for urn, found := range linesByURN(refreshed) {
+		risk := a.riskOfRestoring(found)
+		if risk.replaces {
+			lost[urn] = true
+		}
+		if risk.mayReplace {
+			replacing[urn] = true
+		}
+		for _, line := range found {
+			if !risk.optionsAreKnown && offers(line, explain.ActionApply) {
+				line.Message = evidence.OptionMayReplace.After(line.Message)
+			}
+		}
+	}
 	a.warnOfOtherLosses(lost)
 
 	var changed []*report.Line
