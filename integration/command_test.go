@@ -50,13 +50,11 @@ func (s labStack) explainAs(format string, arguments ...string) explained {
 func (s labStack) explainWith(flags []string, arguments ...string) explained {
 	s.t.Helper()
 	file, temporary := filepath.Join(s.Dir, "notes"), s.t.TempDir()
-	command := s.Command(explainCommand(), slices.Concat([]string{"run", "--output", file}, flags, []string{"--", "pulumi"}, sandbox.Unattended(arguments))...)
-	command.Env = append(command.Env, "TMPDIR="+temporary)
-	output, _ := command.CombinedOutput()
+	output, status := s.explainRecorded(s.t, file, flags, append([]string{"pulumi"}, sandbox.Unattended(arguments)...), "TMPDIR="+temporary)
 	if left := must(filepath.Glob(filepath.Join(temporary, "*diff-explain*"))); len(left) > 0 || bytes.Contains(output, []byte("pulumi-diff-explain:")) {
 		s.t.Errorf("left behind: %v\n%s", left, output)
 	}
-	return explained{string(must(os.ReadFile(file))), string(output), command.ProcessState.ExitCode()}
+	return explained{string(must(os.ReadFile(file))), string(output), status}
 }
 
 func (s labStack) explain(arguments ...string) ([]explain.Note, explained) {

@@ -265,6 +265,7 @@ func TestMain(m *testing.M) {
 		return
 	}
 	if text := os.Getenv(launchVariable); text != "" {
+		recordAnswers()
 		var l launch
 		must(0, json.Unmarshal([]byte(text), &l))
 		caseNamed(l.Case).thingAt(l.Later).main(l.Kind, !l.Bare)

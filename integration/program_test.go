@@ -50,9 +50,9 @@ func (s labStack) expectEffectsOfSteps(t *testing.T, notes []explain.Note) {
 func (s labStack) explainAround(t *testing.T, flags, command []string) []explain.Note {
 	t.Helper()
 	file := filepath.Join(s.Dir, "notes")
-	output, err := s.Command(explainCommand(), slices.Concat([]string{"run", "--format", "json", "--output", file}, flags, []string{"--"}, command)...).CombinedOutput()
-	if err != nil || bytes.Contains(output, []byte("pulumi-diff-explain:")) {
-		t.Fatalf("%v\n%s", err, output)
+	output, status := s.explainRecorded(t, file, append([]string{"--format=json"}, flags...), command)
+	if status != 0 || bytes.Contains(output, []byte("pulumi-diff-explain:")) {
+		t.Fatalf("exit status %d:\n%s", status, output)
 	}
 	notes := notesIn(string(must(os.ReadFile(file))))
 	for i := range notes {

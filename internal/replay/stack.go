@@ -1,0 +1,63 @@
+package replay
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+)
+
+// PluginName is the program of the one provider that recordings have.
+const PluginName = "pulumi-resource-lab"
+
+// startTime finds the time of an entry in the stack's history. The command skips entries that start after it does, so they
+// are set back, in case this machine's clock is behind that of the one that recorded them.
+var startTime = regexp.MustCompile(`"startTime":\d+`)
+
+// Restore fills an empty folder with the stack, and returns the arguments of run, to be started in that folder with its
+// backend. provider is a program that calls [Play] when it is started as [PluginName].
+func (r *Recording) Restore(stack, provider string) (arguments []string, err error) {
+	// The command treats a program named pulumi as one operation, and any other as a script.
+	program := filepath.Join(stack, "bin", "script")
+	if r.Command[0] == "pulumi" {
+		program = filepath.Join(stack, "bin", "pulumi")
+	}
+	script := "#!/bin/sh\ncat recorded/log >>\"$PULUMI_DEBUG_GRPC\"\n"
+	if r.EventsFile != "" {
+		script += "cat recorded/events >'" + r.EventsFile + "'\n"
+	}
+	script += fmt.Sprintln("exit", r.Status)
+
+	files := map[string]string{program: script, filepath.Join(stack, "recorded", "log"): r.Log, filepath.Join(stack, "recorded", "events"): r.Events}
+	for path, text := range r.Files {
+		files[filepath.Join(stack, path)] = startTime.ReplaceAllString(text, `"startTime":0`)
+	}
+	for path, text := range files {
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			return nil, err
+		}
+		if err := os.WriteFile(path, []byte(text), 0o700); err != nil {
+			return nil, err
+		}
+	}
+	if err := os.Mkdir(filepath.Join(stack, "plugins"), 0o700); err != nil {
+		return nil, err
+	}
+	if err := os.Symlink(provider, filepath.Join(stack, "plugins", PluginName)); err != nil {
+		return nil, err
+	}
+
+	flags := r.Flags
+	// The stand-in is not Pulumi's own program, so the provider is asked only on request.
+	if slices.ContainsFunc(r.Answers, func(answer Answer) bool { return answer.Method == "Configure" }) {
+		flags = append(slices.Clone(flags), "--prove")
+	}
+	return slices.Concat([]string{"run"}, flags, []string{"--", program}, r.Command[1:]), nil
+}
+
+// Unrecorded returns a call that the provider was sent in a restored stack and had no answer to, or "".
+func Unrecorded(stack string) string {
+	text, _ := os.ReadFile(filepath.Join(stack, unrecordedFile)) // It exists only if there was one.
+	return string(text)
+}
