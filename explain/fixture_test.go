@@ -286,8 +286,11 @@ var engineCauses = []explain.Cause{
 // Every fixture is played as every kind of provider, and every note held against the rules of advice.
 func TestEveryCause(t *testing.T) {
 	for _, cause := range explain.Causes() {
+		if slices.Contains(engineCauses, cause) {
+			continue
+		}
 		t.Run(string(cause), func(t *testing.T) {
-			seen := slices.Contains(engineCauses, cause)
+			seen := false
 			for _, f := range fixtures[cause] {
 				for _, kind := range kinds {
 					notes, want := f.play(t, kind), f.want

@@ -215,8 +215,8 @@ func (p *play) judge(title string, c liveCase, notes []explain.Note) {
 		s.add(v)
 	}
 	account := fmt.Sprintf("%s: %s %s\ntruth: %s\n%s", title, v, why, cmp.Or(c.Truth, "It is healthy."), explain.Warning(notes))
-	if v == wrong {
-		p.t.Error(account)
+	if want := expectedVerdict(c.Missed); v != want {
+		p.t.Errorf("want %s. %s", want, account)
 	} else {
 		p.t.Log(account)
 	}

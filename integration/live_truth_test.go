@@ -34,6 +34,8 @@ type liveCase struct {
 	// Open has, by path, the true reading of what no evidence can tell from a root. A note that gives it as one of two
 	// is not wrong, and not right either.
 	Open map[string]string
+	// Missed marks a known miss. Any other case must be right.
+	Missed bool
 }
 
 // root is one line of [liveCase.Roots].

@@ -19,15 +19,19 @@ type score struct {
 	count map[verdict]int
 }
 
-// newScore returns a score that fails the test at its end unless 90% are right.
+// newScore returns a score that is logged at the end of the test.
 func newScore(t *testing.T) *score {
 	s := &score{}
-	t.Cleanup(func() {
-		if t.Log("in all: ", s); s.count[right] < 9*(s.count[missed]+s.count[wrong]) {
-			t.Error("fewer than 90% are right")
-		}
-	})
+	t.Cleanup(func() { t.Log("in all: ", s) })
 	return s
+}
+
+// expectedVerdict is what a case must get. A known miss that is now right fails too, so that it cannot slip back unseen.
+func expectedVerdict(isKnownMiss bool) verdict {
+	if isKnownMiss {
+		return missed
+	}
+	return right
 }
 
 func (s *score) add(v verdict) {

@@ -33,6 +33,23 @@ var trueOutside = map[string][]string{
 	"a set's element in ignoreChanges": nil,
 }
 
+// knownMisses are the cases whose cause only the wrap can see.
+var knownMisses = []string{
+	"a name is left to auto-naming",
+	"a schema default changes",
+	"a bridge default changes",
+	"a DefaultFunc's answer changes",
+	"a default's variable changes",
+	"a default's configuration key changes",
+	"a refresh replays a default that is now rejected",
+	"a refresh migrates state",
+	"a state upgrader rewrites a value",
+	"the program holds a StateFunc's result",
+	"prove tests a StateFunc",
+	"a Transform that changes on each pass",
+	"the variable is not set",
+}
+
 // halfTrue has, by case, the words of a note that is not false, and not the whole truth either. That is a miss.
 var halfTrue = map[string]string{
 	"the program holds a StateFunc's result": "Your program's value differs from what the last up recorded.",
@@ -129,12 +146,11 @@ func TestCasesAroundUnwrappedProviders(t *testing.T) {
 				t.Error(err)
 			}
 			v, why := judgeClaims(truths, halfTrue[c.name], notes)
-			switch total.add(v); v {
-			case wrong:
-				t.Errorf("%s: %s\ntruth: %q\n%s", v, why, truths, explain.Warning(notes))
-			case missed:
+			total.add(v)
+			if want := expectedVerdict(slices.Contains(knownMisses, c.name)); v != want {
+				t.Errorf("%s, want %s: %s\ntruth: %q\n%s", v, want, why, truths, explain.Warning(notes))
+			} else if v == missed {
 				t.Logf("%s: %s\n%s", v, why, explain.Warning(notes))
-			case right:
 			}
 		})
 	}

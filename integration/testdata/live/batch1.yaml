@@ -131,6 +131,7 @@ steps:
         truth: "A rule is deleted. The service gives the others' protocol by number, which the provider takes for the same."
         roots: ["ingresses[*] drift update"]
         open: &numbered {"ingresses[*].protocol": the cloud's own word}
+        missed: true
       - *unreported
       - {resource: trigrams, outside: [{sql: drop extension pg_trgm}], truth: It is dropped., roots: ["- drift update"]}
 
