@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path"
+	"path/filepath"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
@@ -116,7 +117,7 @@ func Play(answers []Answer, stack string) error {
 		}
 		// The command takes a provider's error for an answer, so the test must learn of this in another way.
 		text := method + " " + protojson.Format(request)
-		return errors.Join(errors.New("this call is not recorded"), os.WriteFile(path.Join(stack, unrecordedFile), []byte(text), 0o600))
+		return errors.Join(errors.New("this call is not recorded"), os.WriteFile(filepath.Join(stack, unrecordedFile), []byte(text), 0o600))
 	})
 }
 

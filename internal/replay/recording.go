@@ -7,6 +7,7 @@ import (
 	"compress/gzip"
 	"encoding/json"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -83,12 +84,12 @@ func Load(name, stack string) (*Recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	var text bytes.Buffer
-	if _, err := text.ReadFrom(reader); err != nil {
+	text, err := io.ReadAll(reader)
+	if err != nil {
 		return nil, err
 	}
 	r := &Recording{}
-	return r, json.Unmarshal(bytes.ReplaceAll(text.Bytes(), []byte(Folder), []byte(stack)), r)
+	return r, json.Unmarshal(bytes.ReplaceAll(text, []byte(Folder), []byte(stack)), r)
 }
 
 // Comparable returns report lines without their times, and with the lines and their fields in one order.
