@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/diffexplain/diffexplain/explain"
-	"github.com/diffexplain/diffexplain/internal/sandbox"
+	"github.com/diffexplain/diffexplain/internal/testkit/sandbox"
 )
 
 func TestTheCheckOfAdviceFindsBadAdvice(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"unicode"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/lineage"
+	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
 )
 
 // attribution turns the findings of single paths into one account of a Diff's answer.

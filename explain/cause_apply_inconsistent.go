@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/lineage"
+	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
 )
 
 // ApplyInconsistent is a Create or Update that stored something other than it planned.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/lineage"
+	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
 )
 
 // ConversionFailed is a call that failed in converting a value to or from Terraform's types.

@@ -2,7 +2,7 @@ package explain
 
 import (
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/lineage"
+	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
 )
 
 // DefaultApplied is a default that differs from state.

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/lineage"
-	"github.com/diffexplain/diffexplain/internal/urns"
+	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
+	"github.com/diffexplain/diffexplain/internal/evidence/urns"
 )
 
 // DefaultKept is an old default that the SDKv2 bridge carries over in place of today's.

@@ -2,7 +2,7 @@ package explain
 
 import (
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/lineage"
+	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
 )
 
 // Drift is a value that a refresh read differently from what state had.

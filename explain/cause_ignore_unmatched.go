@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/lineage"
+	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
 )
 
 // IgnoreUnmatched is a diff that an ignoreChanges entry seems meant to hide, and cannot.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/lineage"
+	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
 )
 
 // ImportConflict is a pair of imported properties that cannot be set together.

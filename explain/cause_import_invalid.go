@@ -2,7 +2,7 @@ package explain
 
 import (
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/lineage"
+	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
 )
 
 // ImportInvalid is an imported value that fails the provider's own validation.

@@ -4,7 +4,7 @@ import (
 	"regexp"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/lineage"
+	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
 )
 
 // ImportMissing is a property, or a whole resource, that an import did not get from the cloud.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/lineage"
+	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
 )
 
 // InputChanged is an input that differs from the recorded one.

@@ -2,7 +2,7 @@ package explain
 
 import (
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/lineage"
+	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
 )
 
 // PlanModified is a change that the provider's own plan made.

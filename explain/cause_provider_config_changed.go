@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/lineage"
+	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
 )
 
 // ProviderConfigChanged is a change in the provider's configuration, or one that reached a resource from there.

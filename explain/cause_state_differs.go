@@ -2,7 +2,7 @@ package explain
 
 import (
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/lineage"
+	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
 )
 
 // StateDiffers is an unchanged input for which state holds another value.

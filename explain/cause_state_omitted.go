@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/lineage"
+	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
 )
 
 // StateOmitted is an input that the provider did not store.

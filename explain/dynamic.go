@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/lineage"
-	"github.com/diffexplain/diffexplain/internal/urns"
+	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
+	"github.com/diffexplain/diffexplain/internal/evidence/urns"
 )
 
 // A dynamic provider of Pulumi's Node.js or Python SDK is code in the program. Its user is its author, and needs no

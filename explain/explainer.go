@@ -13,7 +13,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/urns"
+	"github.com/diffexplain/diffexplain/internal/evidence/urns"
 )
 
 // Options configures an [Explainer].

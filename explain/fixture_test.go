@@ -16,7 +16,7 @@ import (
 
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/sandbox"
+	"github.com/diffexplain/diffexplain/internal/testkit/sandbox"
 )
 
 // The kinds of provider. The first two have a schema and a plan.

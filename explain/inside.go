@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/lineage"
+	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
 )
 
 // mostInside bounds the paths that are named inside one document.

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/secrets"
-	"github.com/diffexplain/diffexplain/internal/urns"
+	"github.com/diffexplain/diffexplain/internal/evidence/secrets"
+	"github.com/diffexplain/diffexplain/internal/evidence/urns"
 )
 
 // notes turns findings into notes: one to a path, roots first, and the gravest effect first among them.

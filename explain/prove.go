@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/diffexplain/diffexplain/internal/lineage"
+	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
 )
 
 // findRoots diffs again with some differences put right, to learn what forces the replacement and what follows from

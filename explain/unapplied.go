@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/lineage"
+	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
 )
 
 // These conditions are shared by the rules for a path that stays as it is although its inputs differ from state.

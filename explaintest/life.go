@@ -10,8 +10,8 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/diffexplain/diffexplain/explain"
-	"github.com/diffexplain/diffexplain/internal/lifecycle"
-	"github.com/diffexplain/diffexplain/internal/setup"
+	"github.com/diffexplain/diffexplain/internal/testkit/lifecycle"
+	"github.com/diffexplain/diffexplain/internal/wrap/setup"
 	"github.com/diffexplain/diffexplain/middleware"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/diffexplain/diffexplain/internal/grpclog"
-	"github.com/diffexplain/diffexplain/internal/urns"
+	"github.com/diffexplain/diffexplain/internal/evidence/urns"
+	"github.com/diffexplain/diffexplain/internal/record/grpclog"
 )
 
 // AssertReplayClean sends a configured server one resource's Check and Diff from a log that PULUMI_DEBUG_GRPC wrote, and

@@ -7,7 +7,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/diffexplain/diffexplain/explain"
-	"github.com/diffexplain/diffexplain/internal/lifecycle"
+	"github.com/diffexplain/diffexplain/internal/testkit/lifecycle"
 )
 
 // Step is one thing that a user does with a resource, and what must then hold. Inputs are as a program gives them.

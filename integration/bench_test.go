@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/diffexplain/diffexplain/internal/lifecycle"
+	"github.com/diffexplain/diffexplain/internal/testkit/lifecycle"
 )
 
 func timed(run func()) float64 {

@@ -19,8 +19,8 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/diffexplain/diffexplain/explain"
-	"github.com/diffexplain/diffexplain/internal/lifecycle"
-	"github.com/diffexplain/diffexplain/internal/sandbox"
+	"github.com/diffexplain/diffexplain/internal/testkit/lifecycle"
+	"github.com/diffexplain/diffexplain/internal/testkit/sandbox"
 	"github.com/diffexplain/diffexplain/middleware"
 )
 

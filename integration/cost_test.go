@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/diffexplain/diffexplain/internal/sandbox"
+	"github.com/diffexplain/diffexplain/internal/testkit/sandbox"
 )
 
 const largeURN = "urn:pulumi:dev::app::cloud:index:Thing::thing"

@@ -14,8 +14,8 @@ import (
 	pulumi "github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/diffexplain/diffexplain/explain"
-	"github.com/diffexplain/diffexplain/internal/sandbox"
-	"github.com/diffexplain/diffexplain/internal/urns"
+	"github.com/diffexplain/diffexplain/internal/evidence/urns"
+	"github.com/diffexplain/diffexplain/internal/testkit/sandbox"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/diffexplain/diffexplain/explain"
-	"github.com/diffexplain/diffexplain/internal/report"
+	"github.com/diffexplain/diffexplain/internal/output/report"
 )
 
 // These tests hold gates that once passed without seeing what they are about. Their expectations are model-labelled.

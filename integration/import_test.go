@@ -13,7 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/validation"
 
 	"github.com/diffexplain/diffexplain/explain"
-	"github.com/diffexplain/diffexplain/internal/lifecycle"
+	"github.com/diffexplain/diffexplain/internal/testkit/lifecycle"
 )
 
 func conflictingWith(other string) func(*schema.Schema) {

@@ -20,8 +20,8 @@ import (
 
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/explaintest"
-	"github.com/diffexplain/diffexplain/internal/lifecycle"
-	"github.com/diffexplain/diffexplain/internal/sandbox"
+	"github.com/diffexplain/diffexplain/internal/testkit/lifecycle"
+	"github.com/diffexplain/diffexplain/internal/testkit/sandbox"
 	"github.com/diffexplain/diffexplain/middleware/pfbridge"
 )
 

@@ -12,7 +12,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/diffexplain/diffexplain/internal/sandbox"
+	"github.com/diffexplain/diffexplain/internal/testkit/sandbox"
 )
 
 // nodePrograms is the folder with node and npm.

@@ -17,7 +17,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/diffexplain/diffexplain/internal/sandbox"
+	"github.com/diffexplain/diffexplain/internal/testkit/sandbox"
 )
 
 // providerVersions pins the Terraform providers, as a case's truth is that of one version.

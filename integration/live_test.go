@@ -20,7 +20,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/diffexplain/diffexplain/explain"
-	"github.com/diffexplain/diffexplain/internal/sandbox"
+	"github.com/diffexplain/diffexplain/internal/testkit/sandbox"
 )
 
 var truthsOnly = flag.Bool("truths", false, "check the truths against Pulumi's steps and show no note, so that a new case is not written from the notes")

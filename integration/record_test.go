@@ -14,8 +14,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/diffexplain/diffexplain/internal/replay"
-	"github.com/diffexplain/diffexplain/internal/sandbox"
+	"github.com/diffexplain/diffexplain/internal/testkit/replay"
+	"github.com/diffexplain/diffexplain/internal/testkit/sandbox"
 )
 
 var record = flag.Bool("record", false, "save each run of the command that can be replayed; scripts/record passes this")

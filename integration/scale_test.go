@@ -13,7 +13,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/diffexplain/diffexplain/explain"
-	"github.com/diffexplain/diffexplain/internal/lifecycle"
+	"github.com/diffexplain/diffexplain/internal/testkit/lifecycle"
 	"github.com/diffexplain/diffexplain/middleware"
 )
 

@@ -21,7 +21,7 @@ import (
 	tracepb "go.opentelemetry.io/proto/otlp/trace/v1"
 
 	"github.com/diffexplain/diffexplain/explain"
-	"github.com/diffexplain/diffexplain/internal/lifecycle"
+	"github.com/diffexplain/diffexplain/internal/testkit/lifecycle"
 )
 
 func keepsAll(_, stored, _ string, _ *schema.ResourceData) bool { return stored != "" }

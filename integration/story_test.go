@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/diffexplain/diffexplain/explain"
-	"github.com/diffexplain/diffexplain/internal/sandbox"
+	"github.com/diffexplain/diffexplain/internal/testkit/sandbox"
 )
 
 const addressed = "things with an automatic name and an address that stays"

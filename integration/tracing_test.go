@@ -26,7 +26,7 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/diffexplain/diffexplain/internal/sandbox"
+	"github.com/diffexplain/diffexplain/internal/testkit/sandbox"
 	"github.com/diffexplain/diffexplain/otelx"
 )
 

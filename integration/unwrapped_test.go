@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/diffexplain/diffexplain/explain"
-	"github.com/diffexplain/diffexplain/internal/sandbox"
+	"github.com/diffexplain/diffexplain/internal/testkit/sandbox"
 )
 
 // trueOutside takes the place of a case's own notes where the command knows more than the wrap did: the stack's history,

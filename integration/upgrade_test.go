@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/diffexplain/diffexplain/explain"
-	"github.com/diffexplain/diffexplain/internal/report"
+	"github.com/diffexplain/diffexplain/internal/output/report"
 )
 
 // newUpgradeStack has the case's thing deployed with version 0.9.0, and its later form installed as the lab's own version.

@@ -18,7 +18,7 @@ import (
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfbridge"
 	"gopkg.in/yaml.v3"
 
-	"github.com/diffexplain/diffexplain/internal/report"
+	"github.com/diffexplain/diffexplain/internal/output/report"
 )
 
 const (

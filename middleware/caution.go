@@ -5,7 +5,7 @@ import (
 
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/secrets"
+	"github.com/diffexplain/diffexplain/internal/evidence/secrets"
 )
 
 // The wrap sees one call about one resource. It does not see the stack's other resources, their options, or which

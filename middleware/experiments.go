@@ -10,7 +10,7 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/tracing"
+	"github.com/diffexplain/diffexplain/internal/output/tracing"
 )
 
 // experimentTime bounds the extra Diff calls for one resource, all together.

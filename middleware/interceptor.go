@@ -16,10 +16,10 @@ import (
 
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/hostfilter"
-	"github.com/diffexplain/diffexplain/internal/setup"
-	"github.com/diffexplain/diffexplain/internal/tracing"
-	"github.com/diffexplain/diffexplain/internal/urns"
+	"github.com/diffexplain/diffexplain/internal/evidence/urns"
+	"github.com/diffexplain/diffexplain/internal/output/tracing"
+	"github.com/diffexplain/diffexplain/internal/wrap/hostfilter"
+	"github.com/diffexplain/diffexplain/internal/wrap/setup"
 )
 
 // callHandler serves one call.

@@ -30,8 +30,8 @@ import (
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/explaintest"
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/sandbox"
-	"github.com/diffexplain/diffexplain/internal/setup"
+	"github.com/diffexplain/diffexplain/internal/testkit/sandbox"
+	"github.com/diffexplain/diffexplain/internal/wrap/setup"
 	"github.com/diffexplain/diffexplain/middleware"
 	"github.com/diffexplain/diffexplain/otelx"
 )

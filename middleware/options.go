@@ -8,7 +8,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/diffexplain/diffexplain/explain"
-	"github.com/diffexplain/diffexplain/internal/setup"
+	"github.com/diffexplain/diffexplain/internal/wrap/setup"
 )
 
 // Option configures the wrap. None is needed. PULUMI_DIFF_EXPLAIN=0 turns everything off whatever the options say.

@@ -8,9 +8,9 @@ import (
 
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/report"
-	"github.com/diffexplain/diffexplain/internal/setup"
-	"github.com/diffexplain/diffexplain/internal/urns"
+	"github.com/diffexplain/diffexplain/internal/evidence/urns"
+	"github.com/diffexplain/diffexplain/internal/output/report"
+	"github.com/diffexplain/diffexplain/internal/wrap/setup"
 )
 
 // sinks sends notes to the report and to warnings.

@@ -24,7 +24,7 @@ import (
 	"go.opentelemetry.io/otel/trace/embedded"
 	"go.opentelemetry.io/otel/trace/noop"
 
-	"github.com/diffexplain/diffexplain/internal/otelenv"
+	"github.com/diffexplain/diffexplain/internal/output/otelenv"
 	"github.com/diffexplain/diffexplain/internal/spanids"
 )
 

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/render"
 	"github.com/diffexplain/diffexplain/explain"
-	"github.com/diffexplain/diffexplain/internal/grpclog"
+	"github.com/diffexplain/diffexplain/internal/evidence/urns"
+	"github.com/diffexplain/diffexplain/internal/output/render"
+	"github.com/diffexplain/diffexplain/internal/output/report"
 	"github.com/diffexplain/diffexplain/internal/plaintext"
-	"github.com/diffexplain/diffexplain/internal/report"
-	"github.com/diffexplain/diffexplain/internal/urns"
+	"github.com/diffexplain/diffexplain/internal/record/grpclog"
 )
 
 // change is what a note must share with a line of the --accept file to be accepted. It leaves out what may differ

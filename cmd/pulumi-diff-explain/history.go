@@ -7,9 +7,9 @@ import (
 	"path"
 	"strings"
 
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/analysis"
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/history"
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/project"
+	"github.com/diffexplain/diffexplain/internal/analysis"
+	"github.com/diffexplain/diffexplain/internal/pulumi/project"
+	"github.com/diffexplain/diffexplain/internal/record/history"
 )
 
 // backend returns where a stack's history is, or nil. Around a script that is only where our own environment points.

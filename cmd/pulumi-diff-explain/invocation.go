@@ -14,8 +14,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/recording"
-	"github.com/diffexplain/diffexplain/internal/setup"
+	"github.com/diffexplain/diffexplain/internal/pulumi/recording"
+	"github.com/diffexplain/diffexplain/internal/wrap/setup"
 )
 
 const eventsVariable = "PULUMI_OPTION_EVENT_LOG"

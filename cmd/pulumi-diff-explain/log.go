@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/analysis"
-	"github.com/diffexplain/diffexplain/internal/grpclog"
-	"github.com/diffexplain/diffexplain/internal/otelenv"
-	"github.com/diffexplain/diffexplain/internal/setup"
+	"github.com/diffexplain/diffexplain/internal/analysis"
+	"github.com/diffexplain/diffexplain/internal/output/otelenv"
+	"github.com/diffexplain/diffexplain/internal/record/grpclog"
+	"github.com/diffexplain/diffexplain/internal/wrap/setup"
 )
 
 // heapGrowthPercent is lower than Go's 100. A log's entries are garbage at once and its notes stay to the end, so the

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/diffexplain/diffexplain/internal/grpclog"
 	"github.com/diffexplain/diffexplain/internal/plaintext"
+	"github.com/diffexplain/diffexplain/internal/record/grpclog"
 )
 
 // The exit statuses. Pulumi uses 1 to 10.

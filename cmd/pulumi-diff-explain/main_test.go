@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/diffexplain/diffexplain/docs/causes"
-	"github.com/diffexplain/diffexplain/internal/report"
-	"github.com/diffexplain/diffexplain/internal/sandbox"
+	"github.com/diffexplain/diffexplain/internal/output/report"
+	"github.com/diffexplain/diffexplain/internal/testkit/sandbox"
 )
 
 // roleVariable makes a copy of the test program act as the command.

@@ -7,8 +7,8 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/grpclog"
-	"github.com/diffexplain/diffexplain/internal/terraform/tfschema"
+	"github.com/diffexplain/diffexplain/internal/evidence/terraform/tfschema"
+	"github.com/diffexplain/diffexplain/internal/record/grpclog"
 )
 
 // schemas looks a type up in several providers' mappings.

@@ -14,10 +14,10 @@ import (
 	"github.com/blang/semver"
 	"github.com/spf13/cobra"
 
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/analysis"
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/asking"
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/process"
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/project"
+	"github.com/diffexplain/diffexplain/internal/analysis"
+	"github.com/diffexplain/diffexplain/internal/pulumi/asking"
+	"github.com/diffexplain/diffexplain/internal/pulumi/process"
+	"github.com/diffexplain/diffexplain/internal/pulumi/project"
 )
 
 // questions is the flags that say which providers run asks, once Pulumi has ended.

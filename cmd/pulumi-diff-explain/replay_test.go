@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/diffexplain/diffexplain/internal/replay"
+	"github.com/diffexplain/diffexplain/internal/testkit/replay"
 )
 
 var update = flag.Bool("update", false, "rewrite the notes of the replays")

@@ -11,12 +11,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/analysis"
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/asking"
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/process"
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/recording"
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/render"
-	"github.com/diffexplain/diffexplain/internal/otelenv"
+	"github.com/diffexplain/diffexplain/internal/analysis"
+	"github.com/diffexplain/diffexplain/internal/output/otelenv"
+	"github.com/diffexplain/diffexplain/internal/output/render"
+	"github.com/diffexplain/diffexplain/internal/pulumi/asking"
+	"github.com/diffexplain/diffexplain/internal/pulumi/process"
+	"github.com/diffexplain/diffexplain/internal/pulumi/recording"
 )
 
 type runCommand struct {

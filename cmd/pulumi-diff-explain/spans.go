@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/analysis"
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/render"
-	"github.com/diffexplain/diffexplain/internal/tracing"
+	"github.com/diffexplain/diffexplain/internal/analysis"
+	"github.com/diffexplain/diffexplain/internal/output/render"
+	"github.com/diffexplain/diffexplain/internal/output/tracing"
 )
 
 // sendSpans sends one trace for each provider, names them in the document, and reports whether all arrived.

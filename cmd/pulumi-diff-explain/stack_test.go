@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/diffexplain/diffexplain/internal/report"
+	"github.com/diffexplain/diffexplain/internal/output/report"
 )
 
 // The expected notes in this file are model-labelled. The integration tests have the same under the real CLI.

@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/analysis"
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/process"
-	"github.com/diffexplain/diffexplain/cmd/pulumi-diff-explain/internal/recording"
-	"github.com/diffexplain/diffexplain/internal/setup"
+	"github.com/diffexplain/diffexplain/internal/analysis"
+	"github.com/diffexplain/diffexplain/internal/pulumi/process"
+	"github.com/diffexplain/diffexplain/internal/pulumi/recording"
+	"github.com/diffexplain/diffexplain/internal/wrap/setup"
 )
 
 var errTwiceNeedsPreview = errors.New("--twice runs the command again, so it takes only `pulumi preview`; `pulumi up` runs the program twice by itself")

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/diffexplain/diffexplain/internal/sandbox"
+	"github.com/diffexplain/diffexplain/internal/testkit/sandbox"
 )
 
 var (

@@ -8,9 +8,9 @@ import (
 	"github.com/pulumi/pulumi/pkg/v3/resource/provider"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/diffexplain/diffexplain/internal/setup"
-	"github.com/diffexplain/diffexplain/internal/terraform/sdkv2"
-	"github.com/diffexplain/diffexplain/internal/terraform/tfschema"
+	"github.com/diffexplain/diffexplain/internal/evidence/terraform/sdkv2"
+	"github.com/diffexplain/diffexplain/internal/evidence/terraform/tfschema"
+	"github.com/diffexplain/diffexplain/internal/wrap/setup"
 	"github.com/diffexplain/diffexplain/middleware"
 	"github.com/diffexplain/diffexplain/middleware/internal/bridged"
 )

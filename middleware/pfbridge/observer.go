@@ -9,8 +9,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/terraform/framework"
-	"github.com/diffexplain/diffexplain/internal/terraform/tfschema"
+	"github.com/diffexplain/diffexplain/internal/evidence/terraform/framework"
+	"github.com/diffexplain/diffexplain/internal/evidence/terraform/tfschema"
 )
 
 // observer keeps up with a provider's schemas and plans. Parameterize puts a whole new provider behind the same server.

@@ -9,7 +9,7 @@ import (
 	"github.com/pulumi/pulumi/pkg/v3/resource/provider"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
-	"github.com/diffexplain/diffexplain/internal/setup"
+	"github.com/diffexplain/diffexplain/internal/wrap/setup"
 	"github.com/diffexplain/diffexplain/middleware"
 	"github.com/diffexplain/diffexplain/middleware/internal/bridged"
 )

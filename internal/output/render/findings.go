@@ -1,0 +1,247 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/evidence/urns"
+	"github.com/diffexplain/diffexplain/internal/output/report"
+	"github.com/diffexplain/diffexplain/internal/plaintext"
+)
+
+// listed is how many paths a finding names before it counts the rest.
+const listed = 5
+
+// quoter makes users' text safe for one format.
+type quoter func(string) string
+
+// distinct collects different strings in order.
+type distinct struct {
+	items []string
+	seen  map[string]bool
+}
+
+func (d *distinct) add(item string) {
+	// Nearly every one has a single item.
+	if d.seen == nil && len(d.items) >= listed {
+		d.seen = map[string]bool{}
+		for _, known := range d.items {
+			d.seen[known] = true
+		}
+	}
+	if item == "" || d.seen[item] || d.seen == nil && slices.Contains(d.items, item) {
+		return
+	}
+	if d.items = append(d.items, item); d.seen != nil {
+		d.seen[item] = true
+	}
+}
+
+// finding is the notes of one resource that say the same thing.
+type finding struct {
+	*report.Line
+	// likeness is equal for findings, in any resources, that say the same.
+	likeness       int
+	paths, tfPaths distinct
+	// with has the paths that change only because these do.
+	with distinct
+}
+
+// particulars is what a line shows besides its note.
+func particulars(line *report.Line) string {
+	if line.Values == nil {
+		return ""
+	}
+	return fmt.Sprintf("%q %q %s %s", line.Path, line.InnerPaths, line.ProgramValue, line.StateValue)
+}
+
+// findingsOf groups one resource's lines. A knock-on is only named beside its root, unless it forces the replacement.
+func findingsOf(lines []*report.Line, likeness map[*report.Line]int) (findings []*finding) {
+	type key struct {
+		likeness    int
+		particulars string
+	}
+	byKey, byPath := map[key]*finding{}, map[string]*finding{}
+	add := func(line *report.Line) *finding {
+		k := key{likeness[line], particulars(line)}
+		if byKey[k] == nil {
+			byKey[k] = &finding{Line: line, likeness: k.likeness}
+			findings = append(findings, byKey[k])
+		}
+		if byKey[k].paths.add(line.Path); line.TFPath != line.Path {
+			byKey[k].tfPaths.add(line.TFPath)
+		}
+		return byKey[k]
+	}
+	lines = withoutRetold(lines)
+	for _, line := range lines {
+		if line.Role != explain.RoleKnockOn {
+			byPath[line.Path] = add(line)
+		}
+	}
+	for _, line := range lines {
+		switch root := byPath[line.CausedBy]; {
+		case line.Role != explain.RoleKnockOn:
+		case root != nil && line.CausedByURN == "" && (line.Effect != explain.EffectReplace || root.Effect == explain.EffectReplace):
+			root.with.add(line.Path)
+		default:
+			add(line)
+		}
+	}
+	// A provider's order may change from run to run.
+	for _, f := range findings {
+		slices.SortFunc(f.paths.items, compareNaturally)
+		slices.SortFunc(f.tfPaths.items, compareNaturally)
+	}
+	slices.SortStableFunc(findings, func(a, b *finding) int {
+		return cmp.Or(cmp.Compare(a.concern(), b.concern()), strings.Compare(string(b.Role), string(a.Role)), slices.CompareFunc(a.paths.items, b.paths.items, compareNaturally))
+	})
+	return findings
+}
+
+// compareNaturally puts web2 before web10.
+func compareNaturally(a, b string) int {
+	same := 0
+	for same < min(len(a), len(b)) && a[same] == b[same] {
+		same++
+	}
+	digits := func(text string) int { return len(text) - len(strings.TrimLeft(text, "0123456789")) }
+	if same > 0 && digits(a[same-1:]) > 0 || digits(a[same:]) > 0 && digits(b[same:]) > 0 {
+		return cmp.Or(digits(a[same:])-digits(b[same:]), strings.Compare(a, b))
+	}
+	return strings.Compare(a, b)
+}
+
+// withoutRetold leaves out what a refresh found where the update that follows has a note with the same cause.
+func withoutRetold(lines []*report.Line) []*report.Line {
+	if !slices.ContainsFunc(lines, func(line *report.Line) bool { return line.Operation == explain.OperationRefresh }) {
+		return lines
+	}
+	place := func(line *report.Line) [2]string {
+		return [...]string{string(line.Cause), evidence.ParsePath(line.Path).WithoutIndexes().String()}
+	}
+	inUpdate := map[[2]string]bool{}
+	for _, line := range lines {
+		inUpdate[place(line)] = inUpdate[place(line)] || line.Operation == explain.OperationUpdate
+	}
+	return slices.DeleteFunc(slices.Clone(lines), func(line *report.Line) bool {
+		return line.Operation == explain.OperationRefresh && inUpdate[place(line)]
+	})
+}
+
+func (f *finding) code() string { return strings.TrimSuffix(string(f.Cause)+"/"+f.Detail, "/") }
+
+// inTerraform follows the advice to a provider's author, if there is any, with the names that they know.
+func (f *finding) inTerraform(quote quoter) string {
+	names := plaintext.List(f.tfPaths.items, listed, quote)
+	if f.TFType != "" {
+		names = strings.TrimPrefix(names+" of "+quote(f.TFType), " of ")
+	}
+	if f.ProviderFix == "" || names == "" {
+		return ""
+	}
+	return " In Terraform: " + names + "."
+}
+
+func (f *finding) source() string {
+	if f.Source == nil {
+		return ""
+	}
+	return f.Source.String()
+}
+
+// needsNoAction is true of an update that the user asked for, and of what Pulumi only records.
+func (f *finding) needsNoAction() bool {
+	isEdit := f.IsPlainEdit() || f.Cause == explain.InputChanged && f.Detail == evidence.FileDetail
+	asked := isEdit && f.Recurs == explain.RecursNo || f.Cause == explain.InputUnknown || f.RPC == "DiffConfig"
+	return asked && f.Effect == explain.EffectUpdate || f.Standing || f.Effect == explain.EffectNone && (f.Cause == explain.OptionChanged || f.RPC == "DiffConfig")
+}
+
+func (f *finding) isPermanent() bool {
+	isDiff := f.Effect != explain.EffectNone && f.Effect != explain.EffectError || f.Cause == explain.ApplyInconsistent
+	return isDiff && !f.Standing && f.ComesBack()
+}
+
+var effectWords = map[explain.Effect]string{
+	explain.EffectUpdate: "updates", explain.EffectReplace: "forces replacement", explain.EffectNone: "no effect", explain.EffectError: "fails",
+	explain.EffectDelete: "deletes",
+}
+
+// outcome is the effect and what else the reader should know at a glance.
+func (f *finding) outcome() string {
+	words := []string{effectWords[f.Effect]}
+	if f.IsPlainEdit() {
+		return f.editOutcome()
+	}
+	if f.Operation == explain.OperationRefresh || f.Operation == explain.OperationImport {
+		words[0] += " on " + string(f.Operation)
+	}
+	if f.Against != "" {
+		words[0] += " under version " + f.Against
+	}
+	if f.Certainty != explain.Observed {
+		words = append(words, string(f.Certainty))
+	}
+	switch f.Recurs {
+	case explain.RecursLikely:
+		words = append(words, "will likely come back")
+	case explain.RecursYes:
+		words = append(words, "will come back")
+	}
+	return strings.Join(words, ", ")
+}
+
+func (f *finding) editOutcome() string {
+	words := "your edit"
+	if f.Recurs == explain.RecursUnknown {
+		words = "your edit, or what a refresh recorded,"
+	}
+	if words += " " + effectWords[f.Effect]; f.Effect == explain.EffectUpdate {
+		return words + " it"
+	}
+	return withCaveats(words, f.Where())
+}
+
+func (f *finding) what(most int, quote quoter) string {
+	switch {
+	case f.URN == "":
+		return "a call"
+	case len(f.paths.items) == 0:
+		return "the whole resource"
+	default:
+		return plaintext.List(f.paths.items, most, quote)
+	}
+}
+
+// sentence is empty for a plain edit, unless there is more to its replacement than that it cannot be made in place.
+func (f *finding) sentence() string {
+	switch {
+	case f.Certainty == explain.Inferred:
+		return "Probably: " + f.Message
+	case !f.IsPlainEdit():
+		return f.Message
+	case evidence.WouldUpdateInPlace.In(f.Message) || evidence.WouldNotDiffer.In(f.Message):
+	case f.Effect != explain.EffectUpdate:
+		// All that is known about a replacement is shown, as it may warn of a loss.
+	case evidence.TransformHasAHand.In(f.Message):
+		return string(evidence.TransformHasAHand)
+	default:
+		return ""
+	}
+	_, rest, _ := strings.Cut(evidence.WithoutAsides(f.Message, evidence.MayBeNoEdit, evidence.ValuesWouldTell, evidence.NotInPlace, evidence.TryTwice), ". ")
+	return rest
+}
+
+const wrapHint = "Some notes are uncertain for lack of Terraform's plan. A provider built with the diffexplain wrap " +
+	"shows that, with its defaults, suppressors, state migrations and plan modifiers."
+
+func lacksPlans(lines []*report.Line) bool {
+	return slices.ContainsFunc(lines, func(line *report.Line) bool {
+		unsure := line.Certainty == explain.Inferred || line.Cause == explain.Unexplained && line.Effect != explain.EffectError
+		return unsure && !urns.IsDynamic(line.URN) && (line.Evidence == explain.EvidenceWire || line.Evidence == explain.EvidenceSchema)
+	})
+}

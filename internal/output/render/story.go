@@ -1,0 +1,227 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/evidence/urns"
+	"github.com/diffexplain/diffexplain/internal/output/report"
+	"github.com/diffexplain/diffexplain/internal/plaintext"
+)
+
+// subject is a resource, under the present version of its provider or under another.
+type subject struct {
+	report.Place
+	urn, name string
+	// own has the lines that are told under its name, and following those that are told in another resource's cascade.
+	own, following []*report.Line
+	findings       []*finding
+	cascade        []*branch
+}
+
+// section is the resources of which the same is told.
+type section struct {
+	subjects []*subject
+	findings []*finding
+	cascade  []*branch
+}
+
+// story is a run's notes in the order in which they are told.
+type story struct {
+	sections []*section
+	names    func(urn string) string
+}
+
+func tell(lines []*report.Line) story {
+	notes, lineOf := make([]*explain.Note, len(lines)), make(map[*explain.Note]*report.Line, len(lines))
+	for i, line := range lines {
+		notes[i], lineOf[&line.Note] = &line.Note, line
+	}
+	likeness := make(map[*report.Line]int, len(lines))
+	for i, like := range explain.Group(notes) {
+		for _, note := range like {
+			likeness[lineOf[note]] = i
+		}
+	}
+	s := story{names: namerOf(lines)}
+	subjects := s.subjectsOf(lines)
+	growCascades(subjects)
+	bySignature := map[string]*section{}
+	for _, own := range subjects {
+		if own.findings = findingsOf(own.own, likeness); len(own.findings) == 0 {
+			continue
+		}
+		signature := own.signature()
+		if bySignature[signature] == nil {
+			bySignature[signature] = &section{findings: own.findings, cascade: own.cascade}
+			s.sections = append(s.sections, bySignature[signature])
+		}
+		bySignature[signature].subjects = append(bySignature[signature].subjects, own)
+	}
+	slices.SortStableFunc(s.sections, func(a, b *section) int { return cmp.Compare(a.concern(), b.concern()) })
+	return s
+}
+
+// namerOf tells namesakes apart also in a wrapped provider's report, which has no display names.
+func namerOf(lines []*report.Line) func(urn string) string {
+	var directory urns.Directory
+	displayed := map[string]string{}
+	for _, line := range lines {
+		directory.Learn(line.CausedByURN, "")
+		if directory.Learn(line.URN, ""); line.Where().DisplayName != "" {
+			displayed[line.URN] = line.DisplayName
+		}
+	}
+	return func(urn string) string { return cmp.Or(displayed[urn], directory.Name(urn)) }
+}
+
+// subjectsOf sorts by name, as Pulumi's own order changes from run to run.
+func (s story) subjectsOf(lines []*report.Line) (subjects []*subject) {
+	byKey := map[[2]string]*subject{}
+	for _, line := range lines {
+		key := [...]string{cmp.Or(line.URN, line.Provider), line.Against}
+		if byKey[key] == nil {
+			byKey[key] = &subject{Place: line.Where(), urn: line.URN, name: cmp.Or(s.names(line.URN), line.Provider)}
+			subjects = append(subjects, byKey[key])
+		}
+		byKey[key].own = append(byKey[key].own, line)
+	}
+	slices.SortStableFunc(subjects, func(a, b *subject) int { return compareNaturally(a.name, b.name) })
+	return subjects
+}
+
+func (own *subject) signature() string {
+	var signature strings.Builder
+	if own.cascade != nil {
+		signature.WriteString(own.urn)
+	}
+	for _, caveat := range own.Caveats {
+		signature.WriteString(string(caveat))
+	}
+	for _, f := range own.findings {
+		for _, part := range slices.Concat([]string{strconv.Itoa(f.likeness), f.Against, particulars(f.Line)}, f.paths.items) {
+			signature.WriteString(part + "\x00")
+		}
+	}
+	return signature.String()
+}
+
+// concern is how soon a reader should learn of something. The summary has a part for each.
+type concern uint8
+
+const (
+	fails concern = iota
+	deletes
+	replaces
+	comesBack
+	needsALook
+	otherVersion
+	noAction
+)
+
+func (f *finding) concern() concern {
+	switch {
+	case f.Against != "":
+		return otherVersion
+	case f.Effect == explain.EffectError:
+		return fails
+	case f.Effect == explain.EffectDelete:
+		return deletes
+	case f.Effect == explain.EffectReplace:
+		return replaces
+	case f.isPermanent():
+		return comesBack
+	case f.needsNoAction():
+		return noAction
+	default:
+		return needsALook
+	}
+}
+
+func (s *section) concern() concern {
+	gravest := noAction
+	for _, f := range s.findings {
+		gravest = min(gravest, f.concern())
+	}
+	eachBranch(s.cascade, func(b *branch) {
+		if b.Effect == explain.EffectReplace {
+			gravest = min(gravest, replaces)
+		}
+	})
+	return gravest
+}
+
+func namesOf(subjects []*subject) []string {
+	names := make([]string, len(subjects))
+	for i, own := range subjects {
+		names[i] = own.name
+	}
+	return names
+}
+
+// mostNames is how many resources are named in full. Of more, only the first few are.
+const mostNames = 25
+
+func nameList(names []string, quote quoter) string {
+	if len(names) > mostNames {
+		return plaintext.List(names, listed, quote)
+	}
+	return plaintext.List(names, mostNames, quote)
+}
+
+// heading names the resources, with their type if they have one, and where each is declared.
+func (s *section) heading(quote quoter) string {
+	first := s.subjects[0]
+	if first.urn == "" {
+		return "the provider " + plaintext.List(namesOf(s.subjects), listed, quote)
+	}
+	var types distinct
+	names := namesOf(s.subjects)
+	for i, own := range s.subjects {
+		if types.add(urns.ShortType(own.urn)); own.DeclaredAt != "" {
+			names[i] += " at " + own.DeclaredAt
+		}
+	}
+	text := nameList(names, quote)
+	if len(types.items) == 1 {
+		text += " (" + quote(types.items[0]) + ")"
+	}
+	if len(names) > 1 {
+		text = fmt.Sprintf("%d resources: %s", len(names), text)
+	}
+	return text
+}
+
+// isBrief reports whether the section is one plain edit, which shares its heading's line.
+func (s *section) isBrief() bool {
+	f := s.findings[0]
+	return len(s.findings) == 1 && len(s.subjects) == 1 && f.IsPlainEdit() && f.Values == nil
+}
+
+// origin names a knock-on's root, or is empty.
+func (s story) origin(f *finding, quote quoter) string {
+	var parts []string
+	if f.CausedBy != "" {
+		parts = append(parts, quote(f.CausedBy))
+	}
+	if f.CausedByURN != "" && f.Role == explain.RoleKnockOn {
+		parts = append(parts, quote(s.names(f.CausedByURN)))
+	}
+	return strings.Join(parts, " of ")
+}
+
+// retelling remembers under which resource each explanation was given, so that it is given once.
+type retelling map[int]string
+
+// earlier returns the name under which a finding's explanation has been given, or "" if it is to be given now.
+func (r retelling) earlier(s *section, f *finding) string {
+	if name, told := r[f.likeness]; told && f.sentence() != "" {
+		return name
+	}
+	r[f.likeness] = s.subjects[0].name
+	return ""
+}

@@ -1,0 +1,187 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/evidence/urns"
+	"github.com/diffexplain/diffexplain/internal/output/report"
+	"github.com/diffexplain/diffexplain/internal/plaintext"
+)
+
+const (
+	// mostRows is how many reasons the whole summary gives, so that with its headings it fits a screen.
+	mostRows = 14
+	// namesInRow is how many resources, or paths, a row names.
+	namesInRow = 3
+)
+
+var concernTitles = [...]string{
+	fails: "Fails", deletes: "Deletes", replaces: "Replaces", comesBack: "Will come back", needsALook: "Needs a look",
+	otherVersion: "Under the other version", noAction: "No action needed",
+}
+
+// part is the summary's account of one concern.
+type part struct {
+	concern  concern
+	subjects map[*subject]bool
+	rows     []string
+	// leftOut counts the rows that did not fit.
+	leftOut int
+}
+
+// summary counts a resource under each concern that it raises, and as needing no action only if it raises none.
+func (s story) summary(quote quoter) (parts []*part) {
+	var all [noAction + 1]part
+	add := func(c concern, row func() string, subjects []*subject) {
+		p := &all[c]
+		if p.concern = c; p.subjects == nil {
+			p.subjects = map[*subject]bool{}
+		}
+		for _, own := range subjects {
+			p.subjects[own] = true
+		}
+		if c != noAction && len(p.rows) < mostRows {
+			p.rows = append(p.rows, row())
+		} else if c != noAction {
+			p.leftOut++
+		}
+	}
+	for _, section := range s.sections {
+		var replaced []*subject
+		eachBranch(section.cascade, func(b *branch) {
+			if b.Effect == explain.EffectReplace {
+				replaced = append(replaced, b.subjects...)
+			} else {
+				add(noAction, nil, b.subjects)
+			}
+		})
+		for c, findings := range section.byConcern() {
+			switch c := concern(c); {
+			case c == replaces && findings != nil:
+				add(c, func() string { return s.row(section, findings, quote) + alongWith(replaced, quote) }, slices.Concat(section.subjects, replaced))
+			case c == replaces && replaced != nil:
+				add(c, func() string {
+					root := quote(section.subjects[0].name)
+					if f := section.findings[0]; f.Path != "" {
+						root = f.what(namesInRow, quote) + " of " + root
+					}
+					return plaintext.List(namesOf(replaced), namesInRow, quote) + ": follows from " + root
+				}, replaced)
+			case findings != nil:
+				add(c, func() string { return s.row(section, findings, quote) }, section.subjects)
+			}
+		}
+	}
+	for c := range all {
+		for own := range all[c].subjects {
+			if concern(c) != noAction {
+				delete(all[noAction].subjects, own)
+			}
+		}
+		if len(all[c].subjects) > 0 {
+			parts = append(parts, &all[c])
+		}
+	}
+	shareRows(parts)
+	return parts
+}
+
+func (s *section) byConcern() (findings [noAction + 1][]*finding) {
+	for _, f := range s.findings {
+		findings[f.concern()] = append(findings[f.concern()], f)
+		if f.concern() == replaces && f.isPermanent() {
+			findings[comesBack] = append(findings[comesBack], f)
+		}
+	}
+	return findings
+}
+
+// shareRows gives each part one row, and the rest to the gravest.
+func shareRows(parts []*part) {
+	spare := mostRows - len(parts)
+	for _, p := range parts {
+		kept := min(len(p.rows), 1+spare)
+		p.rows, p.leftOut, spare = p.rows[:kept], p.leftOut+len(p.rows)-kept, spare-max(0, kept-1)
+	}
+}
+
+func alongWith(replaced []*subject, quote quoter) string {
+	if replaced == nil {
+		return ""
+	}
+	return "; with it " + plaintext.List(namesOf(replaced), namesInRow, quote)
+}
+
+// row gives the first finding's reason.
+func (s story) row(section *section, findings []*finding, quote quoter) string {
+	f, names := findings[0], plaintext.List(namesOf(section.subjects), namesInRow, quote)
+	var text string
+	switch code := quote("[" + f.code() + "]"); {
+	case f.Cause == explain.Renamed:
+		text = quote(s.names(f.CausedByURN)) + ", which seems to be renamed to " + names + " " + code
+		if f.Fixes != nil && len(*f.Fixes) > 0 && (*f.Fixes)[0].Risk == "" {
+			text += "; an alias keeps it"
+		}
+	case f.Cause == explain.Removed && f.Certainty == explain.Inferred:
+		text = names + " " + code + ", unless it is declared inside an apply"
+	case f.Cause == explain.SharedOwnership:
+		text = names + ": " + f.what(namesInRow, quote) + " " + code + " with " + quote(s.names(f.CausedByURN))
+	case f.IsPlainEdit() && f.Recurs == explain.RecursNo:
+		text = names + ": your edit of " + f.what(namesInRow, quote)
+	case len(f.paths.items) == 0:
+		text = names + " " + code
+	default:
+		text = names + ": " + f.what(namesInRow, quote) + " " + code
+	}
+	switch {
+	case len(findings) > 1:
+		text += fmt.Sprintf(" and %d more", len(findings)-1)
+	case f.Effect == explain.EffectNone && f.concern() == needsALook && f.Operation == explain.OperationUpdate:
+		text += " has no effect"
+	case f.Against != "":
+		text += " " + effectWords[f.Effect] + " under " + quote(f.Against)
+	}
+	if c := f.concern(); c == replaces || c == deletes {
+		return withCaveats(text, section.subjects[0].Place)
+	}
+	return text
+}
+
+// count says how many resources the part is about, and how many of them are destroyed in an unusual way.
+func (p *part) count() string {
+	var resources, providers int
+	caveats := map[report.Caveat]int{}
+	for own := range p.subjects {
+		if own.urn == "" || urns.IsProvider(own.urn) {
+			providers++
+		} else {
+			resources++
+		}
+		for _, caveat := range own.Caveats {
+			caveats[caveat]++
+		}
+	}
+	words := slices.DeleteFunc([]string{counted(resources, "resource"), counted(providers, "provider")}, func(word string) bool { return word == "" })
+	text := strings.Join(words, " and ")
+	for _, caveat := range []report.Caveat{report.Protected, report.Retained, report.DeletesFirst} {
+		if destroys := p.concern == deletes || p.concern == replaces; destroys && caveats[caveat] > 0 && len(p.subjects) > 1 {
+			text += fmt.Sprintf("; %d %s", caveats[caveat], countedCaveats[caveat])
+		}
+	}
+	if p.leftOut > 0 {
+		text += fmt.Sprintf(" (%d of %d reasons here)", len(p.rows), len(p.rows)+p.leftOut)
+	}
+	return text
+}
+
+var countedCaveats = map[report.Caveat]string{report.Protected: "blocked by protect", report.Retained: "left behind", report.DeletesFirst: "deleted first"}
+
+func counted(n int, noun string) string {
+	if n == 0 {
+		return ""
+	}
+	return plaintext.Count(n, noun)
+}

@@ -1,0 +1,243 @@
+// Package asking starts a run's providers again, for their schemas and to put questions to them.
+package asking
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/blang/semver"
+
+	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/analysis"
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/pulumi/plugins"
+	"github.com/diffexplain/diffexplain/internal/record/grpclog"
+)
+
+const (
+	// startTimeout, which bounds Configure too, is several times what the largest providers take.
+	startTimeout = 20 * time.Second
+	// askingTime bounds all the questions of one run, with the starts and Configures that they need.
+	askingTime = time.Minute
+)
+
+// Mode says who is asked.
+type Mode uint8
+
+// The modes.
+const (
+	// WithinLimits leaves out a provider whose Configure or Check might do harm, or find other credentials.
+	WithinLimits Mode = iota
+	Always
+	Never
+)
+
+// Options configures [Providers].
+type Options struct {
+	// Project is the folder in which Pulumi looks for its project.
+	Project string
+	Mode    Mode
+	// Limit returns why, within the limits, no provider of a stack is asked, or "".
+	Limit func(root, stack string) string
+	// Say tells the user of a fault, and Waiting of a step that may take long, until done is called.
+	Say     func(message string)
+	Waiting func(what func() string) (done func())
+}
+
+// Providers is the [analysis.Providers] of `run`. Only Expect may be called while another of its methods runs.
+type Providers struct {
+	options Options
+	// Unasked says, for each provider that was left out by design, why.
+	Unasked map[string]string
+
+	ctx  context.Context
+	stop context.CancelFunc
+	// spare holds the process of each launch that is not configured yet.
+	spare   map[analysis.Launch]func() (*plugins.Session, error)
+	mutex   sync.Mutex
+	schemas map[analysis.Launch]func(string) *evidence.Schema
+	// barred holds the launches that are never repeated.
+	barred map[analysis.Launch]bool
+	// failed holds the providers that have had their one message.
+	failed map[string]bool
+	spent  time.Duration
+}
+
+// New returns providers of which none is started. They stop at once when ctx ends.
+func New(ctx context.Context, options Options) *Providers {
+	p := &Providers{
+		options: options, Unasked: map[string]string{}, failed: map[string]bool{}, barred: map[analysis.Launch]bool{},
+		spare: map[analysis.Launch]func() (*plugins.Session, error){}, schemas: map[analysis.Launch]func(string) *evidence.Schema{},
+	}
+	p.ctx, p.stop = context.WithCancel(ctx)
+	return p
+}
+
+// Close ends every process that is left.
+func (p *Providers) Close() {
+	p.stop()
+	for launch, started := range p.spare {
+		delete(p.spare, launch)
+		if session, err := started(); err == nil {
+			session.Close()
+		}
+	}
+}
+
+// Expect begins to start a provider, unless that has begun.
+func (p *Providers) Expect(launch analysis.Launch) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.spare[launch] == nil {
+		started := sync.OnceValues(func() (*plugins.Session, error) { return p.start(launch) })
+		p.spare[launch] = started
+		go started() //nolint:errcheck // Whoever needs the session gets the error.
+	}
+}
+
+func (p *Providers) start(launch analysis.Launch) (session *plugins.Session, err error) {
+	defer func() {
+		if recover() != nil {
+			err = grpclog.ErrInternal
+		}
+	}()
+	program, err := plugins.Find(p.ctx, p.options.Project, launch.Plugin)
+	if err != nil {
+		return nil, err
+	}
+	err = within(p.ctx, startTimeout, func(ctx context.Context) error {
+		session, err = program.Start(ctx, launch)
+		return err
+	})
+	return session, err
+}
+
+// errSlow is the error for a provider that did not answer in time.
+type errSlow time.Duration
+
+func (e errSlow) Error() string { return fmt.Sprint("it did not answer in ", time.Duration(e)) }
+
+// within cancels a step that takes too long. A deadline would reach the provider, which may then fail the call first.
+func within(ctx context.Context, limit time.Duration, step func(context.Context) error) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer time.AfterFunc(limit, func() { cancel(errSlow(limit)) }).Stop()
+	if err := step(ctx); err != nil {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	return nil
+}
+
+// session waits for a launch's spare process, which stays spare.
+func (p *Providers) session(name string, launch analysis.Launch) (*plugins.Session, error) {
+	if err := p.ctx.Err(); err != nil {
+		return nil, err
+	}
+	p.Expect(launch)
+	defer p.options.Waiting(func() string { return "the provider " + name + " to start again" })()
+	return p.spare[launch]()
+}
+
+// fail says, once for a provider, what its notes go without.
+func (p *Providers) fail(name, without string, err error) {
+	if p.ctx.Err() == nil && !p.failed[name] {
+		p.failed[name] = true
+		p.options.Say(fmt.Sprintf("The notes on %s go without %s: %v.", name, without, err))
+	}
+}
+
+// Schemas implements [analysis.Providers].
+func (p *Providers) Schemas(name string, launch analysis.Launch) func(token string) *evidence.Schema {
+	if _, known := p.schemas[launch]; !known {
+		switch session, err := p.session(name, launch); {
+		case err == nil:
+			p.schemas[launch] = session.Schemas
+		case errors.Is(err, plugins.ErrNoProgram):
+			p.schemas[launch], p.barred[launch] = nil, true
+		default:
+			p.fail(name, "its Terraform schema", err)
+		}
+	}
+	return p.schemas[launch]
+}
+
+// MayAsk implements [analysis.Providers].
+func (p *Providers) MayAsk(instance analysis.Instance, token string) bool {
+	if p.options.Mode == Never || p.failed[instance.Package] {
+		return false
+	}
+	if p.barred[instance.Launch] {
+		p.Unasked[instance.Package] = plugins.ErrNoProgram.Error()
+		return false
+	}
+	if why := p.limitOn(instance, token); why != "" {
+		p.Unasked[instance.Package] = why + liftLimit
+		return false
+	}
+	return true
+}
+
+// Consult implements [analysis.Providers].
+func (p *Providers) Consult(instance analysis.Instance) analysis.Consultation {
+	c, err := p.configure(instance)
+	if err != nil {
+		p.fail(instance.Package, "its answers", err)
+		return nil
+	}
+	return c
+}
+
+const liftLimit = "; `--prove` asks it all the same"
+
+// limitOn says why an instance is not to be asked about a type, or returns "".
+func (p *Providers) limitOn(instance analysis.Instance, token string) string {
+	schemas := p.Schemas(instance.Package, instance.Launch)
+	switch {
+	case p.options.Mode == Always:
+		return ""
+	case schemas == nil:
+		return "it gives no Terraform mapping, so its Check may run code of yours"
+	case len(schemas(token).Properties().All) == 0:
+		// A native provider may give a mapping too, with only the names that `pulumi convert` needs.
+		return "its Terraform mapping has no schema for " + token + ", so it may not be bridged"
+	default:
+		return p.limitOnAny(instance)
+	}
+}
+
+// limitOnAny has the limits that hold for every kind of provider.
+func (p *Providers) limitOnAny(instance analysis.Instance) string {
+	switch {
+	case p.options.Mode == Always:
+		return ""
+	case instance.MapsVariables:
+		return "envVarMappings supplies its variables"
+	default:
+		return p.options.Limit(cmp.Or(instance.Root, p.options.Project), instance.Stack)
+	}
+}
+
+// ConsultOther implements [analysis.Providers]. Whoever names a version has lifted the limit on a provider without a
+// mapping, but not those that guard against other credentials.
+func (p *Providers) ConsultOther(instance analysis.Instance, version semver.Version, check, diff *grpclog.Entry) (analysis.Consultation, []explain.Call, error) {
+	if why := p.limitOnAny(instance); why != "" {
+		return nil, nil, errors.New(why + liftLimit)
+	}
+	var err error
+	if instance.Launch, err = plugins.OtherVersion(instance.Launch, version); err != nil {
+		return nil, nil, err
+	}
+	calls, accepted, err := p.trySettings(instance, version, check, diff)
+	if err != nil || !accepted {
+		return nil, calls, err
+	}
+	c, err := p.configure(instance)
+	if err != nil {
+		return nil, nil, err
+	}
+	return c, calls, nil
+}
