@@ -58,7 +58,8 @@ func advise(offers []offer, c circumstances) []offer {
 		offers = slices.DeleteFunc(offers, func(o offer) bool { return o.risk == RiskReplaces })
 	}
 	for len(offers) > 0 && c.mayNotLead(offers[0]) {
-		if hasSecond := len(offers) > 1 && offers[1].action != ActionIgnoreChanges && !c.mayNotLead(offers[1]); hasSecond {
+		hasSecond := len(offers) > 1 && offers[1].action != ActionIgnoreChanges && !c.mayNotLead(offers[1])
+		if hasSecond {
 			offers[0], offers[1] = offers[1], offers[0]
 		} else {
 			offers = offers[1:]

@@ -21,11 +21,13 @@ func toSettle(findings []*finding) *diffRecord {
 		switch {
 		case !f.changes() || f.root != nil || len(f.path) == 0:
 		case f.recurs == RecursNo || f.ambiguous || f.cause.has(isEdit):
-			if settle.edits = append(settle.edits, f.path); f.at != nil && mustChangeState(f.at) {
+			settle.edits = append(settle.edits, f.path)
+			if f.at != nil && mustChangeState(f.at) {
 				settle.stored = append(settle.stored, storedAt(f.at, f.at.Stored))
 			}
 		default:
-			if settle.faults = append(settle.faults, f.path); f.at != nil {
+			settle.faults = append(settle.faults, f.path)
+			if f.at != nil {
 				settle.stored = append(settle.stored, storedAt(f.at, f.at.Stored))
 			}
 		}
@@ -54,7 +56,8 @@ func storedAt(n *lineage.Node, v *evidence.Value) storedValue {
 // apply compares what a Create or Update stored with what it planned. Terraform does this, and the bridge does not.
 func (e *Explainer) apply(s *subject, call write) (findings []*finding) {
 	past := e.memory.take(s.urn)
-	if s.decoder.Secrets = past.secrets; s.call.Err != nil {
+	s.decoder.Secrets = past.secrets
+	if s.call.Err != nil {
 		return s.whyCallFailed(s.decode(call.inputs), s.decode(call.olds))
 	}
 	if nothingToSettle := past.diffed == nil && !s.standing; call.preview || nothingToSettle {

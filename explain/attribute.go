@@ -134,7 +134,8 @@ func (a *attribution) coverAnswer() {
 	}
 	for _, f := range slices.Backward(changing(a.findings)) {
 		// Steps below all of the answer's paths make no difference to what overlaps.
-		if covered.Add(f.path[:min(len(f.path), deepest)]); f.root != nil {
+		covered.Add(f.path[:min(len(f.path), deepest)])
+		if f.root != nil {
 			continue
 		}
 		firstRoot = f
@@ -155,7 +156,8 @@ func (a *attribution) coverAnswer() {
 		}
 		// Where a root is known to force the replacement, the answer's marks on other paths add nothing.
 		marksCount := !forcerKnown || !a.HasPlan() && !f.neighbour
-		if f.on(path, EffectUpdate); marksCount {
+		f.on(path, EffectUpdate)
+		if marksCount {
 			f.effect = effectOf(&a.Answer, path)
 		}
 		a.findings = append(a.findings, f)
@@ -175,7 +177,8 @@ func neighbourOf(root *finding) *finding {
 // unwalked explains a path of the answer that the walk did not come to, or found no change at. root may be nil.
 func (a *attribution) unwalked(n *lineage.Node, root *finding) *finding {
 	// An output that is null is in none of the values, unless a plan has it.
-	switch nullOutput := !a.HasPlan() && n.Traits().Computed && n.Checked.IsNull(); {
+	nullOutput := !a.HasPlan() && n.Traits().Computed && n.Checked.IsNull()
+	switch {
 	case nullOutput && root != nil:
 		return a.recomputed(n).followFrom(root).inferredIf(true)
 	case nullOutput:

@@ -21,7 +21,9 @@ var applyInconsistent = unit{
 }
 
 func brokenPlan(s *subject, n *lineage.Node) *finding {
-	path, traits, faults := s.schema.WithoutSetIndexes(n.Path()), n.Traits(), &s.toSettle.faults
+	path := s.schema.WithoutSetIndexes(n.Path())
+	traits := n.Traits()
+	faults := &s.toSettle.faults
 	// Without a plan only the inputs are known, and a default or another spelling may be stored for them. What tells
 	// is the value that made the diff, stored again.
 	seenAtFault := !n.Of().HasPlan() && s.toSettle.stored[storedAt(n, n.Applied)]
@@ -65,7 +67,8 @@ func breaksPlan(n *lineage.Node) bool {
 }
 
 func (s *subject) contrast(n *lineage.Node) string {
-	switch respelling := s.respelling(n); {
+	respelling := s.respelling(n)
+	switch {
 	case respelling != "":
 		return respellings[respelling]
 	case n.Lead().Shape() == n.Applied.Shape():
@@ -78,7 +81,8 @@ func (s *subject) contrast(n *lineage.Node) string {
 // changedID finds an Update that gave the resource another ID. Terraform takes the new one, and Pulumi's Update cannot.
 func (s *subject) changedID(call write) *finding {
 	name := cmp.Or(s.terraformID().Is().Name, idName)
-	before, after := call.olds.GetFields()[name].GetStringValue(), call.outputs.GetFields()[name].GetStringValue()
+	before := call.olds.GetFields()[name].GetStringValue()
+	after := call.outputs.GetFields()[name].GetStringValue()
 	if before == "" || before != call.id || after == "" || after == before {
 		return nil
 	}

@@ -29,7 +29,8 @@ func sameDefault() *finding {
 
 // probeKept puts another value in state. A default would undo that.
 func probeKept(lab *laboratory, f *finding) {
-	if n := f.at; f.certainty == Inferred && lab.diff.asksAnew(n) && lab.diff.kind() != notBridged && !n.Of().LooksImported() {
+	n := f.at
+	if f.certainty == Inferred && lab.diff.asksAnew(n) && lab.diff.kind() != notBridged && !n.Of().LooksImported() {
 		switch lab.reacts(n, stateEdit(n, n.Stored.Another())) {
 		case yes:
 			f.become(sameDefault().confirmed())
@@ -43,11 +44,13 @@ func probeKept(lab *laboratory, f *finding) {
 func keptAsComputed(s *subject, n *lineage.Node) *finding {
 	// Without a schema, a provider that keeps what was removed is taken to have it as Computed.
 	seemsComputed := n.Schema == nil && n.Checked.IsNull() && !n.Prior.IsNull()
-	if leftToProvider := n.Computed && n.Checked.IsEmpty(); !leftToProvider && !seemsComputed || !s.asks(n) {
+	leftToProvider := n.Computed && n.Checked.IsEmpty()
+	if !leftToProvider && !seemsComputed || !s.asks(n) {
 		return nil
 	}
 	f := found(ComputedKept, keepsStored)
-	switch mayBeDefault := !n.Traits().Live() && !s.servesSDKv2(); {
+	mayBeDefault := !n.Traits().Live() && !s.servesSDKv2()
+	switch {
 	case len(n.Traits().Defaults) > 0 && n.Traits().Live():
 		// A default would have changed any other value.
 		return sameDefault()

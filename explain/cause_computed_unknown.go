@@ -40,7 +40,8 @@ func (s *subject) recomputed(n *lineage.Node) *finding {
 func (s *subject) recomputedAlone(n *lineage.Node) *finding {
 	const again = "The provider fills this in, and plans to work it out again although nothing else changes."
 	const alwaysSet = "Have Create and Read always set it, even to an empty value."
-	switch seen, bySetting := n.Of().HasPlan(), s.besideChangedSetting(); {
+	seen, bySetting := n.Of().HasPlan(), s.besideChangedSetting()
+	switch {
 	case !seen && !n.Computed:
 		return noRuleFits(n)
 	case !seen && bySetting != nil:

@@ -38,7 +38,8 @@ func conversionOf(n *lineage.Node) string {
 		return conversion
 	}
 	seemsString := traits.Type == evidence.AnyType && n.Prior.Kind() == evidence.String
-	switch wantsString := traits.Type == evidence.StringType || seemsString; {
+	wantsString := traits.Type == evidence.StringType || seemsString
+	switch {
 	case wantsString && n.Program.IsScalar() && n.Program.Kind() != evidence.String:
 		// The bridge leaves this last step to Terraform's type system.
 		return evidence.Coerced
@@ -88,7 +89,8 @@ func lostInConversion(s *subject, n *lineage.Node) *finding {
 }
 
 func converted(n *lineage.Node, conversion string) *finding {
-	from, to := article(n.Program.Kind().String()), article(n.Traits().Type.String())
+	from := article(n.Program.Kind().String())
+	to := article(n.Traits().Type.String())
 	if n.Traits().Type == evidence.AnyType {
 		to = article(n.Prior.Kind().String())
 	}

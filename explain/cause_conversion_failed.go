@@ -75,7 +75,8 @@ func conversionFailure(s *subject, n *lineage.Node) *finding {
 	step, v := inputStep, inputs
 	_, inputMisfit := evidence.Misfit(inputs, s.schema)
 	_, stateMisfit := evidence.Misfit(state, s.schema)
-	switch onlyStateMisfits := !inputMisfit && stateMisfit && !recognised; {
+	onlyStateMisfits := !inputMisfit && stateMisfit && !recognised
+	switch {
 	case statePattern.MatchString(text) || onlyStateMisfits:
 		step, v = stateStep, state
 	case outputPattern.MatchString(text):
@@ -84,7 +85,8 @@ func conversionFailure(s *subject, n *lineage.Node) *finding {
 	if path, misfits := evidence.Misfit(v, s.schema); misfits {
 		wanted := article(s.schema.At(path).Is().Type.String())
 		// Inputs that Check accepted, and state of an older shape, may be sound, so the error has to bear it out.
-		if unchecked := step == inputStep && s.call.RPC == "Check"; recognised || unchecked || wantedIn(text) != "" {
+		unchecked := step == inputStep && s.call.RPC == "Check"
+		if recognised || unchecked || wantedIn(text) != "" {
 			return failedConversion(step, path, wanted, v.At(path)).inferredIf(!recognised)
 		}
 	}
@@ -102,7 +104,8 @@ func retypedDynamic(s *subject, n *lineage.Node) (f *finding) {
 	}
 	lineage.Differences(n.Checked, n.Stored, s.schema, func(at *lineage.Node) {
 		wanted, stored := at.Lead().Kind(), at.Base().Kind()
-		if retyped := wanted != stored && min(wanted, stored) > evidence.Unknown; f == nil && retyped && at.Traits().Type == evidence.AnyType {
+		retyped := wanted != stored && min(wanted, stored) > evidence.Unknown
+		if f == nil && retyped && at.Traits().Type == evidence.AnyType {
 			f = found(ConversionFailed, "Your program has "+article(wanted.String())+" here and state has "+article(stored.String())+
 				". The attribute takes any type, but the bridge fails to compare two.").on(at.Path(), EffectError).inferredIf(true).recurring(RecursLikely).
 				remarking("Keep the type that state has. To change it, remove the value in one `pulumi up` and set it in the next, and preview each: either may replace the resource.")
@@ -156,7 +159,8 @@ func wantedIn(text string) string {
 func pathNamedIn(text string, v *evidence.Value) evidence.Path {
 	var path evidence.Path
 	for _, match := range attributePattern.FindAllStringSubmatch(text, -1) {
-		name, depth := strings.ReplaceAll(match[1], "_", ""), len(path)
+		name := strings.ReplaceAll(match[1], "_", "")
+		depth := len(path)
 		for _, key := range evidence.Keys(v.At(path)) {
 			if strings.EqualFold(key, name) || strings.EqualFold(key, name+"s") {
 				path = path.Append(evidence.Key(key))

@@ -34,14 +34,16 @@ func defaultFromCheck(s *subject, n *lineage.Node) *finding {
 
 // defaultFromPlan finds a default that Terraform applies itself, as it does a zero one and all on the Plugin Framework.
 func defaultFromPlan(s *subject, n *lineage.Node) *finding {
-	if plansValue := !n.Planned.IsNull() && n.Planned.Kind() != evidence.Unknown; !n.Checked.IsNull() || !plansValue {
+	plansValue := !n.Planned.IsNull() && n.Planned.Kind() != evidence.Unknown
+	if !n.Checked.IsNull() || !plansValue {
 		return nil
 	}
 	today := s.todaysDefault(n.Traits())
 	if !n.Traits().Live() && n.PlansDefault() && n.Old.IsNull() {
 		today.Default = evidence.Default{Source: evidence.FromSchema, Terraform: true}
 	}
-	if isAnother := today.known && !evidence.Alike(today.value, n.Planned); !today.Terraform || isAnother {
+	isAnother := today.known && !evidence.Alike(today.value, n.Planned)
+	if !today.Terraform || isAnother {
 		return nil
 	}
 	f := s.appliedDefault(n, today).doubted(n.Blurs())
@@ -61,7 +63,8 @@ func (s *subject) appliedDefault(n *lineage.Node, source currentDefault) *findin
 		f.trial = byState
 	}
 	// Only Terraform's schema can give a whole block a default: the bridge's own are scalars.
-	switch isBlock := n.Checked.IsDefault() && n.Checked.Len() > 0; {
+	isBlock := n.Checked.IsDefault() && n.Checked.Len() > 0
+	switch {
 	case isBlock && n.Prior.IsEmpty():
 		f.also(blockDefault).also("The provider does not store the block.").recurring(RecursLikely).blaming(dropBlockDefault)
 	case n.Prior.IsNull() && n.Old.IsNull():
@@ -75,7 +78,8 @@ func (s *subject) appliedDefault(n *lineage.Node, source currentDefault) *findin
 	case n.Edited():
 		// Unless a refresh put the old value there, the user took it out of the program.
 		f.asked = !n.Old.IsNull() && !n.Old.IsDefault() && s.kind() == sdkv2 && n.RecordedBy() != lineage.Import && s.operation == OperationUpdate
-		if f.also("That differs from the value that " + recorderOf(n) + ".").offering(ActionMatchState); f.asked {
+		f.also("That differs from the value that " + recorderOf(n) + ".").offering(ActionMatchState)
+		if f.asked {
 			unlessRefreshed(n, f)
 		}
 	default:

@@ -30,7 +30,8 @@ func suppressedValue(s *subject, n *lineage.Node) *finding {
 	if !s.asks(n) || s.neverInState(n) {
 		return nil
 	}
-	respelled, answer := s.documents.Rearranged(n.Config, n.Prior), &n.Of().Answer
+	respelled := s.documents.Rearranged(n.Config, n.Prior)
+	answer := &n.Of().Answer
 	// A refresh copies state's form into the old inputs, which makes the program's own look new.
 	related := s.mayMeanSame(n.Config, n.Prior)
 	mayBeRefresh := related && n.MayBeRefresh()
@@ -40,7 +41,8 @@ func suppressedValue(s *subject, n *lineage.Node) *finding {
 	leftOutOfUpdate := answer.Changes && !answer.Replaces && !related && n.Of().HasPlan()
 
 	f := found(DiffSuppressed, "Your program differs from state here, but the provider sees no change, so it applies nothing.")
-	switch traits := n.Traits(); {
+	traits := n.Traits()
+	switch {
 	case versionOf(n) != "":
 		f.message = "This is write-only. The provider sends it only when " + versionOf(n) + " changes, so your edit is not applied."
 		f.remarking("Give " + versionOf(n) + " a new value in the same update.")
@@ -106,14 +108,16 @@ func droppedBesideEdit(lab *laboratory, f *finding) {
 	}
 	if dropped := lab.droppedKeys(f.at); len(dropped) > 0 {
 		lost := droppedFromDocument(f.at, dropped).on(f.path, EffectNone)
-		lost.at, lab.diff.findings = f.at, append(lab.diff.findings, lost)
+		lost.at = f.at
+		lab.diff.findings = append(lab.diff.findings, lost)
 	}
 }
 
 func droppedFromDocument(n *lineage.Node, keys []evidence.Path) *finding {
 	f := found(DiffSuppressed, "The provider passes over "+plaintext.Count(len(keys), "key")+" of your document, which state does not hold as you wrote it: "+
 		"it sees no change for any value there.")
-	f.documents, f.inside = [...]*evidence.Value{n.Checked, n.Prior}, keys
+	f.documents = [...]*evidence.Value{n.Checked, n.Prior}
+	f.inside = keys
 	return f.remarking("Check the spelling and the place of each such key against the resource's documentation.").confirmed()
 }
 

@@ -28,7 +28,8 @@ var drift = unit{
 func driftRead(s *subject, n *lineage.Node) *finding {
 	before, after := n.Unrefreshed, n.Stored
 	f := found(Drift, "The refresh read another value from the cloud than state had.")
-	switch respelling := s.respelling(n); {
+	respelling := s.respelling(n)
+	switch {
 	case respelling != "":
 		f.message = "The refresh read " + respellings[respelling] + ", which the provider takes for a change."
 	case !n.Step.IsKey() && after == nil:
@@ -42,7 +43,8 @@ func driftRead(s *subject, n *lineage.Node) *finding {
 	case s.compareDocuments(f, before, after) == evidence.SecondAdds:
 		f.also("The cloud's document only adds to the stored one.").cloudHasMore = true
 	}
-	switch unset := n.Checked.IsNull(); {
+	unset := n.Checked.IsNull()
+	switch {
 	case n.IsOutput():
 		return f.also("No program can set it.").standingIf(true)
 	case unset && n.Computed:
@@ -71,7 +73,8 @@ func driftInDiff(s *subject, n *lineage.Node) *finding {
 	f := found(Drift, "The refresh in this run found this changed in the cloud, and the update puts back what drifted."+whoseIndex(n))
 	s.compareDocuments(f, n.Checked, n.Stored)
 	f.cloudHasMore = s.documents.Holds(n.Stored, n.Checked) && !s.documents.Holds(n.Checked, n.Stored)
-	if f.offering(ActionApply).offeringState(n); s.operation == OperationRefresh {
+	f.offering(ActionApply).offeringState(n)
+	if s.operation == OperationRefresh {
 		f.message = "The refresh read another value, order or spelling from the cloud, which the provider takes for a change." + whoseIndex(n)
 		return f
 	}

@@ -33,7 +33,8 @@ func unmatchedIgnore(s *subject, f *finding) {
 	set, inSet := s.schema.OutermostSet(f.path)
 	var reason string
 	f.offering(ActionIgnoreChanges)
-	switch reachesIntoSet := inSet && (!covered || len(entry) > len(set)); {
+	reachesIntoSet := inSet && (!covered || len(entry) > len(set))
+	switch {
 	case reachesIntoSet:
 		reason = "it cannot reach into a set, whose elements have no fixed index"
 	case !covered:
@@ -61,10 +62,14 @@ func unmatchedIgnore(s *subject, f *finding) {
 	}
 	f.message = strings.TrimSpace("An ignoreChanges entry seems meant to hide this, but " + reason + ". " + f.message)
 	f.asked = f.asked || f.cause.has(isEdit)
-	if f.withdraw(ActionApply); f.cause.has(fromOutside) {
+	f.withdraw(ActionApply)
+	if f.cause.has(fromOutside) {
 		f.also("Once it is ignored, a change made outside Pulumi stays.")
 	}
-	if f.cause, f.detail, f.remark = IgnoreUnmatched, "", "Remove that entry from ignoreChanges."; inSet {
+	f.cause = IgnoreUnmatched
+	f.detail = ""
+	f.remark = "Remove that entry from ignoreChanges."
+	if inSet {
 		f.remark += " No entry can hide this without hiding the rest of the set."
 	}
 }
@@ -107,7 +112,8 @@ func loosely(path evidence.Path, schema *evidence.Schema) evidence.Path {
 			step.Key = pulumiName(step.Key, schema.Properties())
 		}
 		schema = schema.Child(step)
-		switch wrapped = schema.Is().Wrappers > 0; {
+		wrapped = schema.Is().Wrappers > 0
+		switch {
 		case step.IsKey() && kind != evidence.MapType:
 			step.Key = plainName(step.Key)
 		case !step.IsKey() && kind == evidence.SetType:

@@ -78,7 +78,8 @@ func rejectedRival(s *subject, n *lineage.Node) *finding {
 // rivalNamedIn finds a sibling that the program sets and a failure's text names, or returns nil.
 func rivalNamedIn(reason string, n *lineage.Node) evidence.Path {
 	for _, word := range wordPattern.FindAllString(reason, -1) {
-		if sibling := n.Parent.Schema.Properties().ByTerraform[word]; sibling != nil && sibling != n.Schema && !n.Parent.Program.Field(sibling.Name).IsNull() {
+		sibling := n.Parent.Schema.Properties().ByTerraform[word]
+		if sibling != nil && sibling != n.Schema && !n.Parent.Program.Field(sibling.Name).IsNull() {
 			return n.Parent.Path().Append(evidence.Key(sibling.Name))
 		}
 	}

@@ -37,10 +37,12 @@ func rejectedValue(s *subject, n *lineage.Node) *finding {
 	f := found(ImportInvalid, "This value came from the cloud, not from your program, and it fails the provider's own validation.").
 		blaming("Make the validator accept what the API returns.")
 	if n.Schema != nil && n.Schema == s.terraformID() {
-		f.message, f.providerFix = "This is the resource's ID. The import puts it among the inputs, where the provider does not take it.", ""
+		f.message = "This is the resource's ID. The import puts it among the inputs, where the provider does not take it."
+		f.providerFix = ""
 	}
 	// The provider keeps what it can fill in, so leaving that out changes nothing.
-	if f.with(EffectError).recurring(RecursNo); n.Traits().Computed {
+	f.with(EffectError).recurring(RecursNo)
+	if n.Traits().Computed {
 		return f.leftOut(n)
 	}
 	return f.offering(ActionSet)

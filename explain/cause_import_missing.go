@@ -42,7 +42,8 @@ func requiredUnread(_ *subject, n *lineage.Node) *finding {
 }
 
 func rejectedAsMissing(s *subject, n *lineage.Node) *finding {
-	switch unset := n.Parent == nil || n.Program.IsEmpty(); {
+	unset := n.Parent == nil || n.Program.IsEmpty()
+	switch {
 	case unset && noneOfPattern.MatchString(s.rejection):
 		f := found(ImportMissing, "One of several properties is required, and the cloud returned none of them. Pulumi's error lists them.")
 		return f.with(EffectError).recurring(RecursNo).blaming(fillOnImport).

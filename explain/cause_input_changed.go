@@ -29,7 +29,8 @@ func (s *subject) isEdited(n *lineage.Node) bool {
 	if !n.Edited() || n.ChangedByPlanAlone() || n.NulledByRefresh() {
 		return false
 	}
-	if fromCloud := n.MayBeRefresh() || n.RecordedBy() == lineage.Import; !fromCloud || n.Checked.IsNull() {
+	fromCloud := n.MayBeRefresh() || n.RecordedBy() == lineage.Import
+	if !fromCloud || n.Checked.IsNull() {
 		return true
 	}
 	bothEmpty := n.Checked.IsEmpty() && n.Old != nil && n.Old.IsEmpty() && !n.IsBlock() && n.MayBeRefresh()
@@ -86,7 +87,8 @@ func (s *subject) changedFile(n *lineage.Node) *finding {
 	if n.Old.Kind() != evidence.Asset || n.Program.Kind() != evidence.Asset {
 		return nil
 	}
-	now, before := n.Program.File(), s.oldFiles.At(n.Path()).File()
+	now := n.Program.File()
+	before := s.oldFiles.At(n.Path()).File()
 	message := "This is a file, and the hash of its content changed"
 	if now.IsArchive {
 		message = "This is an archive of files, and the hash of its content changed"
@@ -110,7 +112,8 @@ func (s *subject) changedFile(n *lineage.Node) *finding {
 
 func (s *subject) whatWasEdited(n *lineage.Node) string {
 	recorder := recorderOf(n)
-	switch filledIn := n.Old.IsNull() && n.Step.IsKey() && !n.Prior.IsEmpty(); {
+	filledIn := n.Old.IsNull() && n.Step.IsKey() && !n.Prior.IsEmpty()
+	switch {
 	case n.Old.IsDefault() || filledIn && n.HadDefault():
 		return "Your program now sets this, which had its default."
 	case filledIn && n.Computed:

@@ -61,7 +61,8 @@ func (s *subject) reachedByConfig(value, former *evidence.Value) *finding {
 	for _, changes := range s.settingChanges() {
 		key, copied := changes.values.find(value, former)
 		for _, grown := range changes.keys {
-			if was := changes.former[grown]; !copied && was != nil && value.IsEmpty() && evidence.Survives(was, former, nil) {
+			was := changes.former[grown]
+			if !copied && was != nil && value.IsEmpty() && evidence.Survives(was, former, nil) {
 				key, copied = grown, true
 			}
 		}

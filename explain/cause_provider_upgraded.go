@@ -68,7 +68,8 @@ func newInVersion(vague *finding, isNew bool) *finding {
 			remarking("Look for this property in the provider's upgrade guide before you apply.")
 	}
 	f := found(ProviderUpgraded, "Neither your program nor state has this property, which seems to be new in the provider's other version.")
-	if f.blaming("Migrate old state so that it has the property.").offeringRefresh(); replaces(vague) {
+	f.blaming("Migrate old state so that it has the property.").offeringRefresh()
+	if replaces(vague) {
 		f.also("If a refresh does not end the replacement, stay on the earlier version.")
 	}
 	return f

@@ -63,7 +63,8 @@ func respelledByRead(s *subject, n *lineage.Node) *finding {
 		return nil
 	}
 	f := found(StateNormalized, "The refresh read "+respellings[respelling]+".")
-	if f.mayBeDrift = !evidence.IsCosmetic(respelling); !forgiven {
+	f.mayBeDrift = !evidence.IsCosmetic(respelling)
+	if !forgiven {
 		f.causedIn(evidence.ReadHook)
 	}
 	return f.refined(respelling).standingIf(forgiven)

@@ -48,7 +48,8 @@ func omittedFromState(s *subject, n *lineage.Node) *finding {
 func storedUnder(n *lineage.Node) string {
 	// Looking through every sibling for each would be quadratic in a large object.
 	const mostSiblings = 200
-	if says := !n.Checked.IsZero() && n.Checked.Kind() != evidence.Bool; !says || !n.IsTop() || n.Parent.Prior.Len() > mostSiblings {
+	says := !n.Checked.IsZero() && n.Checked.Kind() != evidence.Bool
+	if !says || !n.IsTop() || n.Parent.Prior.Len() > mostSiblings {
 		return ""
 	}
 	for _, key := range evidence.Keys(n.Parent.Prior) {
@@ -64,7 +65,8 @@ func (s *subject) omittedBlock(n *lineage.Node) *finding {
 	const writeBack = "Read write the block back when its fields are empty or zero."
 	f := found(StateOmitted, "Your program sets this block, but the provider did not store it.").recurring(RecursLikely).offering(ActionRemove)
 	inSchema := slices.ContainsFunc(n.Traits().Defaults, func(source evidence.Default) bool { return source.Terraform }) && s.kind() == sdkv2
-	switch hidden := s.hiddenDefault(n); {
+	hidden := s.hiddenDefault(n)
+	switch {
 	case inSchema || hidden == yes:
 		return f.also("Leaving it out does not help, as its default puts it back.").also(blockDefault).
 			blaming(dropBlockDefault + " Or have " + writeBack).causedIn(evidence.DefaultHook)

@@ -32,12 +32,14 @@ var stateUpgraded = unit{
 
 // migrated needs the plan, without which the prior state is the stored one.
 func migrated(_ *subject, n *lineage.Node) *finding {
-	if nothingToMigrate := n.Stored.IsEmpty() && n.Prior.IsEmpty(); nothingToMigrate || n.Stored.Kind() == evidence.Asset {
+	nothingToMigrate := n.Stored.IsEmpty() && n.Prior.IsEmpty()
+	if nothingToMigrate || n.Stored.Kind() == evidence.Asset {
 		return nil
 	}
 	intact := evidence.Survives(n.Stored, n.Prior, n.Schema) && !n.Stored.IsEmpty()
 	wasRight := evidence.Survives(n.Checked, n.Stored, n.Schema) && n.Checked.IsEmpty() == n.Stored.IsEmpty()
-	if leftToProvider := n.Computed && n.Checked.IsNull(); intact || !wasRight || n.Agrees() || leftToProvider {
+	leftToProvider := n.Computed && n.Checked.IsNull()
+	if intact || !wasRight || n.Agrees() || leftToProvider {
 		return nil
 	}
 	what := "changed it"
@@ -58,7 +60,8 @@ func reshaped(*subject, *lineage.Node) *finding {
 
 func migratedByRead(s *subject, n *lineage.Node) *finding {
 	// In a set the migrated element and the one that was read may be paired by chance.
-	if _, inSet := s.schema.OutermostSet(n.Path()); inSet || n.Aspect == lineage.Order || !evidence.Same(n.Prior, n.Stored, n.Schema) {
+	_, inSet := s.schema.OutermostSet(n.Path())
+	if inSet || n.Aspect == lineage.Order || !evidence.Same(n.Prior, n.Stored, n.Schema) {
 		return nil
 	}
 	f := found(StateUpgraded, "The provider's migration of the stored state changed this. That is not a change in the cloud.")

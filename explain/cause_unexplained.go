@@ -69,7 +69,8 @@ func failedCall(call Call) *finding {
 		what += " for " + function.GetTok()
 	}
 	var f *finding
-	switch grpcCode := status.Code(call.Err); {
+	grpcCode := status.Code(call.Err)
+	switch {
 	case errors.Is(call.Err, evidence.ErrUnanswered):
 		f = found(Unexplained, "The provider was never seen to answer "+what+": Pulumi was stopped first, or the log ends early.").refined("unfinished")
 	case errors.Is(call.Err, evidence.ErrPanicked):

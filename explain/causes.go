@@ -123,8 +123,7 @@ func (c Cause) has(traits trait) bool { return unitOf[c].traits&traits != 0 }
 type rule struct {
 	on occasion
 	at stage
-	// find returns nil if this is not the cause. It may assume that no rule of an earlier stage fits, and may keep
-	// the node only in its finding.
+	// find returns nil if this is not the cause. It may assume that no rule of an earlier stage fits.
 	find func(*subject, *lineage.Node) *finding
 	// needsPlan makes the finding an inference when Terraform's plan was not seen.
 	needsPlan bool
@@ -184,7 +183,8 @@ var (
 // The rules use these tables, so the tables cannot be set from them where they are declared.
 func init() {
 	for _, u := range units {
-		if unitOf[u.cause] = *u; u.revise != nil {
+		unitOf[u.cause] = *u
+		if u.revise != nil {
 			revisers = append(revisers, u.revise)
 		}
 		for _, r := range u.rules {
@@ -200,7 +200,8 @@ func init() {
 func (s *subject) judge(on occasion, n *lineage.Node) *finding {
 	for _, r := range rulesOn[on] {
 		if f := r.find(s, n); f != nil {
-			if f.at = n; !f.placed {
+			f.at = n
+			if !f.placed {
 				f.path = n.Path()
 			}
 			return f.inferredIf(r.needsPlan && !n.Of().HasPlan())

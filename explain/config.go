@@ -22,15 +22,18 @@ func versionIn(settings *structpb.Struct) string {
 // diffConfig explains a change in the provider's settings. The engine also calls DiffConfig, once the provider is
 // configured, for each resource that comes to it from another instance: with this one's URN and the other's settings.
 func (e *Explainer) diffConfig(s *subject, request *pulumirpc.DiffRequest, response *pulumirpc.DiffResponse) (findings []*finding) {
-	if s.operation = OperationConfig; response == nil {
+	s.operation = OperationConfig
+	if response == nil {
 		return nil
 	}
-	old, config := s.decode(cmp.Or(request.GetOldInputs(), request.GetOlds())), s.decode(request.GetNews())
+	old := s.decode(cmp.Or(request.GetOldInputs(), request.GetOlds()))
+	config := s.decode(request.GetNews())
 	forResource, repeated := e.instances.compared(s.urn, evidence.Fingerprint(old, nil))
 	if forResource && repeated {
 		return nil
 	}
-	answer, changes := lineage.ReadAnswer(response), settingChanges{values: valueIndex[string]{}, former: map[string]*evidence.Value{}, moved: forResource}
+	answer := lineage.ReadAnswer(response)
+	changes := settingChanges{values: valueIndex[string]{}, former: map[string]*evidence.Value{}, moved: forResource}
 	// The engine compares the configuration itself when the provider does not say.
 	leftToEngine := response.GetChanges() != pulumirpc.DiffResponse_DIFF_NONE && len(response.GetDetailedDiff())+len(response.GetDiffs()) == 0
 	for _, key := range evidence.Keys(old, config) {
@@ -38,7 +41,8 @@ func (e *Explainer) diffConfig(s *subject, request *pulumirpc.DiffRequest, respo
 			if n.Parent != nil && n.Step.IsKey() && n.Base().IsNull() && n.Parent.Base().Len() > 0 {
 				changes.former[key] = n.Parent.Base()
 			}
-			if changes.add(key, n.Lead(), n.Base()); leftToEngine {
+			changes.add(key, n.Lead(), n.Base())
+			if leftToEngine {
 				answer.Add(evidence.Path{evidence.Key(key)}, false)
 			}
 		})
@@ -54,7 +58,8 @@ func (e *Explainer) diffConfig(s *subject, request *pulumirpc.DiffRequest, respo
 	}
 	for _, path := range answer.Paths {
 		// Secret marks do not reach DiffConfig, and configuration is where credentials live: name no nested keys.
-		setting, effect := path[:min(1, len(path))], effectOf(&answer, path)
+		setting := path[:min(1, len(path))]
+		effect := effectOf(&answer, path)
 		if forResource && path.Top() != versionSetting {
 			findings = append(findings, movedHere(setting, effect))
 		} else {

@@ -19,7 +19,8 @@ func (index valueIndex[Origin]) find(value, former *evidence.Value) (origin Orig
 		value = former
 	}
 	for _, scalar := range value.Scalars() {
-		if origin, found = index[evidence.Fingerprint(scalar, nil)]; found {
+		origin, found = index[evidence.Fingerprint(scalar, nil)]
+		if found {
 			break
 		}
 	}

@@ -23,7 +23,8 @@ type diff struct {
 func (e *Explainer) diff(s *subject, request *pulumirpc.DiffRequest, response *pulumirpc.DiffResponse) []*finding {
 	past := e.memory.take(s.urn)
 	s.loadSchema()
-	if s.operation = OperationUpdate; s.isSettled(request, response, past) {
+	s.operation = OperationUpdate
+	if s.isSettled(request, response, past) {
 		return nil
 	}
 	s.decoder.Secrets = past.secrets
@@ -31,19 +32,22 @@ func (e *Explainer) diff(s *subject, request *pulumirpc.DiffRequest, response *p
 	if s.call.Err != nil {
 		return d.whyFailed()
 	}
-	if d.Answer = lineage.ReadAnswer(response); s.decoder.TooLarge {
+	d.Answer = lineage.ReadAnswer(response)
+	if s.decoder.TooLarge {
 		if !d.Answer.Changes {
 			return nil
 		}
 		return listOf(tooLarge().on(nil, effectOf(&d.Answer, nil)))
 	}
-	if d.recall(request); s.recorder.Rediff != nil && s.operation != OperationRefresh {
+	d.recall(request)
+	if s.recorder.Rediff != nil && s.operation != OperationRefresh {
 		s.lab = &laboratory{diff: d, request: request}
 	}
 	d.explain(response)
 
 	// Before deleting a resource first, the engine asks each dependent what unknown inputs would do to it.
-	if isProbe := past.check == nil && e.seesRun.Load() && !d.Answer.Replaces && d.Root.Checked.ContainsUnknown(); isProbe {
+	isProbe := past.check == nil && e.seesRun.Load() && !d.Answer.Replaces && d.Root.Checked.ContainsUnknown()
+	if isProbe {
 		for _, f := range d.findings {
 			f.standing = true
 		}
@@ -78,7 +82,8 @@ func (s *subject) isSettled(request *pulumirpc.DiffRequest, response *pulumirpc.
 
 // newDiff lines up what the request and the calls before it say about the resource.
 func newDiff(s *subject, request *pulumirpc.DiffRequest, past record) *diff {
-	checked, stored := s.decode(request.GetNews()), s.decode(request.GetOlds())
+	checked := s.decode(request.GetNews())
+	stored := s.decode(request.GetOlds())
 	old := checked
 	if !evidence.Identical(request.GetNews(), request.GetOldInputs()) {
 		old = s.decode(request.GetOldInputs())
@@ -88,20 +93,27 @@ func newDiff(s *subject, request *pulumirpc.DiffRequest, past record) *diff {
 		Root:   lineage.Stages{Old: old, Program: checked, Checked: checked, Config: checked, Unrefreshed: stored, Stored: stored, Prior: stored},
 		Schema: s.schema, Ignored: evidence.ParsePatterns(s.ignoreEntries),
 	}
-	if check := past.check; check != nil && check.program != nil && check.checked == evidence.Fingerprint(checked, nil) {
-		r.HasProgram, r.Root.Program, r.Root.Old, s.oldFiles = true, check.program, cmp.Or(old, check.old), check.old
+	check := past.check
+	if check != nil && check.program != nil && check.checked == evidence.Fingerprint(checked, nil) {
+		r.HasProgram = true
+		r.Root.Program = check.program
+		r.Root.Old = cmp.Or(old, check.old)
+		s.oldFiles = check.old
 	}
 	sawRead := past.read != nil && past.read.result == evidence.Fingerprint(stored, nil)
 	if sawRead {
 		s.drifted = evidence.NewPathSet(past.read.drifted...)
 	}
-	switch read := past.read; {
+	read := past.read
+	switch {
 	case !sawRead:
 	case read.operation == OperationImport:
 		s.operation, r.Recorder = OperationImport, lineage.Import
 	case past.check == nil:
 		// The Diff of a refresh: its new inputs are the recorded ones, so nothing was edited.
-		s.operation, r.Root.Old, r.Root.Unrefreshed = OperationRefresh, checked, read.state
+		s.operation = OperationRefresh
+		r.Root.Old = checked
+		r.Root.Unrefreshed = read.state
 	case read.inputs != nil:
 		r.Root.Old, r.Root.Unrefreshed = read.inputs, read.state
 	}
@@ -118,15 +130,21 @@ func (d *diff) recall(request *pulumirpc.DiffRequest) {
 	if history == nil {
 		return
 	}
-	switch d.MayHaveLeft = history.MayHaveLeft; {
+	d.MayHaveLeft = history.MayHaveLeft
+	switch {
 	case history.Imported:
 		d.Recorder = lineage.Import
 	case history.Inputs == nil:
 		d.Recorder = lineage.Up
 	default:
-		old, state := d.decode(history.Readable(history.Inputs, request.GetOldInputs())), d.decode(history.Readable(history.State, request.GetOlds()))
+		old := d.decode(history.Readable(history.Inputs, request.GetOldInputs()))
+		state := d.decode(history.Readable(history.State, request.GetOlds()))
 		if !d.decoder.TooLarge {
-			d.Recorder, d.Unsure, d.Root.Old, d.Root.Unrefreshed, d.refreshedEarlier = lineage.Up, history.Encrypted, old, state, true
+			d.Recorder = lineage.Up
+			d.Unsure = history.Encrypted
+			d.Root.Old = old
+			d.Root.Unrefreshed = state
+			d.refreshedEarlier = true
 		}
 	}
 }
@@ -138,22 +156,25 @@ func (d *diff) explain(response *pulumirpc.DiffResponse) {
 		d.AnswerFromInputs()
 	}
 	if !d.Answer.Changes {
-		if d.Walk(d.visit); !slices.ContainsFunc(d.findings, d.wants) || d.recorder.Plan == nil {
+		d.Walk(d.visit)
+		if !slices.ContainsFunc(d.findings, d.wants) || d.recorder.Plan == nil {
 			return
 		}
 		d.findings, d.suspects = nil, nil
 	}
 	d.Complete(d.loadPlan())
 	d.suspectUnreturned()
-	if d.Walk(d.visit); d.Answer.Changes {
+	d.Walk(d.visit)
+	if d.Answer.Changes {
 		d.findings = attribute(d.subject, d.Resource, d.findings)
 	}
 }
 
-func (d *diff) visit(n *lineage.Node) (kept bool) {
+func (d *diff) visit(n *lineage.Node) {
 	var f *finding
 	suspect := false
-	switch changes := n.Changes(); {
+	changes := n.Changes()
+	switch {
 	case n.Aspect == lineage.Shape:
 		f = d.judge(shapeChanges, n)
 	case n.Aspect == lineage.Order:
@@ -163,7 +184,8 @@ func (d *diff) visit(n *lineage.Node) (kept bool) {
 		f = d.whyChanged(n)
 		suspect = d.lab != nil && n.OnlyEnclosed() && !n.Computed
 	default:
-		if f = d.judge(valueStays, n); f != nil {
+		f = d.judge(valueStays, n)
+		if f != nil {
 			f.effect = EffectNone
 		}
 		suspect = d.lab != nil && isSuspect(n)
@@ -174,7 +196,6 @@ func (d *diff) visit(n *lineage.Node) (kept bool) {
 	if f != nil {
 		d.findings = append(d.findings, f)
 	}
-	return suspect || f != nil
 }
 
 func isSuspect(n *lineage.Node) bool {
@@ -226,11 +247,10 @@ func (d *diff) whyFailed() (findings []*finding) {
 	if f := d.judge(callFails, d.At(nil)); f != nil || interrupted(d.call.Err) || d.decoder.TooLarge {
 		return listOf(f)
 	}
-	d.Walk(func(n *lineage.Node) (kept bool) {
+	d.Walk(func(n *lineage.Node) {
 		if n.Aspect == lineage.Content {
 			findings = append(findings, listOf(d.judge(planFails, n))...)
 		}
-		return true
 	})
 	return findings
 }
@@ -249,7 +269,8 @@ func (d *diff) afterRefresh(read *readRecord) []*finding {
 	})
 	for _, f := range findings {
 		f.wouldReplace = d.Answer.Replaces
-		f.effect, f.standing = EffectUpdate, f.standing || isReported(f.root)
+		f.effect = EffectUpdate
+		f.standing = f.standing || isReported(f.root)
 		if f.root == nil && !f.cause.has(fromOutside) {
 			f.also("A refresh shows this the other way round, as a change from your inputs to state.")
 		}

@@ -58,9 +58,11 @@ func remedyFor(n *lineage.Node, f *finding) *remedy {
 		return nil
 	}
 	// State holds what a function made of the input, which is no input itself.
-	isResult, seen := n.HasStateFunc() || n.Traits().Transform, n.Of().HasPlan()
+	isResult := n.HasStateFunc() || n.Traits().Transform
+	seen := n.Of().HasPlan()
 	var changes []change
-	if noInputAgrees := isResult && seen && (!n.Edited() || n.Agrees()); how != byState && !noInputAgrees {
+	noInputAgrees := isResult && seen && (!n.Edited() || n.Agrees())
+	if how != byState && !noInputAgrees {
 		if n.Edited() && (!seen || isResult) && !evidence.Equal(n.Old, n.Prior, nil) {
 			changes = append(changes, change{Edit: undoing(n, n.Old)})
 		}
@@ -83,7 +85,9 @@ func (lab *laboratory) remedyAll() *outcome {
 		remedied, retry := lab.try(lab.allBut()), false
 		for _, r := range lab.remedies {
 			if remedied != nil && len(r.otherwise) > 0 && remedied.changed.Overlaps(r.at.Path()) {
-				r.change, r.otherwise, retry = r.otherwise[0], r.otherwise[1:], true
+				r.change = r.otherwise[0]
+				r.otherwise = r.otherwise[1:]
+				retry = true
 			}
 		}
 		if !retry {
@@ -142,7 +146,8 @@ type laboratory struct {
 
 // try diffs again with the chosen remedies applied, once for each choice. It returns nil if that cannot be done.
 func (lab *laboratory) try(applied choice) *outcome {
-	if lab.lookups += len(applied); lab.lookups > maxLookups {
+	lab.lookups += len(applied)
+	if lab.lookups > maxLookups {
 		lab.exhausted = true
 		return nil
 	}
@@ -248,7 +253,8 @@ func (lab *laboratory) ask(request *pulumirpc.DiffRequest) *outcome {
 	}
 	s := &subject{urn: lab.diff.urn, schema: lab.diff.schema, recorder: recorder, documents: lab.diff.documents}
 	again := newDiff(s, request, record{})
-	if again.Answer = lineage.ReadAnswer(response); again.Answer.Changes || response.GetChanges() == pulumirpc.DiffResponse_DIFF_UNKNOWN {
+	again.Answer = lineage.ReadAnswer(response)
+	if again.Answer.Changes || response.GetChanges() == pulumirpc.DiffResponse_DIFF_UNKNOWN {
 		again.explain(response)
 	}
 	return outcomeOf(again)
@@ -311,7 +317,8 @@ func (lab *laboratory) smallestCause(candidates []int, symptom func(*outcome) bo
 				low = middle
 			}
 		}
-		culprits, candidates = append(culprits, candidates[high-1]), candidates[:high-1]
+		culprits = append(culprits, candidates[high-1])
+		candidates = candidates[:high-1]
 		result := lab.try(lab.allBut(culprits...))
 		if result == nil || symptom(result) {
 			return culprits, result != nil

@@ -67,7 +67,7 @@ func (e *Explainer) Observe(ctx context.Context, call Call) Result {
 	if s.recorder == nil {
 		s.recorder = &evidence.Recorder{}
 	}
-	s.documents = e.allowance.ForCall(s.recorder.Shelf)
+	s.documents = e.allowance.ForCall()
 	var findings []*finding
 	switch request := call.Request.(type) {
 	case *pulumirpc.ConfigureRequest:
@@ -84,7 +84,8 @@ func (e *Explainer) Observe(ctx context.Context, call Call) Result {
 			e.instances.configured(s.urn, false)
 		}
 	case *pulumirpc.DiffRequest:
-		if response := responseAs[*pulumirpc.DiffResponse](call); call.RPC == "Diff" {
+		response := responseAs[*pulumirpc.DiffResponse](call)
+		if call.RPC == "Diff" {
 			findings = e.diff(s, request, response)
 		} else {
 			findings = e.diffConfig(s, request, response)

@@ -148,7 +148,10 @@ func (f *finding) followFrom(root *finding) *finding {
 
 // become gives the finding another's cause and wording, and keeps its place and effect.
 func (f *finding) become(other *finding) *finding {
-	other.path, other.at, other.effect, other.forcing = f.path, f.at, f.effect, f.forcing
+	other.path = f.path
+	other.at = f.at
+	other.effect = f.effect
+	other.forcing = f.forcing
 	*f = *other
 	return f
 }

@@ -17,7 +17,8 @@ import (
 func (s *subject) droppedOnImport(state, inputs, checked *evidence.Value) (findings []*finding) {
 	r := lineage.Resource{Root: lineage.Stages{Stored: state, Old: inputs, Checked: checked}, Schema: s.schema}
 	r.Properties(lineage.Stored, func(n *lineage.Node) {
-		if leftOut := !n.Parent.Old.IsNull() && n.Old.IsNull() && n.Checked.IsNull(); leftOut && !goesWithoutSaying(n.Stored, n.Schema) {
+		leftOut := !n.Parent.Old.IsNull() && n.Old.IsNull() && n.Checked.IsNull()
+		if leftOut && !goesWithoutSaying(n.Stored, n.Schema) {
 			findings = append(findings, listOf(s.judge(imported, n))...)
 		}
 	})
@@ -81,7 +82,8 @@ func (s *subject) rejected(r *lineage.Resource, failure *pulumirpc.CheckFailure)
 			}
 		})
 	}
-	switch path, named := s.failedPath(failure, r.Root.Program); {
+	path, named := s.failedPath(failure, r.Root.Program)
+	switch {
 	case len(nodes) > 0:
 		return nodes
 	case named:
@@ -121,7 +123,8 @@ func (s *subject) failedPath(failure *pulumirpc.CheckFailure, program *evidence.
 // leftOut offers what keeps a property that an import dropped as the cloud has it. A Computed one needs only
 // to stay out of the program; any other would be removed.
 func (f *finding) leftOut(n *lineage.Node) *finding {
-	if f.needless = true; n.Traits().Computed {
+	f.needless = true
+	if n.Traits().Computed {
 		return f.offering(ActionRemove)
 	}
 	return f.offering(ActionIgnoreChanges)

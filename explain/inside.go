@@ -108,7 +108,8 @@ func (lab *laboratory) droppedKeys(n *lineage.Node) (dropped []evidence.Path) {
 	if n.Changes() {
 		needed = lab.keysThatMatter(n)
 	}
-	control, matter := lab.run(lab.tryDocument(n, program, needed)), evidence.NewPathSet(pathsOfEdits(needed)...)
+	control := lab.run(lab.tryDocument(n, program, needed))
+	matter := evidence.NewPathSet(pathsOfEdits(needed)...)
 	for _, suspect := range suspects {
 		other := evidence.Edit{Path: suspect.Path, Value: program.At(suspect.Path).Another()}
 		if other.Value == nil || matter.Overlaps(other.Path) || lab.exhausted {

@@ -82,7 +82,8 @@ func (all *instances) compared(urn string, old uint64) (forResource, repeated bo
 func (all *instances) changed(urn string, changes settingChanges) {
 	all.mutex.Lock()
 	defer all.mutex.Unlock()
-	if own := all.get(urn); len(changes.keys) > 0 {
+	own := all.get(urn)
+	if len(changes.keys) > 0 {
 		own.changes = append(own.changes, changes)
 		all.anyChanged.Store(true)
 	}
@@ -96,7 +97,8 @@ func (s *subject) settingChanges() (changes []settingChanges) {
 	s.instances.mutex.Lock()
 	defer s.instances.mutex.Unlock()
 	for _, urn := range slices.Sorted(maps.Keys(s.instances.byURN)) {
-		if own := s.instances.byURN[urn].changes; len(own) > 0 && (s.recorder.IsServedBy == nil || s.recorder.IsServedBy(urn)) {
+		own := s.instances.byURN[urn].changes
+		if len(own) > 0 && (s.recorder.IsServedBy == nil || s.recorder.IsServedBy(urn)) {
 			changes = append(changes, own...)
 		}
 	}

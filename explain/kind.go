@@ -18,7 +18,8 @@ const (
 // kind goes by the live schema or, without one, by the keys that the bridge leaves in inputs and state. An old
 // Plugin Framework bridge leaves none, and with no mapping passes for not bridged.
 func (s *subject) kind() kind {
-	switch origin := s.schema.Is().Origin; {
+	origin := s.schema.Is().Origin
+	switch {
 	case origin == evidence.Framework:
 		return framework
 	case origin == evidence.SDKv2 || s.decoder.SawDefaults:

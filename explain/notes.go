@@ -21,7 +21,9 @@ func (s *subject) notes(findings []*finding) []Note {
 		return cmp.Or(compareBools(a.root != nil, b.root != nil), compareBools(a.standing, b.standing),
 			slices.Index(gravity, a.effect)-slices.Index(gravity, b.effect))
 	})
-	notes, adviser, provider := make([]Note, len(findings)), newAdviser(s, findings), urns.Package(s.urn)
+	notes := make([]Note, len(findings))
+	adviser := newAdviser(s, findings)
+	provider := urns.Package(s.urn)
 	for i, f := range findings {
 		notes[i] = s.noteOf(f, provider)
 		notes[i].Fixes = adviser.fixesFor(f, &notes[i])
@@ -44,7 +46,8 @@ func (s *subject) notes(findings []*finding) []Note {
 		if seen[at] {
 			continue
 		}
-		if seen[at], kept = true, append(kept, notes[i]); s.recorder.Sight != nil {
+		seen[at], kept = true, append(kept, notes[i])
+		if s.recorder.Sight != nil {
 			s.recorder.Sight(s.sightingOf(f))
 		}
 		if s.recorder.Outline != nil {
@@ -78,7 +81,8 @@ func (s *subject) noteOf(f *finding, provider string) Note {
 // redactor returns the function that cuts a path at this call's secrets, or nil if no finding's path needs cutting.
 func (s *subject) redactor(findings []*finding) func(string) string {
 	view := secrets.View{Marks: &secrets.Marks{}, Schema: s.schema}
-	if view.Mark(s.decoder.Secrets...); !view.Any() && s.schema == nil {
+	view.Mark(s.decoder.Secrets...)
+	if !view.Any() && s.schema == nil {
 		return nil
 	}
 	if slices.ContainsFunc(findings, func(f *finding) bool { return view.HasKey(f.path) }) {

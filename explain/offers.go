@@ -28,7 +28,8 @@ func (f *finding) offering(actions ...Action) *finding {
 // offeringState offers to make the program agree with state, which may mean taking the value out.
 func (f *finding) offeringState(n *lineage.Node) *finding {
 	// A Read's indexes are state's, so an element that it lost cannot be named in the program.
-	if namable := !n.IsRead() || len(n.SharedPath()) == len(n.Path()); namable && n.State().IsEmpty() && !n.Checked.IsNull() {
+	namable := !n.IsRead() || len(n.SharedPath()) == len(n.Path())
+	if namable && n.State().IsEmpty() && !n.Checked.IsNull() {
 		return f.offering(ActionRemove)
 	}
 	return f.offering(ActionMatchState)
@@ -98,7 +99,8 @@ func (f *finding) blamesValue() bool {
 
 func (a *adviser) riskOfApplying(findings []*finding) (risk Risk) {
 	for _, f := range findings {
-		switch n := f.at; {
+		n := f.at
+		switch {
 		case f.wouldReplace:
 			return RiskReplaces
 		case n == nil || f.root != nil || f.standing || n.Computed && n.Checked.IsNull():
@@ -129,7 +131,8 @@ func (a *adviser) fixesFor(f *finding, note *Note) *[]Fix {
 	}
 	fixes, own := make([]Fix, len(offers)), []string{note.Path}
 	for i, o := range offers {
-		switch fixes[i] = (Fix{Action: o.action, Command: o.command, Risk: o.risk, Tried: o.tried}); {
+		fixes[i] = (Fix{Action: o.action, Command: o.command, Risk: o.risk, Tried: o.tried})
+		switch {
 		case o.path == nil:
 		case slices.Equal(o.path, f.path):
 			fixes[i].Paths = own
@@ -146,8 +149,10 @@ func (a *adviser) offersFor(f *finding, note *Note) []offer {
 		return nil
 	}
 	c, n := circumstancesOf(note, a.replaced), f.at
-	c.asked, c.mayBeAsked = c.asked || f.asked, f.ambiguous && !f.cause.has(meantToIgnore)
-	c.mayReplace, c.applying = c.mayReplace || a.mayReplace(f), a.applying
+	c.asked = c.asked || f.asked
+	c.mayBeAsked = f.ambiguous && !f.cause.has(meantToIgnore)
+	c.mayReplace = c.mayReplace || a.mayReplace(f)
+	c.applying = a.applying
 	c.meant = !f.needless && !n.Checked.IsZero()
 	c.futile = a.futileFor(f)
 	a.scratch = append(a.scratch[:0], f.offers...)

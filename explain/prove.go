@@ -137,7 +137,8 @@ func (lab *laboratory) findReplacement() {
 		}
 		for _, i := range culprits {
 			if f := lab.convict(i); f.effect != EffectReplace {
-				f.effect, f.forcing = EffectReplace, "Another plan shows that this is what forces the replacement."
+				f.effect = EffectReplace
+				f.forcing = "Another plan shows that this is what forces the replacement."
 			}
 		}
 		forcing = append(forcing, culprits...)
@@ -229,7 +230,9 @@ func (lab *laboratory) lastingRoot(remedied *outcome) *finding {
 
 // testRoot puts one root right. If that does not help, and nor does putting all right, its note is withdrawn.
 func (lab *laboratory) testRoot(i int) {
-	f, original, remedied := lab.remedies[i].finding, lab.try(lab.only()), lab.try(lab.allBut())
+	f := lab.remedies[i].finding
+	original := lab.try(lab.only())
+	remedied := lab.try(lab.allBut())
 	if original == nil || remedied == nil || lab.testEnclosed(i, remedied) {
 		return
 	}
@@ -254,7 +257,8 @@ func (lab *laboratory) testRoot(i int) {
 func (lab *laboratory) testEnclosed(i int, remedied *outcome) bool {
 	d, f := lab.diff, lab.remedies[i].finding
 	set, inSet := d.schema.OutermostSet(f.path)
-	watched, isEnclosed := f.path, !d.HasPlan() && !d.Answer.All.HasAtOrBelow(f.path)
+	watched := f.path
+	isEnclosed := !d.HasPlan() && !d.Answer.All.HasAtOrBelow(f.path)
 	if d.HasPlan() && inSet && f.at.Step.IsKey() {
 		watched, isEnclosed = set, true
 	}
@@ -266,7 +270,8 @@ func (lab *laboratory) testEnclosed(i int, remedied *outcome) bool {
 	if remedied.mayChange(watched) {
 		return !d.HasPlan()
 	}
-	switch alone := lab.try(lab.allBut(i)); {
+	alone := lab.try(lab.allBut(i))
+	switch {
 	case alone == nil:
 	case alone.mayChange(watched):
 		f.confirmed()

@@ -10,7 +10,8 @@ import (
 
 // readOperation tells the three uses of Read apart. An import has no state; a lookup passes its arguments as state.
 func readOperation(request *pulumirpc.ReadRequest) Operation {
-	switch state := request.GetProperties(); {
+	state := request.GetProperties()
+	switch {
 	case state == nil:
 		return OperationImport
 	case len(state.GetFields()) == 0 && request.GetInputs() == nil:
@@ -41,7 +42,8 @@ func (e *Explainer) read(s *subject, request *pulumirpc.ReadRequest, response *p
 
 	var findings []*finding
 	kept := &readRecord{operation: s.operation, inputs: recorded, state: before, bytes: bytes}
-	switch gone := response.GetId() == "" && state.Len() == 0; {
+	gone := response.GetId() == "" && state.Len() == 0
+	switch {
 	case gone && s.operation == OperationImport:
 		return listOf(s.nothingImported())
 	case gone && s.operation == OperationRefresh:
@@ -52,14 +54,17 @@ func (e *Explainer) read(s *subject, request *pulumirpc.ReadRequest, response *p
 		return listOf(tooLarge().on(nil, EffectNone).standingIf(!isChanged))
 	case s.operation == OperationImport:
 		// A lookup by ID alone makes the same call. Only an import goes on to Check, so its notes wait for that.
-		kept.inputs, kept.state, kept.bytes = inputs, state, stateBytes+s.decoder.Bytes
+		kept.inputs = inputs
+		kept.state = state
+		kept.bytes = stateBytes + s.decoder.Bytes
 	default:
 		// An unbridged provider's state may equal its inputs, which makes its refresh look like a lookup.
 		plainlyLookup := s.schema != nil || before.Len() == 0 || state.Len() > before.Len()
 		if s.operation == OperationRead && plainlyLookup {
 			return nil
 		}
-		s.operation, kept.operation = OperationRefresh, OperationRefresh
+		s.operation = OperationRefresh
+		kept.operation = OperationRefresh
 		findings = s.refreshed(before, state, recorded, inputs)
 		if s.recorder.Plan == nil && schemaVersion(request.GetProperties()) != schemaVersion(response.GetProperties()) {
 			admitMigration(findings)
@@ -95,7 +100,8 @@ func (s *subject) refreshed(before, after, recorded, inputs *evidence.Value) (fi
 		})
 	}
 	admitOwnWord(findings)
-	if linkCopies(findings); inputs == nil || !s.standing {
+	linkCopies(findings)
+	if inputs == nil || !s.standing {
 		return findings
 	}
 	lineage.Differences(recorded, inputs, s.schema, func(n *lineage.Node) {

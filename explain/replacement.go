@@ -13,7 +13,8 @@ func (a *attribution) markReplacements() {
 	if !a.Answer.Replaces {
 		return
 	}
-	if a.markPlannedReplacements(); slices.ContainsFunc(a.findings, replaces) {
+	a.markPlannedReplacements()
+	if slices.ContainsFunc(a.findings, replaces) {
 		return
 	}
 	changed := changing(a.findings)
@@ -22,7 +23,8 @@ func (a *attribution) markReplacements() {
 		if a.Answer.Forces(f.path) {
 			a.forces(f)
 		} else if oneProperty && !a.Answer.Replacing.HasAtOrBelow(nil) {
-			f.effect, f.forcing = EffectReplace, "The provider does not say what forces the replacement, and only this property changes."
+			f.effect = EffectReplace
+			f.forcing = "The provider does not say what forces the replacement, and only this property changes."
 		}
 	}
 }
@@ -31,7 +33,8 @@ func (a *attribution) markPlannedReplacements() {
 	if len(a.Replaces) == 0 {
 		return
 	}
-	forcing, placed := evidence.NewPathSet(a.Replaces...), &evidence.PathSet{}
+	forcing := evidence.NewPathSet(a.Replaces...)
+	placed := &evidence.PathSet{}
 	inside := map[string][]*finding{}
 	for _, f := range changing(a.findings) {
 		path := a.Schema.WithoutSetIndexes(f.path)
@@ -54,7 +57,8 @@ func (a *attribution) markPlannedReplacements() {
 		}
 		placed.Add(path)
 		list, inList := path.OutermostList()
-		switch neighbours := inside[list.String()]; {
+		neighbours := inside[list.String()]
+		switch {
 		case !inList || len(neighbours) == 0:
 			a.findings = append(a.findings, replacedUnchanged(slices.DeleteFunc(path.Append(), isCount)))
 		case !settled[list.String()]:
@@ -90,7 +94,8 @@ func attributeName(schema *evidence.Schema, path evidence.Path) string {
 // forces says why a finding replaces. Only SDKv2's own schema tells a ForceNew from a decision of the plan, and a
 // collection may have its ForceNew anywhere inside.
 func (a *attribution) forces(f *finding) {
-	f.effect, f.forcing = EffectReplace, string(evidence.NotInPlace)
+	f.effect = EffectReplace
+	f.forcing = string(evidence.NotInPlace)
 	if !a.HasPlan() || a.Schema.Origin != evidence.SDKv2 || f.at.Traits().Type >= evidence.ListType {
 		return
 	}

@@ -54,7 +54,8 @@ func Revise(notes []Note, shorten func(path string) string) {
 func editedPaths(notes []Note) *evidence.PathSet {
 	edits := &evidence.PathSet{}
 	for i := range notes {
-		if note := &notes[i]; note.ownCause().has(isEdit) && note.Role == RoleRoot && note.Effect != EffectNone {
+		note := &notes[i]
+		if note.ownCause().has(isEdit) && note.Role == RoleRoot && note.Effect != EffectNone {
 			edits.Add(evidence.ParsePath(note.Path))
 		}
 	}
@@ -76,7 +77,9 @@ func redact(notes []Note, shorten func(string) string) {
 			note.CausedBy = shorten(note.CausedBy)
 		}
 		if short := shorten(note.Path); short != note.Path {
-			note.Path, note.TFPath, note.Message = short, "", ofCutPath(note)
+			note.Path = short
+			note.TFPath = ""
+			note.Message = ofCutPath(note)
 		}
 		if note.Fixes != nil {
 			note.Fix, note.Fixes = "", redactFixes(*note.Fixes, shorten)
@@ -89,7 +92,8 @@ const aboutHiddenPart = "What follows is about one entry inside this, whose key 
 
 func ofCutPath(note *Note) string {
 	own := unitOf[note.ownCause()].whenCut
-	switch _, rest, _ := strings.Cut(note.Message, ". "); {
+	_, rest, _ := strings.Cut(note.Message, ". ")
+	switch {
 	case strings.HasPrefix(note.Message, cmp.Or(own, aboutHiddenPart)) || strings.HasPrefix(note.Message, aboutHiddenPart):
 		return note.Message
 	case own != "" && note.Detail == "" && note.Role == RoleRoot:
@@ -111,7 +115,8 @@ func redactFixes(fixes []Fix, shorten func(string) string) *[]Fix {
 		if isCut && (fix.Action == ActionRemove || fix.Action == ActionIgnoreChanges) {
 			continue
 		}
-		fix.Tried, fix.Paths = fix.Tried && !isCut, slices.Compact(paths)
+		fix.Tried = fix.Tried && !isCut
+		fix.Paths = slices.Compact(paths)
 		kept = append(kept, fix)
 	}
 	return unlessEmpty(kept)

@@ -31,7 +31,8 @@ func (s Source) String() string {
 func (s *subject) sourceOf(f *finding) *Source {
 	hook := cmp.Or(f.hook, unitOf[f.cause].hook)
 	blames := f.hook != 0 || f.cause.has(isHooksDoing) || f.providerFix != ""
-	if isWriteOnly := f.at != nil && f.at.Traits().WriteOnly; hook == 0 || !blames || f.neighbour || isWriteOnly || s.schema == nil || s.schema.Locate == nil {
+	isWriteOnly := f.at != nil && f.at.Traits().WriteOnly
+	if hook == 0 || !blames || f.neighbour || isWriteOnly || s.schema == nil || s.schema.Locate == nil {
 		return nil
 	}
 	if hook == evidence.CreateHook && s.operation == OperationUpdate {

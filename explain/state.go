@@ -10,11 +10,13 @@ import (
 func (s *subject) blameState(n *lineage.Node, f *finding) *finding {
 	looksEdited := n.OrderEdited
 	if n.Aspect == lineage.Content && !n.Checked.IsNull() {
-		if looksEdited = n.Edited(); n.HasStateFunc() {
+		looksEdited = n.Edited()
+		if n.HasStateFunc() {
 			f.also(stateHoldsResult)
 		}
 	}
-	switch f.offering(ActionIgnoreChanges); {
+	f.offering(ActionIgnoreChanges)
+	switch {
 	case n.RecordedBy() == lineage.Import:
 		return f.also("The import read it that way.")
 	case looksEdited:

@@ -46,7 +46,8 @@ func (s *subject) decode(bag *structpb.Struct) *evidence.Value {
 
 func (s *subject) loadSchema() {
 	if s.schema == nil && s.recorder.Schema != nil {
-		if s.schema = s.recorder.Schema(urns.Type(s.urn)); s.schema != nil {
+		s.schema = s.recorder.Schema(urns.Type(s.urn))
+		if s.schema != nil {
 			s.level = EvidenceSchema
 		}
 	}

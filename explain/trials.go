@@ -49,7 +49,8 @@ func (lab *laboratory) trialsOf(action Action) (trials []*fixTrial) {
 
 // canTry is false where Check, if it cannot be called, might make something else of the edited program.
 func (lab *laboratory) canTry(action Action, f *finding) bool {
-	switch n := f.at; {
+	n := f.at
+	switch {
 	case n.Checked.Kind() == evidence.Asset || n.Stored.Kind() == evidence.Asset:
 		return action == ActionIgnoreChanges && !n.Edited()
 	case lab.diff.recorder.Recheck != nil:
@@ -83,15 +84,19 @@ func (lab *laboratory) tryTogether(action Action, trials []*fixTrial) {
 
 // carryOut is the experiment with the fixes made, and the differences that they are not for put right.
 func (lab *laboratory) carryOut(action Action, trials []*fixTrial) experiment {
-	d, e, covered := lab.diff, experiment{applied: lab.allBut(), fromProgram: true}, &evidence.PathSet{}
+	d := lab.diff
+	e := experiment{applied: lab.allBut(), fromProgram: true}
+	covered := &evidence.PathSet{}
 	for _, trial := range trials {
 		edit := evidence.Edit{Path: trial.path}
-		switch covered.Add(trial.path); action {
+		covered.Add(trial.path)
+		switch action {
 		case ActionMatchState:
 			edit.Value = d.Root.Stored.At(trial.path)
 		case ActionIgnoreChanges:
 			// The engine puts the recorded input back before Check, and then passes the entry on.
-			e.ignore, edit.Value = append(e.ignore, trial.path.String()), lab.recorded().At(trial.path)
+			e.ignore = append(e.ignore, trial.path.String())
+			edit.Value = lab.recorded().At(trial.path)
 			if !d.HasOld() || evidence.Equal(edit.Value, d.Root.Checked.At(trial.path), nil) {
 				continue
 			}

@@ -28,7 +28,8 @@ func bothZero(n *lineage.Node) bool { return n.Checked.IsZero() && n.Prior.IsZer
 // neverInState reports whether state is not expected to hold the input, and no edit of it is lost. Only the live schema
 // says what is write-only, so without it any input that state lacks may be. A refresh drops such a value from the old inputs.
 func (s *subject) neverInState(n *lineage.Node) bool {
-	if mayBeWriteOnly := n.Traits().WriteOnly || !s.schema.Is().Live() && n.Prior.IsNull() && n.Step.IsKey(); mayBeWriteOnly {
+	mayBeWriteOnly := n.Traits().WriteOnly || !s.schema.Is().Live() && n.Prior.IsNull() && n.Step.IsKey()
+	if mayBeWriteOnly {
 		return !s.asksAnew(n) || isSentWithUpdate(n) || n.MayBeRefresh()
 	}
 	return !s.asksAnew(n) && n.Checked.Kind() == evidence.Asset
@@ -54,11 +55,13 @@ func versionOf(n *lineage.Node) string {
 		return ""
 	}
 	for _, suffix := range []string{"version", "revision"} {
-		if field := n.Parent.Schema.Properties().ByTerraform[n.Traits().TerraformName+"_"+suffix]; field != nil {
+		field := n.Parent.Schema.Properties().ByTerraform[n.Traits().TerraformName+"_"+suffix]
+		if field != nil {
 			return field.Name
 		}
 		// Below the top, a name without a schema may be the key of a secret map, and must not be printed.
-		if sibling := name + strings.ToUpper(suffix[:1]) + suffix[1:]; n.IsTop() && n.Parent.Checked.Field(sibling) != nil {
+		sibling := name + strings.ToUpper(suffix[:1]) + suffix[1:]
+		if n.IsTop() && n.Parent.Checked.Field(sibling) != nil {
 			return sibling
 		}
 	}

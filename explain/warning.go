@@ -23,7 +23,8 @@ func Warning(notes []Note) string {
 		return ""
 	}
 	lines := []string{headline(notes)}
-	groups, left := Group(where(notes, func(*Note) bool { return true })), 0
+	groups := Group(where(notes, func(*Note) bool { return true }))
+	left := 0
 	for i, group := range groups {
 		if i < warningGroups {
 			lines = append(lines, renderGroup(group)...)
@@ -49,7 +50,8 @@ func Warning(notes []Note) string {
 func headline(notes []Note) string {
 	has := func(match func(Note) bool) bool { return slices.ContainsFunc(notes, match) }
 	effect := func(effect Effect) bool { return has(func(n Note) bool { return n.Effect == effect }) }
-	switch operation := notes[0].Operation; {
+	operation := notes[0].Operation
+	switch {
 	case effect(EffectError) && operation == OperationImport:
 		return "why this import does not validate"
 	case effect(EffectError):
@@ -85,7 +87,8 @@ func headline(notes []Note) string {
 
 func renderGroup(group []*Note) []string {
 	first := group[0]
-	if onlyMoved := first.Role == RoleKnockOn && !first.Cause.has(follows); onlyMoved && first.Effect != EffectReplace {
+	onlyMoved := first.Role == RoleKnockOn && !first.Cause.has(follows)
+	if onlyMoved && first.Effect != EffectReplace {
 		return []string{fmt.Sprintf("  Pulumi lists %s only because of %s", plaintext.Count(len(group), "more path"), first.CausedBy)}
 	}
 	code := string(first.Cause)

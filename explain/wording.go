@@ -46,7 +46,8 @@ func wordFixes(notes []Note) {
 		}
 		text := wordsFor(first.ownCause(), fixes)
 		for _, member := range members {
-			if member.Fix = text; few {
+			member.Fix = text
+			if few {
 				member.Fixes = &fixes
 			}
 		}
@@ -79,7 +80,8 @@ func wordsFor(cause Cause, fixes []Fix) string {
 			phrase = uncertainAlias
 		}
 		before, after, _ := strings.Cut(phrase, "{risk}")
-		if sentences[i] = "Or " + before; i == 0 {
+		sentences[i] = "Or " + before
+		if i == 0 {
 			sentences[i] = strings.ToUpper(before[:1]) + before[1:]
 		}
 		// Users' text goes in last, so that none of it is taken for a placeholder.
@@ -99,8 +101,10 @@ func fill(phrase string, fix Fix) string {
 }
 
 func listPaths(fix Fix) string {
-	last, many := len(fix.Paths)-1, fmt.Sprintf("each of these %d paths", len(fix.Paths))
-	switch ignores := fix.Action == ActionIgnoreChanges; {
+	last := len(fix.Paths) - 1
+	many := fmt.Sprintf("each of these %d paths", len(fix.Paths))
+	ignores := fix.Action == ActionIgnoreChanges
+	switch {
 	case ignores && len(fix.Paths) > mostPaths:
 		return " on " + many
 	case ignores:

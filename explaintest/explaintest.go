@@ -30,7 +30,8 @@ type T interface {
 func WithPlans() middleware.Option {
 	// A function for the notes is what turns the wrap on.
 	return middleware.Option(setup.NewOption(func(s *setup.Settings) {
-		s.Isolated, s.OnNotes = true, append(slices.Clip(s.OnNotes), func([]explain.Note) {})
+		s.Isolated = true
+		s.OnNotes = append(slices.Clip(s.OnNotes), func([]explain.Note) {})
 	}))
 }
 

@@ -34,7 +34,8 @@ func newLife(ctx context.Context, server pulumirpc.ResourceProviderServer, token
 }
 
 func (l *life) take(step Step) error {
-	if l.notes = nil; step.run == nil {
+	l.notes = nil
+	if step.run == nil {
 		return errors.New("a Step must come from one of this package's functions")
 	}
 	if err := l.ctx.Err(); err != nil {

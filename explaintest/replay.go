@@ -36,7 +36,8 @@ func (l *life) replay(log io.Reader, resource string) error {
 	if err != nil {
 		return err
 	}
-	check, diff := &pulumirpc.CheckRequest{}, (*pulumirpc.DiffRequest)(nil)
+	check := &pulumirpc.CheckRequest{}
+	diff := (*pulumirpc.DiffRequest)(nil)
 	if err = grpclog.Exactly(logged.check.Request, check); err == nil && logged.diff != nil {
 		diff = &pulumirpc.DiffRequest{}
 		err = grpclog.Exactly(logged.diff.Request, diff)
@@ -59,7 +60,8 @@ type loggedPreview struct {
 }
 
 func findPreview(log io.Reader, resource string) (loggedPreview, error) {
-	chosen, latestCheck := map[string]loggedPreview{}, map[string]*grpclog.Entry{}
+	chosen := map[string]loggedPreview{}
+	latestCheck := map[string]*grpclog.Entry{}
 	for entry, err := range grpclog.Entries(log) {
 		// A crash cuts a log off, and is a reason to send it in.
 		if errors.Is(err, grpclog.ErrCutOff) && len(chosen) > 0 {
@@ -71,9 +73,11 @@ func findPreview(log io.Reader, resource string) (loggedPreview, error) {
 		if !isProviders || entry.Started() || entry.URN() != resource && urns.Name(entry.URN()) != resource {
 			continue
 		}
-		urn, failed := entry.URN(), entry.Failure() != nil || entry.Answer()["failures"] != nil
+		urn := entry.URN()
+		failed := entry.Failure() != nil || entry.Answer()["failures"] != nil
 		found := loggedPreview{latestCheck[urn], entry, failed || entry.Answer().Text("changes") != pulumirpc.DiffResponse_DIFF_NONE.String()}
-		switch delete(latestCheck, urn); {
+		delete(latestCheck, urn)
+		switch {
 		case rpc == "Check" && !failed:
 			latestCheck[urn] = entry
 		case rpc == "Check":
@@ -82,7 +86,8 @@ func findPreview(log io.Reader, resource string) (loggedPreview, error) {
 			chosen[urn] = found
 		}
 	}
-	switch named := slices.Sorted(maps.Keys(chosen)); len(named) {
+	named := slices.Sorted(maps.Keys(chosen))
+	switch len(named) {
 	case 0:
 		return loggedPreview{}, errors.New("the log has no Check and Diff of such a resource; record a `pulumi preview` in which it exists already")
 	case 1:

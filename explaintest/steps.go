@@ -75,7 +75,8 @@ func Import(id string) Step {
 			return errNotYet
 		}
 		imported := lifecycle.New(l.resource.Server, string(l.resource.URN.Type()), "imported")
-		imported.IgnoreChanges, imported.Borrowed = l.resource.IgnoreChanges, true
+		imported.IgnoreChanges = l.resource.IgnoreChanges
+		imported.Borrowed = true
 		if err := imported.Import(l.ctx, cmp.Or(id, l.resource.ID)); err != nil {
 			return err
 		}
@@ -101,7 +102,10 @@ func SavedState(id string, inputs, outputs resource.PropertyMap) Step {
 			return errExists
 		}
 		r := l.resource
-		r.ID, r.Inputs, r.Borrowed, l.program = id, l.program, true, lifecycle.WithoutDefaults(l.program)
+		r.ID = id
+		r.Inputs = l.program
+		r.Borrowed = true
+		l.program = lifecycle.WithoutDefaults(l.program)
 		if r.State, err = lifecycle.Marshal(outputs); err != nil {
 			return err
 		}

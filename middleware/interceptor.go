@@ -43,7 +43,8 @@ type interceptor struct {
 func newInterceptor(settings setup.Settings) *interceptor {
 	i := &interceptor{settings: settings, mode: settings.Mode()}
 	i.explainer = explain.New(explain.Options{Standing: i.mode.All})
-	if i.engine = newEngine(settings.Host); i.mode.Prove && settings.Filter == nil {
+	i.engine = newEngine(settings.Host)
+	if i.mode.Prove && settings.Filter == nil {
 		i.settings.Filter = &hostfilter.Filter{}
 	}
 	i.sinks = newSinks(&i.settings, i.mode, i.engine)
@@ -97,7 +98,8 @@ func (i *interceptor) call(ctx context.Context, rpc string, request proto.Messag
 	}
 	i.conclude(served, span, explain.Call{RPC: rpc, Request: request, Response: response, Err: err})
 	became, _ := response.(*pulumirpc.ParameterizeResponse)
-	switch attach, _ := request.(*pulumirpc.PluginAttach); {
+	attach, _ := request.(*pulumirpc.PluginAttach)
+	switch {
 	case became != nil && err == nil:
 		i.sinks.identity.Store(&identity{became.GetName(), became.GetVersion()})
 	case rpc == "Cancel" && i.serving.Load() == 1:
@@ -120,11 +122,13 @@ func (i *interceptor) conclude(ctx context.Context, span tracing.Span, call expl
 		if span.Recording() {
 			evidence.FromContext(ctx).Outline = func(outline evidence.Outline) { outlines = append(outlines, outline) }
 		}
-		if result = i.explainer.Observe(ctx, call); len(result.Notes) == 0 {
+		result = i.explainer.Observe(ctx, call)
+		if len(result.Notes) == 0 {
 			return
 		}
 		for n, id := 0, span.TraceID(); n < len(result.Notes); n++ {
-			result.Notes[n].Provider, result.Notes[n].TraceID = cmp.Or(i.sinks.identity.Load().name, result.Notes[n].Provider), id
+			result.Notes[n].Provider = cmp.Or(i.sinks.identity.Load().name, result.Notes[n].Provider)
+			result.Notes[n].TraceID = id
 		}
 	})
 	var forProvider []explain.Note
@@ -156,7 +160,7 @@ func (i *interceptor) conclude(ctx context.Context, span tracing.Span, call expl
 			}
 		})
 	}
-	span.Later(func(span tracing.Span) { i.guard("ending a span", func() { span.End(outcome) }) })
+	i.guard("ending a span", func() { span.End(outcome) })
 	for _, receive := range i.settings.OnNotes {
 		if len(forProvider) > 0 {
 			// Each gets its own, since the report and the span may still be reading these.
@@ -177,12 +181,9 @@ func (i *interceptor) newRecorder(span tracing.Span) *evidence.Recorder {
 	recorder := &evidence.Recorder{Schema: i.settings.Schema, Degraded: i.degraded}
 	if span.Recording() {
 		recorder.StartStage = func(name string) func(bool) {
-			start := time.Now()
-			return func(failed bool) {
-				span.Later(func(span tracing.Span) {
-					i.guard("making a span", func() { span.Child(name, start).Finish(failed) })
-				})
-			}
+			var stage tracing.Span
+			i.guard("making a span", func() { stage = span.Child(name, time.Now()) })
+			return func(failed bool) { i.guard("making a span", func() { stage.Finish(failed) }) }
 		}
 	}
 	return recorder

@@ -64,7 +64,8 @@ func (o *outbox) enqueue(next job) (done chan struct{}, wait time.Duration) {
 	if len(o.jobs) > 0 && o.bytes+next.bytes > outboxBytes {
 		return nil, 0
 	}
-	if o.jobs, o.bytes = append(o.jobs, next), o.bytes+next.bytes; len(o.jobs) == 1 {
+	o.jobs, o.bytes = append(o.jobs, next), o.bytes+next.bytes
+	if len(o.jobs) == 1 {
 		o.progress = time.Now()
 		go o.work(next)
 	}
@@ -79,8 +80,11 @@ func (o *outbox) work(current job) {
 		o.mutex.Lock()
 		close(current.done)
 		o.jobs[0] = job{}
-		o.jobs, o.bytes, o.progress = o.jobs[1:], o.bytes-current.bytes, time.Now()
-		if more = len(o.jobs) > 0; more {
+		o.jobs = o.jobs[1:]
+		o.bytes = o.bytes - current.bytes
+		o.progress = time.Now()
+		more = len(o.jobs) > 0
+		if more {
 			current = o.jobs[0]
 		}
 		o.mutex.Unlock()

@@ -22,7 +22,9 @@ type server struct {
 func newServer(inner rpc.ResourceProviderServer, settings setup.Settings) *server {
 	if wrapped, ok := inner.(*server); ok && settings.Rewrap {
 		former := &wrapped.interceptor.settings
-		inner, settings.Name, settings.Schema = wrapped.ResourceProviderServer, former.Name, former.Schema
+		inner = wrapped.ResourceProviderServer
+		settings.Name = former.Name
+		settings.Schema = former.Schema
 		settings.OnNotes = slices.Concat(former.OnNotes, settings.OnNotes)
 	}
 	return &server{inner, newInterceptor(settings)}

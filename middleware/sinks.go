@@ -30,7 +30,8 @@ type identity struct{ name, version string }
 
 func newSinks(settings *setup.Settings, mode setup.Mode, engine *engine) *sinks {
 	s := &sinks{settings: settings, mode: mode, engine: engine}
-	if s.identity.Store(&identity{settings.Name, settings.Version}); settings.Logger != nil {
+	s.identity.Store(&identity{settings.Name, settings.Version})
+	if settings.Logger != nil {
 		s.reports = append(s.reports, newLoggerSink(settings.Logger, engine))
 	}
 	if file := s.fileIn(setup.ReportVariable); file != nil {

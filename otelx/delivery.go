@@ -54,7 +54,8 @@ func (e watchedExporter) ExportSpans(ctx context.Context, spans []sdktrace.ReadO
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
 	if err == nil {
-		e.delivered, e.waitingSince = e.delivered+len(spans), time.Time{}
+		e.delivered = e.delivered + len(spans)
+		e.waitingSince = time.Time{}
 	}
 	e.failed = e.failed || err != nil
 	return nil

@@ -25,7 +25,6 @@ import (
 	"go.opentelemetry.io/otel/trace/noop"
 
 	"github.com/diffexplain/diffexplain/internal/output/otelenv"
-	"github.com/diffexplain/diffexplain/internal/spanids"
 )
 
 const (
@@ -100,14 +99,16 @@ func (p *TracerProvider) Shutdown(ctx context.Context) error {
 func exporting(name, version string) (*TracerProvider, error) {
 	names := otelenv.Exporters()
 	endpoint, _ := otelenv.Variable("ENDPOINT")
-	toConsole, toCollector := slices.Contains(names, "console"), slices.Contains(names, "otlp") && endpoint != ""
+	toConsole := slices.Contains(names, "console")
+	toCollector := slices.Contains(names, "otlp") && endpoint != ""
 	if !toConsole && !toCollector {
 		return nil, errors.New(otelenv.ExporterVariable + " must have otlp, console or none")
 	}
 	// A malformed OTEL_RESOURCE_ATTRIBUTES gives an error together with the attributes that did parse.
 	service, _ := resource.New(context.Background(), resource.WithTelemetrySDK(),
 		resource.WithAttributes(semconv.ServiceName(name), semconv.ServiceVersion(version)), resource.WithFromEnv())
-	options, p := []sdktrace.TracerProviderOption{sdktrace.WithResource(service), sdktrace.WithIDGenerator(spanids.Generator{})}, &TracerProvider{}
+	options := []sdktrace.TracerProviderOption{sdktrace.WithResource(service)}
+	p := &TracerProvider{}
 	if toCollector {
 		exporter, err := newExporter()
 		if err != nil {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -14,10 +13,6 @@ import (
 	"github.com/diffexplain/diffexplain/internal/record/grpclog"
 	"github.com/diffexplain/diffexplain/internal/wrap/setup"
 )
-
-// heapGrowthPercent is lower than Go's 100. A log's entries are garbage at once and its notes stay to the end, so the
-// peak is the notes and this much on top.
-const heapGrowthPercent = 60
 
 var errEventsCutOff = errors.New("it ends before the event that closes a run")
 
@@ -63,9 +58,6 @@ func (l *logCommand) explain(command *cobra.Command, name string) error {
 		if err := readFile(mapping, mapped.read); err != nil {
 			return fmt.Errorf("--mapping: %w", err)
 		}
-	}
-	if os.Getenv("GOGC") == "" {
-		defer debug.SetGCPercent(debug.SetGCPercent(heapGrowthPercent))
 	}
 	a := analysis.New(analysis.Options{
 		Standing: l.all, Schema: mapped.find, Traces: l.trace, Values: l.values, Folder: workingFolder(),

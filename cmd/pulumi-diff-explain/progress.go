@@ -50,7 +50,8 @@ func newProgress(input io.Reader, stderr io.Writer) *progress {
 
 func (p *progress) Read(buffer []byte) (int, error) {
 	n, err := p.Reader.Read(buffer)
-	if p.bytes += n; time.Now().After(p.next) {
+	p.bytes += n
+	if time.Now().After(p.next) {
 		p.next = time.Now().Add(progressInterval)
 		fmt.Fprintf(p.terminal, "\rReading the log: %d MB", p.bytes/1e6)
 	}

@@ -103,7 +103,8 @@ func (c *runCommand) record(command *cobra.Command, v *invocation) (document ren
 	}
 	a := analysis.New(options)
 	r, lost := v.newRecording()
-	followed, events := make(chan error, 1), make(chan []recording.Batch, 1)
+	followed := make(chan error, 1)
+	events := make(chan []recording.Batch, 1)
 	if lost == nil {
 		defer r.Close()
 		parent.OnStart = r.Started
@@ -111,7 +112,9 @@ func (c *runCommand) record(command *cobra.Command, v *invocation) (document ren
 		go func() { events <- v.collectEvents(r) }()
 	}
 	child := v.command(r, c.wrapModes())
-	child.Stdin, child.Stdout, child.Stderr = command.InOrStdin(), command.OutOrStdout(), command.ErrOrStderr()
+	child.Stdin = command.InOrStdin()
+	child.Stdout = command.OutOrStdout()
+	child.Stderr = command.ErrOrStderr()
 	status, err = parent.Run(child)
 	if lost != nil {
 		return render.Document{Status: status, Incomplete: "Pulumi ran without a recording, so nothing is explained: " + lost.Error() + "."}, status, err
@@ -121,7 +124,8 @@ func (c *runCommand) record(command *cobra.Command, v *invocation) (document ren
 	context.AfterFunc(ctx, stopReading)
 	r.End()
 	batches := <-events
-	if lost = <-followed; err != nil {
+	lost = <-followed
+	if err != nil {
 		return document, status, err
 	}
 	lost = cmp.Or(lost, contain(func() error { return readRest(ctx, a, v, r, batches) }))
@@ -133,12 +137,14 @@ func (c *runCommand) record(command *cobra.Command, v *invocation) (document ren
 	}))
 	lost = cmp.Or(contain(func() error {
 		document = c.documentOf(command.Context(), a)
-		if document.Remarks = append(answered.remarks, document.Remarks...); options.Traces {
+		document.Remarks = append(answered.remarks, document.Remarks...)
+		if options.Traces {
 			sendSpans(ctx, command, a, &document)
 		}
 		return nil
 	}), lost)
-	switch document.Status = status; {
+	document.Status = status
+	switch {
 	case ctx.Err() != nil:
 		document.Incomplete = "Interrupted after Pulumi had ended, so notes may be missing or rest on less evidence."
 	case lost != nil:

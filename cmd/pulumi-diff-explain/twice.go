@@ -56,7 +56,8 @@ func previewAgain(ctx context.Context, stderr io.Writer, a *analysis.Analysis, v
 		}
 	}()
 	isWhole, err := a.ReadSecondPreview(ctx, r.Follow())
-	if r.Discard(); !isWhole {
+	r.Discard()
+	if !isWhole {
 		return cmp.Or(err, errors.New("the second preview did not run to its end, which it cannot if it has to prompt"))
 	}
 	return nil

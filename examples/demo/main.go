@@ -65,7 +65,8 @@ func demonstrate(scenarios []sandbox.Scenario) error {
 		if err := jaeger.ServePage(); err != nil {
 			return errors.Join(err, errors.New("or start a Jaeger release and pass -jaeger-url, as the README shows"))
 		}
-		*jaegerPage, *otlp = "http://"+jaeger.Query, "http://"+jaeger.HTTP
+		*jaegerPage = "http://" + jaeger.Query
+		*otlp = "http://" + jaeger.HTTP
 	}
 	for _, s := range scenarios {
 		if err := cmp.Or(interrupted.Err(), play(s, provider, dir+"/"+s.Name)); err != nil {

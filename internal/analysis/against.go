@@ -43,7 +43,8 @@ func (a *Analysis) Compare(ctx context.Context, providers Providers, candidate C
 		}
 		return wasChecked && (candidate.Package == "" || candidate.Package == urns.Package(urn))
 	})
-	switch names := slices.Sorted(maps.Keys(packages)); {
+	names := slices.Sorted(maps.Keys(packages))
+	switch {
 	case len(order) == 0:
 		return c.Comparison, fmt.Errorf("Pulumi had %s check no resource in this run", nameOr(candidate.Package, "the providers")) //nolint:staticcheck // Pulumi is a name.
 	case candidate.Package == "" && len(names) > 1:
@@ -104,7 +105,8 @@ func (c *comparing) compareInstance(ctx context.Context, providers Providers, ow
 		err = c.compareAll(ctx, consultation, resources)
 	}
 	if affectsAll {
-		c.Asked, c.Differing = counted.Asked+len(resources), counted.Differing+len(resources)
+		c.Asked = counted.Asked + len(resources)
+		c.Differing = counted.Differing + len(resources)
 	}
 	return err
 }
@@ -139,7 +141,9 @@ func (c *comparing) compareSettings(urn string, calls []explain.Call) (found boo
 			line.Message = "Version " + version + " rejects this provider's settings, so the upgrade would fail. Look for renamed or newly required settings in its upgrade guide."
 		case lineage.Replaces(answer) && !isReplacedNow:
 			line = c.engineNote(urn, explain.ProviderConfigChanged, explain.EffectReplace, "Version "+version+" would replace this provider, and with it every resource that uses the provider.")
-			line.RPC, line.Operation, line.Evidence = call.RPC, explain.OperationConfig, explain.EvidenceWire
+			line.RPC = call.RPC
+			line.Operation = explain.OperationConfig
+			line.Evidence = explain.EvidenceWire
 		default:
 			continue
 		}
@@ -152,7 +156,8 @@ func (c *comparing) compareSettings(urn string, calls []explain.Call) (found boo
 // compareAll closes the consultation.
 func (c *comparing) compareAll(ctx context.Context, consultation Consultation, resources []string) error {
 	defer consultation.Close()
-	r, last := &reading{explainer: c.newExplainer(), checks: map[string]*grpclog.Entry{}, redone: map[string]bool{}}, map[*grpclog.Entry]bool{}
+	r := &reading{explainer: c.newExplainer(), checks: map[string]*grpclog.Entry{}, redone: map[string]bool{}}
+	last := map[*grpclog.Entry]bool{}
 	for _, urn := range resources {
 		last[c.lastQuestion(urn)] = true
 	}
@@ -164,7 +169,8 @@ func (c *comparing) compareAll(ctx context.Context, consultation Consultation, r
 			continue
 		}
 		recorder, urn := c.recorderFor(entry.URN()), entry.URN()
-		recorder.Schema, recorder.Upgrade = consultation.Schemas(), &evidence.Upgrade{From: c.provider(c.Package).version, To: c.Version.String(), Trial: true}
+		recorder.Schema = consultation.Schemas()
+		recorder.Upgrade = &evidence.Upgrade{From: c.provider(c.Package).version, To: c.Version.String(), Trial: true}
 		check, diff := r.precedingCheck(entry), entry
 		if check == nil {
 			check, diff = entry, nil
@@ -176,7 +182,8 @@ func (c *comparing) compareAll(ctx context.Context, consultation Consultation, r
 		var lines []*report.Line
 		for _, call := range calls {
 			operation, own := c.observe(ctx, r.explainer, call, recorder)
-			if lines = append(lines, own...); isRejection(call) {
+			lines = append(lines, own...)
+			if isRejection(call) {
 				lines = append(lines, c.rejection(urn, call, operation))
 			}
 		}
@@ -194,8 +201,10 @@ type changedPaths struct{ all, forcing evidence.PathSet }
 
 func pathsChangedIn(lines []*report.Line) (changed changedPaths) {
 	for _, line := range lines {
-		if path := evidence.ParsePath(line.Path).WithoutIndexes(); isChange(line) {
-			if changed.all.Add(path); line.Effect == explain.EffectReplace {
+		path := evidence.ParsePath(line.Path).WithoutIndexes()
+		if isChange(line) {
+			changed.all.Add(path)
+			if line.Effect == explain.EffectReplace {
 				changed.forcing.Add(path)
 			}
 		}
@@ -210,7 +219,9 @@ func (p *changedPaths) has(line *report.Line) bool {
 
 // compare keeps the candidate's notes that the present version lacks, and marks the present ones that it lacks.
 func (c *comparing) compare(urn string, lines []*report.Line) {
-	now, then, version := pathsChangedIn(c.present[urn]), pathsChangedIn(lines), c.Version.String()
+	now := pathsChangedIn(c.present[urn])
+	then := pathsChangedIn(lines)
+	version := c.Version.String()
 	fails, differs := false, false
 	for _, line := range lines {
 		isError := line.Effect == explain.EffectError
@@ -222,21 +233,27 @@ func (c *comparing) compare(urn string, lines []*report.Line) {
 		} else if isError {
 			line.Message += " That is what version " + version + " would do."
 		}
-		line.Against, line.ProviderVersion, line.Entry = version, version, 0
+		line.Against = version
+		line.ProviderVersion = version
+		line.Entry = 0
 		c.resource(urn).hasKeys = c.resource(urn).hasKeys || isNested(line.Path)
-		c.trials, fails, differs = append(c.trials, line), fails || isError, true
+		c.trials = append(c.trials, line)
+		fails = fails || isError
+		differs = true
 	}
 	for _, line := range c.present[urn] {
 		if fails || !isChange(line) || then.has(line) {
 			continue
 		}
 		outcome := evidence.WouldNotDiffer
-		if differs = true; then.all.Overlaps(evidence.ParsePath(line.Path).WithoutIndexes()) {
+		differs = true
+		if then.all.Overlaps(evidence.ParsePath(line.Path).WithoutIndexes()) {
 			outcome = evidence.WouldUpdateInPlace
 		}
 		line.Message = outcome.After(line.Message + " Version " + version)
 	}
-	if c.Asked++; differs {
+	c.Asked++
+	if differs {
 		c.Differing++
 	}
 }

@@ -88,7 +88,6 @@ type Analysis struct {
 	tape      *tape
 	timeline  *timeline
 	values    values
-	shelf     *evidence.Shelf
 	bags      grpclog.Bags
 	copies    copies
 }
@@ -150,7 +149,7 @@ func New(options Options) *Analysis {
 		},
 	}
 	if options.Live || options.Values {
-		a.tape, a.shelf = newTape(), &evidence.Shelf{}
+		a.tape = newTape()
 	}
 	if options.Traces {
 		a.timeline = &timeline{calls: map[int]*timedCall{}, wrapped: map[string]bool{}}
@@ -205,7 +204,8 @@ func (a *Analysis) add(line *report.Line) {
 
 func (a *Analysis) keep(line *report.Line) {
 	a.copies.shareIn(&line.Note)
-	a.lines, line.Entry = append(a.lines, line), cmp.Or(line.Entry, a.current)
+	a.lines = append(a.lines, line)
+	line.Entry = cmp.Or(line.Entry, a.current)
 	r := a.hold(line.URN)
 	r.hasNotes = true
 	r.refreshed = r.refreshed || line.Operation == explain.OperationRefresh
@@ -218,7 +218,8 @@ func (a *Analysis) keep(line *report.Line) {
 	if r.questionable || line.RPC != "Diff" || line.Operation == explain.OperationRefresh || line.Effect == explain.EffectError {
 		return
 	}
-	if r.questionable = true; a.options.Expect != nil && a.wantsProvider(line.URN) {
+	r.questionable = true
+	if a.options.Expect != nil && a.wantsProvider(line.URN) {
 		if own := a.instances.serving(line.URN); own != nil {
 			a.options.Expect(a.instances.describe(own).Launch)
 		}
@@ -227,11 +228,7 @@ func (a *Analysis) keep(line *report.Line) {
 
 // ReadLog reads a gRPC log or a report. After an error the notes up to that place are kept.
 func (a *Analysis) ReadLog(ctx context.Context, input io.Reader) error {
-	entries := grpclog.Entries(input)
-	if !a.options.Live {
-		entries = grpclog.Ahead(entries)
-	}
-	for entry, err := range entries {
+	for entry, err := range grpclog.Entries(input) {
 		if err = cmp.Or(err, ctx.Err()); err == nil {
 			err = a.read(ctx, entry)
 		}
@@ -252,7 +249,8 @@ func (a *Analysis) read(ctx context.Context, entry *grpclog.Entry) (err error) {
 		if recover() != nil {
 			err = grpclog.ErrInternal
 		}
-		if a.current = 0; err != nil {
+		a.current = 0
+		if err != nil {
 			err = &grpclog.Error{Line: entry.StartLine, Cause: err}
 		}
 	}()
@@ -262,10 +260,12 @@ func (a *Analysis) read(ctx context.Context, entry *grpclog.Entry) (err error) {
 		return a.readReportLine(entry.Line)
 	}
 	a.firstCall = cmp.Or(a.firstCall, entry.Number)
-	if a.Seen.Entries++; a.options.Values {
+	a.Seen.Entries++
+	if a.options.Values {
 		a.values.known.learnFrom(entry, &a.bags)
 	}
-	switch _, isProviders := entry.ProviderRPC(); {
+	_, isProviders := entry.ProviderRPC()
+	switch {
 	case isProviders:
 		return a.readCall(ctx, entry)
 	case entry.Method == pulumirpc.ResourceMonitor_RegisterResource_FullMethodName:
@@ -342,7 +342,8 @@ func (a *Analysis) Finish(ctx context.Context) []*report.Line {
 		a.place()
 		a.addressAuthors()
 		a.revise(a.trials)
-		if a.lines = append(a.lines, a.trials...); a.options.Values {
+		a.lines = append(a.lines, a.trials...)
+		if a.options.Values {
 			a.showValues()
 		}
 	}
@@ -360,7 +361,8 @@ func (a *Analysis) explainProgram() map[*report.Line]origin {
 		for _, p := range r.inOrder() {
 			lines := byPassage[p]
 			compared := lines != nil && a.explainVolatile(p, lines, origins)
-			if a.explainTransformed(p, lines, origins); !compared {
+			a.explainTransformed(p, lines, origins)
+			if !compared {
 				suggestTwice(lines, origins)
 			}
 		}

@@ -18,7 +18,8 @@ type authorship struct {
 
 func (w *authorship) learn(line *report.Line) {
 	if w.types == nil {
-		w.types, w.blamed = map[string]string{}, map[*report.Line]explain.Cause{}
+		w.types = map[string]string{}
+		w.blamed = map[*report.Line]explain.Cause{}
 	}
 	if line.TFType != "" {
 		w.types[urns.Type(line.URN)] = line.TFType

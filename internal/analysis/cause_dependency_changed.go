@@ -47,7 +47,8 @@ func (a *Analysis) linkDependencies(origins map[*report.Line]origin) {
 	for p, lines := range a.linesByPassage() {
 		l.gravest[p] = gravestOf(lines)[p.urn]
 		for _, line := range lines {
-			if at := (property{p, evidence.ParsePath(line.Path).Top()}); changesByItself(line) && (l.rootIn[at] == nil || line == l.gravest[p]) {
+			at := (property{p, evidence.ParsePath(line.Path).Top()})
+			if changesByItself(line) && (l.rootIn[at] == nil || line == l.gravest[p]) {
 				l.rootIn[at] = line
 			}
 		}
@@ -59,7 +60,8 @@ func (a *Analysis) linkDependencies(origins map[*report.Line]origin) {
 			upstream, own := l.chainFrom(from), l.inputClause(line)
 			rewrites = append(rewrites, func() { follow(line, from, own, upstream) })
 		} else if hasOrigin {
-			line.Message, line.CausedByURN = line.Message+" It comes from "+l.directory.Name(from.urn)+", which is being created.", from.urn
+			line.Message = line.Message + " It comes from " + l.directory.Name(from.urn) + ", which is being created."
+			line.CausedByURN = from.urn
 		} else if cause := l.causeOf(line); cause != nil {
 			upstream := l.chainOf(cause, l.gravest[l.passageAt(cause.URN, cause.Entry)])
 			rewrites = append(rewrites, func() { followFurther(line, upstream) })
@@ -103,29 +105,42 @@ func follow(line *report.Line, from origin, own string, upstream *chain) {
 	if line.Cause == explain.ReplaceOnChanges {
 		message += " It is a replacement because of the replaceOnChanges option."
 	} else {
-		line.Cause, line.Detail, line.Fix = explain.DependencyChanged, "", ""
+		line.Cause = explain.DependencyChanged
+		line.Detail = ""
+		line.Fix = ""
 	}
-	line.Message, line.Evidence, line.Via, line.Recurs = message, explain.EvidenceEngine, from.urn, cmp.Or(upstream.recurs, explain.RecursNo)
-	line.Role, line.CausedBy, line.CausedByURN = explain.RoleKnockOn, upstream.rootPath, upstream.rootURN
+	line.Message = message
+	line.Evidence = explain.EvidenceEngine
+	line.Via = from.urn
+	line.Recurs = cmp.Or(upstream.recurs, explain.RecursNo)
+	line.Role = explain.RoleKnockOn
+	line.CausedBy = upstream.rootPath
+	line.CausedByURN = upstream.rootURN
 }
 
 // followFurther takes a knock-on of a provider's setting, or of a resource that an option names, on to the real root.
 func followFurther(line *report.Line, upstream *chain) {
 	if line.Cause == explain.ProviderConfigChanged {
-		line.Cause, line.Evidence = explain.DependencyChanged, explain.EvidenceEngine
+		line.Cause = explain.DependencyChanged
+		line.Evidence = explain.EvidenceEngine
 	}
 	line.Message += " In turn " + upstream.String() + "."
-	line.Via, line.CausedBy, line.CausedByURN, line.Recurs = line.CausedByURN, upstream.rootPath, upstream.rootURN, cmp.Or(upstream.recurs, line.Recurs)
+	line.Via = line.CausedByURN
+	line.CausedBy = upstream.rootPath
+	line.CausedByURN = upstream.rootURN
+	line.Recurs = cmp.Or(upstream.recurs, line.Recurs)
 }
 
 // chainFrom explains why an output changes, down to the root.
 func (l linker) chainFrom(from origin) *chain {
-	gravest, name := l.gravest[from.passage], l.directory.Name(from.urn)
+	gravest := l.gravest[from.passage]
+	name := l.directory.Name(from.urn)
 	if gravest != nil {
 		return l.chainOf(cmp.Or(l.rootIn[property{from.passage, from.output.Top()}], gravest), gravest)
 	}
 	// The other stack's outputs are named as it exports them, but no key further down, which may be secret.
-	c, what := &chain{rootURN: from.urn, rootPath: from.output.String()}, "an output"
+	c := &chain{rootURN: from.urn, rootPath: from.output.String()}
+	what := "an output"
 	if len(from.output) > 0 {
 		what = "the output " + from.output[len(from.output)-1:].String()
 	}
@@ -165,13 +180,17 @@ func (l linker) chainOf(line, gravest *report.Line) *chain {
 	}
 	var upstream chain
 	if from, hasOrigin := l.origins[line]; hasOrigin && l.isLink(line, from) {
-		upstream, link = *l.chainFrom(from), link+", because "+l.inputClause(line)
+		upstream = *l.chainFrom(from)
+		link = link + ", because " + l.inputClause(line)
 	} else if cause := l.causeOf(line); cause != nil {
 		upstream = *l.chainOf(cause, l.gravest[l.passageAt(cause.URN, cause.Entry)])
 	} else {
 		return c
 	}
-	c.rootURN, c.rootPath, c.recurs, c.links = upstream.rootURN, upstream.rootPath, upstream.recurs, append([]string{link}, upstream.links...)
+	c.rootURN = upstream.rootURN
+	c.rootPath = upstream.rootPath
+	c.recurs = upstream.recurs
+	c.links = append([]string{link}, upstream.links...)
 	if len(c.links) > longestChain {
 		c.links = append(c.links[:longestChain-2:longestChain-2], "of further such steps", c.links[len(c.links)-1])
 	}
@@ -195,7 +214,8 @@ func (l linker) inputClause(line *report.Line) string {
 }
 
 func (l linker) rootClause(line *report.Line) string {
-	switch cause := providersCause(line); {
+	cause := providersCause(line)
+	switch {
 	case cause == explain.Renamed:
 		return "it is renamed"
 	case line.CausedByURN != "" && line.Role == explain.RoleKnockOn:

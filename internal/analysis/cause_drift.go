@@ -19,7 +19,9 @@ func (a *Analysis) settleDrift() {
 		if _, read := answers[line.URN]; !read {
 			answers[line.URN] = [...]*lineage.Answer{readAnswer(a.resource(line.URN).firstAnswer), readAnswer(a.resource(line.URN).answer)}
 		}
-		path, first, last := evidence.ParsePath(line.Path), answers[line.URN][0], answers[line.URN][1]
+		path := evidence.ParsePath(line.Path)
+		first := answers[line.URN][0]
+		last := answers[line.URN][1]
 		if !offers(line, explain.ActionApply) || !leaves(last, path) {
 			continue
 		}
@@ -28,7 +30,9 @@ func (a *Analysis) settleDrift() {
 		// Create leaves a set's elements as the program spelled them, and the first refresh has the cloud's words.
 		_, inList := path.OutermostList()
 		if inList && leaves(first, path) && a.schemaOf(line.URN).At(path).Is().Type == evidence.StringType {
-			line.Cause, line.Standing, line.Fixes = explain.StateNormalized, true, nil
+			line.Cause = explain.StateNormalized
+			line.Standing = true
+			line.Fixes = nil
 			line.Message = "The refresh read another value here, which the provider takes for the same as the recorded input."
 		}
 	}

@@ -23,12 +23,15 @@ func (a *Analysis) explainIgnored(urn string, program, checked *evidence.Value, 
 		}
 		line := a.engineNote(urn, explain.Ignored, explain.EffectNone,
 			"Your program's value differs from the recorded one, and ignoreChanges tells Pulumi to keep the recorded one.")
-		line.Path, line.TFPath, line.Recurs = path.String(), schema.TerraformPath(path), explain.RecursUnknown
+		line.Path = path.String()
+		line.TFPath = schema.TerraformPath(path)
+		line.Recurs = explain.RecursUnknown
 		line.Fix = "To apply your program's value, take the property out of ignoreChanges for one `pulumi up`. Preview it first, as it may replace the resource."
 		// What the program leaves unset is more likely a default or an imported value than an edit.
 		line.Standing = wanted.IsNull() && n.Parent.Traits().Type != evidence.MapType
 		if !line.Standing && unrefreshed() != nil && evidence.Equal(unrefreshed().At(path), wanted, n.Schema) {
-			line.Message, line.Standing = "A refresh recorded another value than your program's, and ignoreChanges tells Pulumi to keep that.", true
+			line.Message = "A refresh recorded another value than your program's, and ignoreChanges tells Pulumi to keep that."
+			line.Standing = true
 		}
 		a.add(line)
 	})
@@ -67,7 +70,9 @@ func (a *Analysis) settleIgnoredDrift() {
 		}
 		isIgnored := func(path string) bool { return ignored.paths.Overlaps(evidence.ParsePath(path).WithoutIndexes()) }
 		if isIgnored(line.Path) {
-			line.Message, line.Fix, line.Fixes = line.Message+" "+ignored.verdict.Message, ignored.verdict.Fix, nil
+			line.Message = line.Message + " " + ignored.verdict.Message
+			line.Fix = ignored.verdict.Fix
+			line.Fixes = nil
 		} else if line.Fixes != nil {
 			// Like notes share their paths, and the ignored one is no longer like this.
 			fixes := slices.Clone(*line.Fixes)
@@ -84,7 +89,8 @@ func (a *Analysis) settleIgnoredDrift() {
 func (a *Analysis) settleIgnoredEdits() {
 	gravest := gravestOf(a.lines)
 	for _, line := range a.lines {
-		if worst := gravest[line.URN]; line.Cause == explain.Ignored && line.Evidence == explain.EvidenceEngine && worst != nil && worst.Effect == explain.EffectReplace {
+		worst := gravest[line.URN]
+		if line.Cause == explain.Ignored && line.Evidence == explain.EvidenceEngine && worst != nil && worst.Effect == explain.EffectReplace {
 			line.Message = "ignoreChanges covers your program's value, but the resource is replaced anyway, and the new one gets that value."
 			line.Fix, line.Recurs = "", explain.RecursNo
 		}

@@ -41,7 +41,8 @@ func (a *Analysis) ReadSecondPreview(ctx context.Context, input io.Reader) (isWh
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return false, err
 		}
-		switch rpc, _ := entry.ProviderRPC(); {
+		rpc, _ := entry.ProviderRPC()
+		switch {
 		case entry.Method == pulumirpc.LanguageRuntime_Run_FullMethodName:
 			isWhole = entry.Answered() && second.readProgramRun(entry) == nil && !second.Seen.Failed
 		case entry.Method == pulumirpc.ResourceMonitor_RegisterResource_FullMethodName && !entry.Answered():
@@ -77,7 +78,8 @@ func (a *Analysis) otherInputs(p *passage) (inputs *evidence.Value, isSure bool)
 		return nil, false
 	}
 	earlier := all[i-1].passages[p.urn]
-	if unchecked := earlier.bags().unchecked; unchecked != nil || !earlier.isQuiet || !a.options.IsOneCommand {
+	unchecked := earlier.bags().unchecked
+	if unchecked != nil || !earlier.isQuiet || !a.options.IsOneCommand {
 		return a.decode(unchecked), a.options.IsOneCommand
 	}
 	return a.decode(p.bags().recorded), true
@@ -127,14 +129,17 @@ func (a *Analysis) explainVolatile(p *passage, lines []*report.Line, origins map
 			continue
 		}
 		// A script may edit the program between two runs, and a value that was as recorded says nothing of a default.
-		if wasSettled := evidence.Equal(other.At(path), v.old.At(path), nil); wasSettled && (!isSure || line.Cause != explain.InputChanged) {
+		wasSettled := evidence.Equal(other.At(path), v.old.At(path), nil)
+		if wasSettled && (!isSure || line.Cause != explain.InputChanged) {
 			continue
 		}
 		delete(origins, line)
-		if a.tellOfVolatility(line, &v, path); isSure {
+		a.tellOfVolatility(line, &v, path)
+		if isSure {
 			line.Recurs = explain.RecursYes
 		} else {
-			line.Recurs, line.Certainty = explain.RecursLikely, explain.Inferred
+			line.Recurs = explain.RecursLikely
+			line.Certainty = explain.Inferred
 		}
 		recurs[line.Path] = line.Recurs
 	}
@@ -147,9 +152,12 @@ func (a *Analysis) explainVolatile(p *passage, lines []*report.Line, origins map
 }
 
 func (a *Analysis) tellOfVolatility(line *report.Line, v *volatility, path evidence.Path) {
-	now, other, documents := v.now.At(path), v.other.At(path), a.allowance.ForCall(a.shelf)
+	now := v.now.At(path)
+	other := v.other.At(path)
+	documents := a.allowance.ForCall()
 	message := "Two runs of your program gave this two values, as a timestamp or a random value does, so it changes on every run."
-	switch respelling := documents.Respelling(now, other); {
+	respelling := documents.Respelling(now, other)
+	switch {
 	case now.Kind() == evidence.Asset:
 		message = "Two runs of your program gave this file two hashes, so it changes on every run. A zip or tar file that is made again differs in its files' times."
 	case respelling == evidence.JSON || respelling == evidence.YAML || respelling == evidence.Order || v.reordered.Has(path):
@@ -164,15 +172,22 @@ func (a *Analysis) tellOfVolatility(line *report.Line, v *volatility, path evide
 		path = path[:max(1, len(path)-1)]
 	}
 	var fixes []explain.Fix
-	if stored := v.state.At(path); !stored.IsNull() && now.Kind() != evidence.Asset && evidence.Survives(v.old.At(path), stored, nil) {
+	stored := v.state.At(path)
+	if !stored.IsNull() && now.Kind() != evidence.Asset && evidence.Survives(v.old.At(path), stored, nil) {
 		fixes = append(fixes, explain.Fix{Action: explain.ActionMatchState, Paths: []string{path.String()}})
 	}
 	isBridged := line.Evidence == explain.EvidenceSchema || line.Evidence == explain.EvidencePlan
 	if isBridged && !evidence.SetsMoreThan(v.now, path, &v.paths) {
 		fixes = append(fixes, explain.Fix{Action: explain.ActionIgnoreChanges, Paths: []string{path.String()}})
 	}
-	line.Cause, line.Detail, line.Evidence, line.Message, line.ProviderFix = explain.InputVolatile, "", explain.EvidenceEngine, message, ""
-	line.Certainty, line.Fix, line.Fixes = explain.Observed, "Give it a value that stays the same from run to run.", nil
+	line.Cause = explain.InputVolatile
+	line.Detail = ""
+	line.Evidence = explain.EvidenceEngine
+	line.Message = message
+	line.ProviderFix = ""
+	line.Certainty = explain.Observed
+	line.Fix = "Give it a value that stays the same from run to run."
+	line.Fixes = nil
 	if fixes != nil {
 		line.Fixes = &fixes
 	}

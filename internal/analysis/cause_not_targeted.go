@@ -11,7 +11,8 @@ const leftOut = "--target or --exclude leaves it out of this run."
 func (a *Analysis) explainUntargeted(p *passage) {
 	tell := func(path evidence.Path, message string) {
 		line := a.pathNote(p, path, explain.NotTargeted, explain.EffectNone, message+leftOut)
-		line.Fix, line.Recurs = "To apply it, target this resource too, or run without those flags. Preview that first, as an edit may replace the resource.", explain.RecursUnknown
+		line.Fix = "To apply it, target this resource too, or run without those flags. Preview that first, as an edit may replace the resource."
+		line.Recurs = explain.RecursUnknown
 		a.add(line)
 	}
 	if !p.hasNoProvider() && p.id == "" && p.op != "create" {

@@ -33,7 +33,8 @@ func gravestOf(lines []*report.Line) map[string]*report.Line {
 	}
 	gravest := map[string]*report.Line{}
 	for _, line := range lines {
-		if known := gravest[line.URN]; line.Operation != explain.OperationRefresh && weight(line) > 0 && (known == nil || weight(line) > weight(known)) {
+		known := gravest[line.URN]
+		if line.Operation != explain.OperationRefresh && weight(line) > 0 && (known == nil || weight(line) > weight(known)) {
 			gravest[line.URN] = line
 		}
 	}
@@ -55,7 +56,8 @@ func (a *Analysis) explainSteps() {
 		for _, option := range changedOptions(s) {
 			line := a.engineNote(urn, explain.OptionChanged, explain.EffectNone,
 				"The resource option "+option+" changes. Pulumi records that in state, and nothing happens in the cloud.")
-			if line.Detail = option; s.Op == "same" {
+			line.Detail = option
+			if s.Op == "same" {
 				line.Message += " The provider sees no change, whatever is drawn under this row."
 			}
 			a.add(line)
@@ -84,7 +86,9 @@ func providerURN(reference string) string {
 func (a *Analysis) whyEngineReplaces(s *step, gravest map[string]*report.Line) *report.Line {
 	line := a.engineNote(s.URN, explain.OptionChanged, explain.EffectReplace, "")
 	provider := providerURN(s.New.Provider)
-	switch setting, given := gravest[provider], a.passageAt(s.URN, 0).options; {
+	setting := gravest[provider]
+	given := a.passageAt(s.URN, 0).options
+	switch {
 	case s.New.External:
 		line.Detail = "external"
 		line.Message = "Your program used to declare this resource, and now looks one up. Unless that is the same one, Pulumi deletes the one that it managed."
@@ -95,13 +99,17 @@ func (a *Analysis) whyEngineReplaces(s *step, gravest map[string]*report.Line) *
 	case slices.Contains(s.Keys, "deletedWith") || slices.Contains(s.Keys, "replaceWith"):
 		a.replacedWithAnother(line, s.Keys[0])
 	case providerURN(s.Old.Provider) == provider && s.Old.Provider != s.New.Provider && setting != nil && setting.Effect == explain.EffectReplace:
-		line.Cause, line.Role, line.CausedBy, line.CausedByURN = explain.ProviderConfigChanged, explain.RoleKnockOn, setting.Path, provider
+		line.Cause = explain.ProviderConfigChanged
+		line.Role = explain.RoleKnockOn
+		line.CausedBy = setting.Path
+		line.CausedByURN = provider
 		line.Message = "Replaced because its provider " + urns.Name(provider) + " is replaced."
 		if setting.Path != "" {
 			line.Message = strings.TrimSuffix(line.Message, ".") + ", because the setting " + setting.Path + " changed."
 		}
 	case s.Old.Taint:
-		line.Detail, line.Message = "taint", "The resource is tainted, so Pulumi replaces it."
+		line.Detail = "taint"
+		line.Message = "The resource is tainted, so Pulumi replaces it."
 		// A command must stay one line, whatever the resource's name.
 		if plaintext.Line(s.URN) == s.URN {
 			line.Fixes = &[]explain.Fix{{Action: explain.ActionRun, Command: "pulumi state untaint '" + strings.ReplaceAll(s.URN, "'", `'\''`) + "'"}}
@@ -111,11 +119,15 @@ func (a *Analysis) whyEngineReplaces(s *step, gravest map[string]*report.Line) *
 		line.Message = "The resource's provider changed from " + urns.Name(providerURN(s.Old.Provider)) + " to " + urns.Name(provider) +
 			", and the two differ in a setting that forces replacement."
 	case slices.Contains(s.Keys, "id"):
-		line.Detail, line.Message = "replace", "You asked for this replacement, with --replace or --target-replace."
+		line.Detail = "replace"
+		line.Message = "You asked for this replacement, with --replace or --target-replace."
 	case given.trigger != nil:
-		line.Detail, line.Message = "replace", "Pulumi replaces this because its option replacementTrigger changed, or is not known yet."
+		line.Detail = "replace"
+		line.Message = "Pulumi replaces this because its option replacementTrigger changed, or is not known yet."
 	case given.imports:
-		line.Detail, line.Certainty, line.Message = "replace", explain.Inferred, "The option import names another ID than state has, so Pulumi takes that resource and deletes the present one."
+		line.Detail = "replace"
+		line.Certainty = explain.Inferred
+		line.Message = "The option import names another ID than state has, so Pulumi takes that resource and deletes the present one."
 	default:
 		line.Detail, line.Certainty = "replace", explain.Inferred
 		line.Message = "Pulumi itself chose this replacement, not a provider: an option asks for it, or an earlier run deleted the resource and did not get to create it again."
@@ -127,8 +139,11 @@ func (a *Analysis) replacedWithAnother(line *report.Line, option string) {
 	other := "a resource"
 	for _, urn := range a.passageAt(line.URN, 0).options.replacedWith[option] {
 		if known := a.resources[urn]; known != nil && known.step != nil && known.step.replaces() {
-			other, line.Role, line.CausedByURN = a.directory.Name(urn), explain.RoleKnockOn, urn
+			other = a.directory.Name(urn)
+			line.Role = explain.RoleKnockOn
+			line.CausedByURN = urn
 		}
 	}
-	line.Detail, line.Message = option, "Replaced because its option "+option+" names "+other+", which is replaced."
+	line.Detail = option
+	line.Message = "Replaced because its option " + option + " names " + other + ", which is replaced."
 }

@@ -22,7 +22,9 @@ func (a *Analysis) linkSettings() {
 			switch {
 			case !a.instances.mayServe(setting.URN, line.URN):
 			case line.CausedByURN == "":
-				line.Role, line.CausedBy, line.CausedByURN = explain.RoleKnockOn, setting.Path, setting.URN
+				line.Role = explain.RoleKnockOn
+				line.CausedBy = setting.Path
+				line.CausedByURN = setting.URN
 			case line.CausedBy != setting.Path:
 				// The message names the one that it seems to be.
 				line.CausedBy = ""

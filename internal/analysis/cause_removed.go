@@ -37,7 +37,8 @@ func (a *Analysis) explainRemovals(gone []*passing, twins map[*passing]bool) {
 	for _, p := range gone {
 		line := a.engineNote(p.urn, explain.Removed, explain.EffectDelete, "Your program no longer declares this, so Pulumi "+a.fateOf(p.urn, "it")+".")
 		line.Operation = explain.OperationDelete
-		switch unknown := a.unknownBehind(p); {
+		unknown := a.unknownBehind(p)
+		switch {
 		case p.run.passages[p.urn] != nil || !p.run.hasProgram && len(p.run.passages) == 0:
 			line.Message = "This run deletes whatever the program says, as `pulumi destroy` does. It " + a.fateOf(p.urn, "the resource") + "."
 		case a.resource(p.urn).deleted:
@@ -63,9 +64,12 @@ func (a *Analysis) explainRemovals(gone []*passing, twins map[*passing]bool) {
 // explainLeftovers tells of the old copies that an earlier update replaced, and did not get to delete.
 func (a *Analysis) explainLeftovers() {
 	for _, urn := range slices.Sorted(maps.Keys(a.turnover.outdated)) {
-		if r := a.resource(urn); a.turnover.outdated[urn] && (r.step == nil || !r.step.replaces()) && !r.created && !r.isReplacedByAnswer() {
+		r := a.resource(urn)
+		if a.turnover.outdated[urn] && (r.step == nil || !r.step.replaces()) && !r.created && !r.isReplacedByAnswer() {
 			line := a.engineNote(urn, explain.Removed, explain.EffectDelete, "An earlier update replaced this and did not get to delete the old one, which goes now with what it holds.")
-			line.Operation, line.Detail, r.deletedFirst = explain.OperationDelete, "pending", false
+			line.Operation = explain.OperationDelete
+			line.Detail = "pending"
+			r.deletedFirst = false
 			a.add(line)
 		}
 	}

@@ -34,11 +34,13 @@ func (p *passing) kind() kind {
 
 // study leaves out a default, and a name that was made from the resource's own: the old resource keeps both under an alias.
 func (p *passing) study(bags *grpclog.Bags) {
-	inputs, name := new(evidence.Decoder).Decode(bags.Decode(p.inputs)), urns.Name(p.urn)
+	inputs := new(evidence.Decoder).Decode(bags.Decode(p.inputs))
+	name := urns.Name(p.urn)
 	fields, _ := grpclog.Split(p.inputs)
 	p.likeness = map[string]uint64{}
 	for key := range fields {
-		switch value := inputs.Field(key); {
+		value := inputs.Field(key)
+		switch {
 		case value.ContainsUnknown():
 			p.unknown = append(p.unknown, key)
 		case isAutoName(fields.Text(key), name) || value.IsDefault():
@@ -83,7 +85,8 @@ type pairing struct {
 
 func (t *turnover) match(bags *grpclog.Bags) pairing {
 	type sides struct{ old, new []*passing }
-	kinds, result := map[kind]*sides{}, pairing{map[*passing]*passing{}, map[*passing]bool{}}
+	kinds := map[kind]*sides{}
+	result := pairing{map[*passing]*passing{}, map[*passing]bool{}}
 	for _, urn := range slices.Sorted(maps.Keys(t.deleted)) {
 		p := t.deleted[urn]
 		if kinds[p.kind()] == nil {
@@ -107,7 +110,8 @@ func (t *turnover) match(bags *grpclog.Bags) pairing {
 		for _, key := range []func(*passing) string{func(p *passing) string { return urns.Name(p.urn) }, func(*passing) string { return "" }} {
 			taken := result.pair(s.old, s.new, key)
 			isTaken := func(p *passing) bool { return taken[p] }
-			s.old, s.new = slices.DeleteFunc(s.old, isTaken), slices.DeleteFunc(s.new, isTaken)
+			s.old = slices.DeleteFunc(s.old, isTaken)
+			s.new = slices.DeleteFunc(s.new, isTaken)
 		}
 	}
 	return result
@@ -129,7 +133,9 @@ func (result pairing) pair(olds, news []*passing, keyOf func(*passing) string) (
 	}
 	partners, only := map[*passing]int{}, map[*passing]*passing{}
 	for _, alike := range byMask {
-		mask, newsIn, oldsIn := alike[0].unknown, map[slot][]*passing{}, map[slot]int{}
+		mask := alike[0].unknown
+		newsIn := map[slot][]*passing{}
+		oldsIn := map[slot]int{}
 		for _, p := range alike {
 			// One of which nothing is known would match any other.
 			if at := (slot{keyOf(p), p.without(mask)}); len(mask) == 0 || len(p.likeness) > 0 || at.key != "" {
@@ -138,8 +144,10 @@ func (result pairing) pair(olds, news []*passing, keyOf func(*passing) string) (
 		}
 		for _, old := range olds {
 			at := slot{keyOf(old), old.without(mask)}
-			if oldsIn[at]++; len(newsIn[at]) > 0 {
-				partners[old], only[old] = partners[old]+len(newsIn[at]), newsIn[at][0]
+			oldsIn[at]++
+			if len(newsIn[at]) > 0 {
+				partners[old] = partners[old] + len(newsIn[at])
+				only[old] = newsIn[at][0]
 			}
 		}
 		for at, count := range oldsIn {
@@ -150,7 +158,8 @@ func (result pairing) pair(olds, news []*passing, keyOf func(*passing) string) (
 	}
 	taken = map[*passing]bool{}
 	for old, p := range only {
-		if result.twins[old] = partners[old] > 1 || partners[p] > 1; !result.twins[old] {
+		result.twins[old] = partners[old] > 1 || partners[p] > 1
+		if !result.twins[old] {
 			result.former[p], taken[old], taken[p] = old, true, true
 		}
 	}
@@ -162,7 +171,8 @@ func (a *Analysis) explainTurnover() {
 	if len(a.turnover.deleted) == 0 {
 		return
 	}
-	found, renamed := a.turnover.match(&a.bags), map[*passing]bool{}
+	found := a.turnover.match(&a.bags)
+	renamed := map[*passing]bool{}
 	for p, old := range found.former {
 		renamed[old] = true
 		a.explainRename(old, p)
@@ -179,9 +189,12 @@ func (a *Analysis) explainRename(old, p *passing) {
 	}
 	former := a.directory.Name(old.urn)
 	line := a.engineNote(p.urn, explain.Renamed, explain.EffectDelete, "This is "+former+" "+how+": the two have one type and the same inputs. ")
-	line.Operation, line.Certainty, line.CausedByURN = explain.OperationDelete, explain.Inferred, old.urn
+	line.Operation = explain.OperationDelete
+	line.Certainty = explain.Inferred
+	line.CausedByURN = old.urn
 	// Once state has the new URN, Pulumi looks no further for an alias.
-	if a.resource(p.urn).formerURN = old.urn; !p.isPlanned {
+	a.resource(p.urn).formerURN = old.urn
+	if !p.isPlanned {
 		line.Message += "Pulumi took them for two, and has created this one, so an alias no longer helps. It " + a.fateOf(old.urn, former) + "."
 	} else {
 		creates := "creates this one empty."
@@ -224,7 +237,8 @@ func (p *passing) isNamedByInputs() bool {
 	for _, text := range p.chosen {
 		own := partsOf(text)
 		chosenParts = append(chosenParts, own...)
-		if start := len(parts) - len(own); len(own) > 0 && start >= partsInAddress && slices.Equal(parts[start:], own) {
+		start := len(parts) - len(own)
+		if len(own) > 0 && start >= partsInAddress && slices.Equal(parts[start:], own) {
 			return true
 		}
 	}

@@ -21,14 +21,17 @@ func (a *Analysis) applyReplaceOnChanges() {
 		}
 		// Another version's answer is not kept, so its paths stand for it.
 		path := evidence.ParsePath(line.Path)
-		if _, isCovered := r.replaceOnChanges.Covering(path); !forcing[line.URN](path) && (line.Against == "" || !isCovered) {
+		_, isCovered := r.replaceOnChanges.Covering(path)
+		if !forcing[line.URN](path) && (line.Against == "" || !isCovered) {
 			continue
 		}
 		line.Message += " The provider would update it in place, but the replaceOnChanges option makes that a replacement."
 		line.Cause, line.Detail = explain.ReplaceOnChanges, string(line.Cause)
-		line.Effect, line.Evidence = explain.EffectReplace, explain.EvidenceEngine
+		line.Effect = explain.EffectReplace
+		line.Evidence = explain.EvidenceEngine
 		// Fix is worded anew from Fixes, where there are any.
-		if line.Fix = "To update it in place, take the property out of replaceOnChanges."; line.Fixes != nil {
+		line.Fix = "To update it in place, take the property out of replaceOnChanges."
+		if line.Fixes != nil {
 			line.Message += " " + line.Fix
 		}
 	}

@@ -63,7 +63,8 @@ func additionsAt(own *sibling, path evidence.Path, schema *evidence.Schema) (add
 
 func valueAt(v *structpb.Value, path evidence.Path) *structpb.Value {
 	for _, step := range path {
-		if elements := v.GetListValue().GetValues(); step.IsKey() {
+		elements := v.GetListValue().GetValues()
+		if step.IsKey() {
 			v = v.GetStructValue().GetFields()[step.Key]
 		} else if step.Index >= 0 && step.Index < len(elements) {
 			v = elements[step.Index]
@@ -88,7 +89,8 @@ func hasAlready(bag *structpb.Value, path evidence.Path, value *structpb.Value) 
 
 // lacksAnInput reports whether a whole collection in state has lost something that the program puts in it.
 func (s *sibling) lacksAnInput(path evidence.Path) bool {
-	wanted, stored := valueAt(s.inputs, path), leavesOf(valueAt(s.state, path))
+	wanted := valueAt(s.inputs, path)
+	stored := leavesOf(valueAt(s.state, path))
 	_, inList := path.OutermostList()
 	isCollection := wanted.GetListValue() != nil || wanted.GetStructValue() != nil
 	return isCollection && !inList && slices.ContainsFunc(leavesOf(wanted), func(leaf string) bool { return !slices.Contains(stored, leaf) })
@@ -104,7 +106,8 @@ func (s *sibling) othersLike(added addition, schema *evidence.Schema) (count int
 	wanted := leavesOf(added.value)
 	for name, list := range s.state.GetStructValue().GetFields() {
 		for i, element := range list.GetListValue().GetValues() {
-			path, leaves := evidence.Path{evidence.Key(name), evidence.Index(i)}, leavesOf(element)
+			path := evidence.Path{evidence.Key(name), evidence.Index(i)}
+			leaves := leavesOf(element)
 			isItself := len(added.path) >= len(path) && slices.Equal(added.path[:len(path)], path)
 			hasValues := !slices.ContainsFunc(wanted, func(leaf string) bool { return !slices.Contains(leaves, leaf) })
 			isLike := hasValues && (name != added.path.Top() || len(leaves) == len(wanted))
@@ -118,7 +121,8 @@ func (s *sibling) othersLike(added addition, schema *evidence.Schema) (count int
 
 // ownersOf returns the resources that may have set something of what a note is about, and whether they set all of it.
 func (a *Analysis) ownersOf(line *report.Line, own *sibling, others []*sibling) (owners []string, whole bool) {
-	path, schema := evidence.ParsePath(line.Path), a.schemaOf(line.URN)
+	path := evidence.ParsePath(line.Path)
+	schema := a.schemaOf(line.URN)
 	additions := additionsAt(own, path, schema)
 	whole = len(additions) > 0 && !own.lacksAnInput(path)
 	for _, added := range additions {
@@ -146,7 +150,9 @@ func (a *Analysis) explainSharing() {
 	if !slices.ContainsFunc(a.lines, mayBeShared) {
 		return
 	}
-	neighbours, fighting, referring := a.siblings.all(&a.bags), map[string]bool{}, map[string][]*sibling{}
+	neighbours := a.siblings.all(&a.bags)
+	fighting := map[string]bool{}
+	referring := map[string][]*sibling{}
 	for _, line := range a.lines {
 		own := neighbours.byURN[line.URN]
 		if !mayBeShared(line) || line.Role != explain.RoleRoot || own == nil {
@@ -162,9 +168,11 @@ func (a *Analysis) explainSharing() {
 		if len(owners) == 0 {
 			continue
 		}
-		answer, path := readAnswer(a.resource(line.URN).answer), evidence.ParsePath(line.Path)
+		answer := readAnswer(a.resource(line.URN).answer)
+		path := evidence.ParsePath(line.Path)
 		fights := answer != nil && !leaves(answer, path) || answer == nil && offers(line, explain.ActionApply)
-		if fighting[line.URN] = fighting[line.URN] || fights; whole {
+		fighting[line.URN] = fighting[line.URN] || fights
+		if whole {
 			a.tellOfOwners(line, owners, fights)
 		} else {
 			a.tellOfPossibleOwners(line, owners, fights)
@@ -191,23 +199,34 @@ func (a *Analysis) tellOfOwners(line *report.Line, owners []string, fights bool)
 	if offers(line, explain.ActionIgnoreChanges) {
 		ignoring = &[]explain.Fix{(*line.Fixes)[len(*line.Fixes)-1]}
 	}
-	line.Cause, line.Detail, line.CausedByURN, line.Evidence = explain.SharedOwnership, "", owners[0], explain.EvidenceEngine
-	line.Certainty, line.Fix, line.Fixes, line.ProviderFix = explain.Inferred, "", nil, ""
+	line.Cause = explain.SharedOwnership
+	line.Detail = ""
+	line.CausedByURN = owners[0]
+	line.Evidence = explain.EvidenceEngine
+	line.Certainty = explain.Inferred
+	line.Fix = ""
+	line.Fixes = nil
+	line.ProviderFix = ""
 	line.Message = "This is set by " + a.namesOf(owners) + ", in this stack, and was not changed outside Pulumi. "
 	if !fights {
 		line.Message += "An update of this resource leaves it, so the two do not fight."
-		line.Effect, line.Recurs, line.Standing = explain.EffectNone, explain.RecursUnknown, true
+		line.Effect = explain.EffectNone
+		line.Recurs = explain.RecursUnknown
+		line.Standing = true
 		return
 	}
 	line.Message += "The two fight: an update of this resource undoes it, and after a refresh the other puts it back."
-	line.Recurs, line.Fix, line.Fixes = explain.RecursLikely, "Declare it in only one of the two.", ignoring
+	line.Recurs = explain.RecursLikely
+	line.Fix = "Declare it in only one of the two."
+	line.Fixes = ignoring
 }
 
 // tellOfPossibleOwners leaves the note as it is, but for fixes that would start a conflict with them.
 func (a *Analysis) tellOfPossibleOwners(line *report.Line, owners []string, fights bool) {
 	line.Message += " It is possible that " + a.namesOf(owners) + ", in this stack, set some or all of it."
 	if !fights && line.Cause == explain.Drift {
-		line.Fix, line.Fixes = "Check what changed. If it all belongs there, run `pulumi refresh` to record it. Otherwise undo it outside Pulumi.", nil
+		line.Fix = "Check what changed. If it all belongs there, run `pulumi refresh` to record it. Otherwise undo it outside Pulumi."
+		line.Fixes = nil
 	}
 }
 
@@ -225,7 +244,8 @@ func (a *Analysis) guardAgainstUndoing(fighting map[string]bool) {
 		if len(fights) == 0 || !offers(line, explain.ActionApply) {
 			continue
 		}
-		if line.Message += " Before any update, end the fight over " + a.namesOf(fights) + "."; fighting[line.URN] {
+		line.Message += " Before any update, end the fight over " + a.namesOf(fights) + "."
+		if fighting[line.URN] {
 			withdraw(line, explain.ActionApply)
 		}
 	}

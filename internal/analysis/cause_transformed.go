@@ -34,7 +34,8 @@ func (a *Analysis) applyTransforms(p *passage, entry *grpclog.Entry, calls earli
 	p.transform = t
 	a.instances.register(entry)
 	a.markSecrets(p.urn, arguments)
-	given, result := a.decode(firstBag(arguments, []byte("{}"))), a.decode(entry.Fields()["object"])
+	given := a.decode(firstBag(arguments, []byte("{}")))
+	result := a.decode(entry.Fields()["object"])
 	if given == nil || result == nil {
 		return
 	}
@@ -53,7 +54,8 @@ func (a *Analysis) applyTransforms(p *passage, entry *grpclog.Entry, calls earli
 			t.reworked.Add(n.Path())
 			return
 		}
-		if t.set.Add(n.Path()); !isKept && !n.Base().IsEmpty() && calls.diff != nil {
+		t.set.Add(n.Path())
+		if !isKept && !n.Base().IsEmpty() && calls.diff != nil {
 			t.overwritten = append(t.overwritten, n.Path())
 		}
 	})
@@ -65,7 +67,8 @@ func (a *Analysis) explainTransformed(p *passage, lines []*report.Line, origins 
 	if t == nil {
 		return
 	}
-	told, overwritten := &evidence.PathSet{}, evidence.NewPathSet(t.overwritten...)
+	told := &evidence.PathSet{}
+	overwritten := evidence.NewPathSet(t.overwritten...)
 	for _, line := range lines {
 		path := evidence.ParsePath(line.Path)
 		if !changesByItself(line) || len(path) == 0 {
@@ -73,11 +76,15 @@ func (a *Analysis) explainTransformed(p *passage, lines []*report.Line, origins 
 		}
 		_, isSet := t.set.Above(path)
 		_, hasOrigin := origins[line]
-		switch isEdit := line.Cause == explain.InputChanged && line.Detail == "" || line.Cause == explain.InputUnknown; {
+		isEdit := line.Cause == explain.InputChanged && line.Detail == "" || line.Cause == explain.InputUnknown
+		switch {
 		case isSet && isEdit && !hasOrigin:
-			line.Cause, line.Evidence, line.Fix = explain.Transformed, explain.EvidenceEngine, ""
+			line.Cause = explain.Transformed
+			line.Evidence = explain.EvidenceEngine
+			line.Fix = ""
 			line.Message = "A resource transform sets this, not the resource's own arguments, and its value differs from the recorded one."
-			if told.Add(path); overwritten.Overlaps(path) {
+			told.Add(path)
+			if overwritten.Overlaps(path) {
 				line.Message += " It overwrites what they say."
 			}
 		case !hasOrigin && (t.set.Overlaps(path) || t.reworked.Overlaps(path)):
@@ -87,7 +94,8 @@ func (a *Analysis) explainTransformed(p *passage, lines []*report.Line, origins 
 	for _, path := range t.overwritten {
 		if !told.Overlaps(path) && a.runs.updateAfter(p.run) == nil {
 			line := a.pathNote(p, path, explain.Transformed, explain.EffectNone, "A resource transform overwrites what the resource's own arguments say here, so editing them changes nothing.")
-			line.Fix, line.Recurs = "Change the value in the transform, or have it leave this resource alone.", explain.RecursUnknown
+			line.Fix = "Change the value in the transform, or have it leave this resource alone."
+			line.Recurs = explain.RecursUnknown
 			a.add(line)
 		}
 	}

@@ -74,7 +74,8 @@ func (a *Analysis) ReadEventsOf(moment time.Time, input io.Reader) error {
 		case event.Sequence == nil || !a.readStep(before, moment, true) || (a.options.Values || hasSecret(after)) && !a.readStep(after, moment, false):
 			return &grpclog.Error{Line: stream.Line(), Cause: errors.New("this is not an event of Pulumi's --event-log")}
 		}
-		isError, result := event.DiagnosticEvent.Severity == "error", event.SummaryEvent.Result
+		isError := event.DiagnosticEvent.Severity == "error"
+		result := event.SummaryEvent.Result
 		a.Seen.Failed = a.Seen.Failed || isError || result == "failed" || result == "canceled"
 		a.Seen.EventsEnded = event.CancelEvent != nil
 		if a.stepping != nil {
@@ -104,7 +105,8 @@ func (a *Analysis) readStep(data json.RawMessage, moment time.Time, before bool)
 		a.values.learnFromStep(s, oldBags)
 	}
 	known := a.resources[s.URN]
-	if a.markStep(s.URN, slices.Concat(oldBags[:], newBags[:])...); known != nil && a.options.Values {
+	a.markStep(s.URN, slices.Concat(oldBags[:], newBags[:])...)
+	if known != nil && a.options.Values {
 		earlier := a.values.masked[s.URN]
 		a.values.masked[s.URN] = masked{append(earlier.inputs, newBags[0], oldBags[0]), append(earlier.outputs, oldBags[1], newBags[1])}
 	}
@@ -117,7 +119,8 @@ func (a *Analysis) readStep(data json.RawMessage, moment time.Time, before bool)
 		a.instances.of[s.URN] = providerURN(s.New.Provider)
 	}
 	stack := urns.StackOf(s.URN)
-	if a.stepping = a.runs.at(stack, moment); a.stepping == nil {
+	a.stepping = a.runs.at(stack, moment)
+	if a.stepping == nil {
 		a.stepping = a.beginRun(stack)
 	}
 	a.takeStep(a.stepping, s, oldBags, newBags[0], string(event["planning"]) == "true")
@@ -127,7 +130,8 @@ func (a *Analysis) readStep(data json.RawMessage, moment time.Time, before bool)
 // markStep reads the secrets in a resource's state. A kept resource may get other paths when it is explained again,
 // and any one's secret may be copied into a value.
 func (a *Analysis) markStep(urn string, bags ...json.RawMessage) {
-	if known := a.resources[urn]; known != nil && (known.hasKeys || a.tape != nil) || a.options.Values && a.tape.byURN[urn] != nil {
+	known := a.resources[urn]
+	if known != nil && (known.hasKeys || a.tape != nil) || a.options.Values && a.tape.byURN[urn] != nil {
 		a.markSecrets(urn, bags...)
 	}
 }
@@ -137,11 +141,14 @@ func (a *Analysis) takeStep(r *run, s *step, old [2]json.RawMessage, inputs json
 	if known := a.resources[s.URN]; known != nil {
 		known.hasMarks = true
 	}
-	if r.hasSteps = true; isPreview && a.runs.updateAfter(r) != nil {
+	r.hasSteps = true
+	if isPreview && a.runs.updateAfter(r) != nil {
 		return
 	}
-	if p := r.passages[s.URN]; p != nil && s.Op != "refresh" && s.Op != "delete-replaced" && p.op != "replace" {
-		if p.op = s.Op; s.replaces() {
+	p := r.passages[s.URN]
+	if p != nil && s.Op != "refresh" && s.Op != "delete-replaced" && p.op != "replace" {
+		p.op = s.Op
+		if s.replaces() {
 			p.op = "replace"
 		}
 		r.deletes = r.deletes || p.entry > 0 && s.Op == "delete"
@@ -149,7 +156,8 @@ func (a *Analysis) takeStep(r *run, s *step, old [2]json.RawMessage, inputs json
 			p.recall(old[0], old[1])
 		}
 	}
-	switch a.readTurnover(r, s, old[0], inputs, isPreview); {
+	a.readTurnover(r, s, old[0], inputs, isPreview)
+	switch {
 	case s.Old == nil || s.New == nil:
 	case s.replaces() || s.Op == "update" || s.Op == "same" && len(changedOptions(s)) > 0:
 		a.resource(s.URN).step = s

@@ -71,7 +71,11 @@ func isRejection(call explain.Call) bool {
 // rejection is the note on a Check that answered, with failures. Their text may hold values.
 func (a *Analysis) rejection(urn string, call explain.Call, operation explain.Operation) *report.Line {
 	line := a.engineNote(urn, explain.Unexplained, explain.EffectError, "The provider rejects these inputs. Pulumi shows its reasons.")
-	line.RPC, line.Operation, line.Evidence, line.Detail, line.Recurs = call.RPC, operation, explain.EvidenceWire, "rejected", explain.RecursUnknown
+	line.RPC = call.RPC
+	line.Operation = operation
+	line.Evidence = explain.EvidenceWire
+	line.Detail = "rejected"
+	line.Recurs = explain.RecursUnknown
 	return line
 }
 
@@ -82,7 +86,8 @@ func (a *Analysis) explainFailures(ctx context.Context) {
 	a.Seen.Unfinished = len(unanswered)+a.calls.engines > 0
 	for _, entry := range unanswered {
 		a.timeline.add(entry, a.isWrapped(entry.URN()))
-		if a.current = entry.Number; a.explainCall(ctx, &reading{}, entry) != nil {
+		a.current = entry.Number
+		if a.explainCall(ctx, &reading{}, entry) != nil {
 			a.Seen.Failed = true
 		}
 	}

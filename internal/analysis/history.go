@@ -79,7 +79,8 @@ func (a *Analysis) placeInHistory(r *run) history.Run {
 // the notes say what is open. Call it after the events are read.
 func (a *Analysis) ConsultPast(ctx context.Context) {
 	for _, line := range a.lines {
-		if r := a.runs.of(line.URN, line.Entry); r != nil && (a.mayBeNoEdit(line) || a.mayFollowImport(line)) {
+		r := a.runs.of(line.URN, line.Entry)
+		if r != nil && (a.mayBeNoEdit(line) || a.mayFollowImport(line)) {
 			r.wantsHistory = true
 		}
 	}
@@ -94,7 +95,8 @@ func (a *Analysis) ConsultPast(ctx context.Context) {
 		}
 	}
 	for _, r := range a.runs.inOrder() {
-		wantsHistory, lacksSteps := r.wantsHistory && r.history == nil && a.runs.updateAfter(r) == nil, a.lacksEvents(r)
+		wantsHistory := r.wantsHistory && r.history == nil && a.runs.updateAfter(r) == nil
+		lacksSteps := a.lacksEvents(r)
 		if !wantsHistory && !lacksSteps && !wantsState[r] {
 			continue
 		}
@@ -142,7 +144,8 @@ func (a *Analysis) settleWrappedNotes() {
 		// What was taken for a respelling may have quite another cause.
 		overwritten[line.URN] = overwritten[line.URN] || evidence.MayBeEdit.In(line.Message)
 		if evidence.MayBeNoEdit.In(line.Message) && !overwritten[line.URN] {
-			line.Message, line.Recurs = evidence.WithoutAsides(line.Message, evidence.MayBeNoEdit), explain.RecursNo
+			line.Message = evidence.WithoutAsides(line.Message, evidence.MayBeNoEdit)
+			line.Recurs = explain.RecursNo
 		}
 	}
 	for urn := range overwritten {

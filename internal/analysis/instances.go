@@ -107,7 +107,8 @@ func (all *instances) follow(rpc string, entry *grpclog.Entry) {
 		own := all.checked[plugin]
 		if urn := entry.URN(); urn != "" {
 			all.ids[urn] = append(all.ids[urn], entry.Fields().Text("id"))
-			if own = all.byURN[urn]; own == nil {
+			own = all.byURN[urn]
+			if own == nil {
 				own = all.add(urn, plugin)
 			}
 		}
@@ -121,14 +122,16 @@ func (all *instances) follow(rpc string, entry *grpclog.Entry) {
 func (all *instances) add(urn, plugin string) *instance {
 	name := urns.Package(urn)
 	own := &instance{urn: urn, launch: Launch{Plugin: all.starting[plugin], Parameters: all.parameters[name]}}
-	if own.launch.Name = plugin; plugin == name {
+	own.launch.Name = plugin
+	if plugin == name {
 		own.launch.Parameters = ""
 	}
 	if before := all.byURN[urn]; before != nil {
 		own.configure, own.inherited = before.configure, true
 	}
 	// The program's default provider is checked, and the one that state records is not.
-	if known := all.defaults[name]; known == nil || known.urn == urn || isDefault(urn) && (!isDefault(known.urn) || known != all.checked[plugin]) {
+	known := all.defaults[name]
+	if known == nil || known.urn == urn || isDefault(urn) && (!isDefault(known.urn) || known != all.checked[plugin]) {
 		all.defaults[name] = own
 	}
 	all.byURN[urn] = own
@@ -143,7 +146,8 @@ func (all *instances) register(entry *grpclog.Entry) {
 	fields := entry.Fields()
 	if parent := pulumi.URN(fields.Text("parent")); parent.IsValid() {
 		urn := urns.New(parent.Stack().String(), parent.Project().String(), string(parent), fields.Text("type"), fields.Text("name"))
-		if all.of[urn] = providerURN(fields.Text("provider")); len(fields["envVarMappings"]) > len("{}") {
+		all.of[urn] = providerURN(fields.Text("provider"))
+		if len(fields["envVarMappings"]) > len("{}") {
 			all.mapping[urn] = true
 		}
 	}
@@ -195,7 +199,8 @@ func (all *instances) serving(urn string) *instance {
 func (all *instances) describe(own *instance) Instance {
 	described := Instance{Package: urns.Package(own.urn), Launch: own.launch, Configure: own.configure, MapsVariables: all.mapping[own.urn]}
 	if urn := pulumi.URN(own.urn); urn.IsValid() {
-		described.Stack, described.Folders = urn.Stack().String(), all.folders[urn.Project().String()]
+		described.Stack = urn.Stack().String()
+		described.Folders = all.folders[urn.Project().String()]
 	}
 	return described
 }

@@ -30,7 +30,8 @@ func (k *knownSecrets) learnFrom(entry *grpclog.Entry, bags *grpclog.Bags) {
 	}
 	var keys []string
 	var config map[string]string
-	if fields := entry.Fields(); fields["configSecretKeys"] != nil && fields.Decode(map[string]any{"configSecretKeys": &keys, "config": &config}) {
+	fields := entry.Fields()
+	if fields["configSecretKeys"] != nil && fields.Decode(map[string]any{"configSecretKeys": &keys, "config": &config}) {
 		for _, key := range keys {
 			k.Add(config[key])
 		}
@@ -40,7 +41,8 @@ func (k *knownSecrets) learnFrom(entry *grpclog.Entry, bags *grpclog.Bags) {
 // learnHidden reads the values that carry a mark, or stand where the view hides them.
 func (k *knownSecrets) learnHidden(v *structpb.Value, path evidence.Path, view secrets.View) {
 	fields := v.GetStructValue().GetFields()
-	switch signature := fields[pulumi.SigKey].GetStringValue(); {
+	signature := fields[pulumi.SigKey].GetStringValue()
+	switch {
 	case signature == pulumi.SecretSig || signature != "" && fields["secret"].GetBoolValue():
 		k.learn(fields["value"])
 		return

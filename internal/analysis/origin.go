@@ -89,17 +89,21 @@ func (t *tracer) sourceOf(p *passage) *source {
 		return t.sources[p]
 	}
 	before, masked := t.decodeMasked(p.open().before)
-	after, isPreview := t.decode(firstBag(p.open().after, []byte("{}"))), !p.run.deploys && !p.isLookup && !p.isQuiet
+	after := t.decode(firstBag(p.open().after, []byte("{}")))
+	isPreview := !p.run.deploys && !p.isLookup && !p.isQuiet
 	s, depth := &source{passage: p, isNew: before == nil}, 1
-	if t.sources[p] = s; urns.Type(p.urn) == stackReference {
+	t.sources[p] = s
+	if urns.Type(p.urn) == stackReference {
 		depth = 2
 	}
-	empty, unknown := evidence.NewObject(nil), &evidence.PathSet{}
+	empty := evidence.NewObject(nil)
+	unknown := &evidence.PathSet{}
 	visit := func(path evidence.Path, was, is *evidence.Value) {
 		_, isMasked := masked.Above(path.WithoutIndexes())
 		// A preview leaves out the outputs that it does not know.
 		o := output{path[:min(depth, len(path))], len(path), was.Scalars(), is.Scalars(), is.ContainsUnknown() || is.IsNull() && isPreview && len(path) == 1, s.isNew || isMasked}
-		if s.changed = append(s.changed, o); o.isUnknown {
+		s.changed = append(s.changed, o)
+		if o.isUnknown {
 			unknown.Add(path[:1])
 		}
 	}
@@ -131,7 +135,8 @@ func (t *tracer) sourceOf(p *passage) *source {
 
 // addID adds the one output that is not among the properties.
 func (s *source) addID() {
-	was, is := evidence.NewString(s.id), evidence.NewString(s.newID)
+	was := evidence.NewString(s.id)
+	is := evidence.NewString(s.newID)
 	if s.id != s.newID && !s.isLookup {
 		s.changed = append(s.changed, output{evidence.Path{evidence.Key("id")}, 1, was.Scalars(), is.Scalars(), s.newID == "", false})
 	}
@@ -155,7 +160,8 @@ func (t *tracer) sourcesAmong(dependencies []string, of *passage) (sources []*so
 		if p == nil || seen[p.urn] {
 			continue
 		}
-		if seen[p.urn] = true; !p.custom && len(t.children[r][p.urn]) > 0 {
+		seen[p.urn] = true
+		if !p.custom && len(t.children[r][p.urn]) > 0 {
 			queue = append(queue, t.children[r][p.urn]...)
 		} else if !p.isQuiet || p.open().after != nil || p.op == "replace" {
 			sources = append(sources, t.sourceOf(p))
@@ -174,12 +180,14 @@ type input struct {
 
 // findOrigins returns the origin of each edit that is another resource's doing.
 func (a *Analysis) findOrigins(byPassage map[*passage][]*report.Line) map[*report.Line]origin {
-	t, origins := tracer{a, map[*passage]*source{}, map[*run]map[string][]string{}}, map[*report.Line]origin{}
+	t := tracer{a, map[*passage]*source{}, map[*run]map[string][]string{}}
+	origins := map[*report.Line]origin{}
 	for p, lines := range byPassage {
 		if !slices.ContainsFunc(lines, comesFromProgram) {
 			continue
 		}
-		dependencies, inputs := dependenciesOf(p), map[string]*input{}
+		dependencies := dependenciesOf(p)
+		inputs := map[string]*input{}
 		bags := sync.OnceValues(func() (old, now *evidence.Value) {
 			own := p.bags()
 			return a.decode(own.recorded), a.decode(firstBag(own.checked, own.program))
@@ -193,7 +201,8 @@ func (a *Analysis) findOrigins(byPassage map[*passage][]*report.Line) map[*repor
 			if inputs[path.Top()] == nil {
 				inputs[path.Top()] = t.newInput(old.At(path[:1]), now.At(path[:1]), t.sourcesAmong(dependencies[path.Top()].URNs, p))
 			}
-			if from := t.originOf(inputs[path.Top()], path[1:], line.Cause == explain.InputUnknown); from.passage != nil {
+			from := t.originOf(inputs[path.Top()], path[1:], line.Cause == explain.InputUnknown)
+			if from.passage != nil {
 				origins[line] = from
 			}
 		}
@@ -236,7 +245,8 @@ func (t *tracer) originOf(in *input, path evidence.Path, isUnknown bool) origin 
 	wasNear, isNear := was, is
 	// An element may have had another index.
 	if list, inList := path.OutermostList(); inList {
-		wasNear, isNear = in.old.At(list).Scalars(), in.now.At(list).Scalars()
+		wasNear = in.old.At(list).Scalars()
+		isNear = in.now.At(list).Scalars()
 	}
 	for _, s := range in.sources {
 		// Where an output that stays accounts for the dependency, a short word in common is more likely chance.
@@ -245,7 +255,8 @@ func (t *tracer) originOf(in *input, path evidence.Path, isUnknown bool) origin 
 			mentions = t.search.Quotes
 		}
 		for i := 0; i < len(s.changed) && !t.search.IsSpent(); i++ {
-			switch o := &s.changed[i]; {
+			o := &s.changed[i]
+			switch {
 			case mentions(is, o.after) && mentions(wasNear, o.before) && !mentions(was, o.after),
 				mentions(was, o.before) && !mentions(is, o.before) && (mentions(isNear, o.after) || len(o.after)+len(is) == 0):
 				return origin{s.passage, o.path, false, true}

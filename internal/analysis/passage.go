@@ -83,11 +83,17 @@ const enginePackage = "pulumi"
 // pass completes a passage from its registration.
 func (a *Analysis) pass(p *passage, entry *grpclog.Entry, calls earlierCalls) {
 	request, response := entry.Fields(), entry.Answer()
-	p.entry, p.newID, p.parent, p.provider = entry.Number, response.Text("id"), a.copies.share(request.Text("parent")), a.copies.share(request.Text("provider"))
-	p.custom, p.options, p.fails = string(request["custom"]) == "true", a.optionsIn(request), response["result"] != nil
+	p.entry = entry.Number
+	p.newID = response.Text("id")
+	p.parent = a.copies.share(request.Text("parent"))
+	p.provider = a.copies.share(request.Text("provider"))
+	p.custom = string(request["custom"]) == "true"
+	p.options = a.optionsIn(request)
+	p.fails = response["result"] != nil
 	p.diffed, p.refreshed = calls.diff != nil, calls.read != nil
 	p.run.reads = p.run.reads || p.refreshed
-	if p.id = p.newID; p.diffed && !bytes.Equal(calls.diff.Fields()["id"], response["id"]) {
+	p.id = p.newID
+	if p.diffed && !bytes.Equal(calls.diff.Fields()["id"], response["id"]) {
 		p.id = cmp.Or(calls.diff.Fields().Text("id"), p.id)
 	}
 	drifted := p.refreshed && !bytes.Equal(calls.read.Fields()["properties"], calls.read.Answer()["properties"])
@@ -101,13 +107,17 @@ func (a *Analysis) pass(p *passage, entry *grpclog.Entry, calls earlierCalls) {
 		return
 	}
 	bags := p.open()
-	bags.program, bags.unchecked, bags.after = request["object"], request["object"], response["object"]
+	bags.program = request["object"]
+	bags.unchecked = request["object"]
+	bags.after = response["object"]
 	p.dependencies = bytes.Clone(request["propertyDependencies"])
 	if calls.check != nil {
 		bags.unchecked = calls.check.Fields()["news"]
 	}
 	if p.diffed {
-		bags.checked, bags.recorded, bags.before = calls.diff.Fields()["news"], calls.diff.Fields()["oldInputs"], calls.diff.Fields()["olds"]
+		bags.checked = calls.diff.Fields()["news"]
+		bags.recorded = calls.diff.Fields()["oldInputs"]
+		bags.before = calls.diff.Fields()["olds"]
 	}
 	if drifted {
 		bags.before = calls.read.Fields()["properties"]
@@ -123,8 +133,11 @@ func (a *Analysis) pass(p *passage, entry *grpclog.Entry, calls earlierCalls) {
 // recall takes the old inputs and outputs from a step, where no Diff has shown them.
 func (p *passage) recall(inputs, outputs json.RawMessage) {
 	bags := p.bags()
-	if isKept, isWhole := bags.program != nil || p.isLookup, bags.recorded != nil && bags.before != nil; isKept && !isWhole {
-		p.open().recorded, p.open().before = firstBag(bags.recorded, inputs, []byte("{}")), firstBag(bags.before, outputs, []byte("{}"))
+	isKept := bags.program != nil || p.isLookup
+	isWhole := bags.recorded != nil && bags.before != nil
+	if isKept && !isWhole {
+		p.open().recorded = firstBag(bags.recorded, inputs, []byte("{}"))
+		p.open().before = firstBag(bags.before, outputs, []byte("{}"))
 	}
 }
 
@@ -135,9 +148,15 @@ func (a *Analysis) readLookup(entry *grpclog.Entry) {
 	}
 	delete(a.refreshed, urn)
 	p := a.reach(urn)
-	p.entry, p.id, p.parent, p.custom, p.isLookup = entry.Number, entry.Fields().Text("id"), entry.Fields().Text("parent"), true, true
-	if p.newID = p.id; a.passageBytes <= passageBytes {
-		p.open().after, a.passageBytes = entry.Answer()["properties"], a.passageBytes+entry.Bytes()
+	p.entry = entry.Number
+	p.id = entry.Fields().Text("id")
+	p.parent = entry.Fields().Text("parent")
+	p.custom = true
+	p.isLookup = true
+	p.newID = p.id
+	if a.passageBytes <= passageBytes {
+		p.open().after = entry.Answer()["properties"]
+		a.passageBytes = a.passageBytes + entry.Bytes()
 	}
 }
 
@@ -150,7 +169,8 @@ func (a *Analysis) decode(bag json.RawMessage) *evidence.Value {
 // decodeMasked also returns where the secrets are. In events and in state they have no value.
 func (a *Analysis) decodeMasked(bag json.RawMessage) (*evidence.Value, *evidence.PathSet) {
 	var decoder evidence.Decoder
-	if value := decoder.Decode(a.bags.Decode(bag)); !decoder.TooLarge {
+	value := decoder.Decode(a.bags.Decode(bag))
+	if !decoder.TooLarge {
 		return value, evidence.NewPathSet(decoder.Secrets...)
 	}
 	return nil, nil

@@ -28,8 +28,11 @@ type options struct {
 func (a *Analysis) optionsIn(fields grpclog.Object) options {
 	isSet := func(name string) bool { return string(fields[name]) == "true" }
 	o := options{protect: isSet("protect"), retain: isSet("retainOnDelete"), position: a.copies.share(string(fields["sourcePosition"]))}
-	o.hasAliases, o.trigger, o.imports = fields["aliases"] != nil || fields["aliasURNs"] != nil, slices.Clone(fields["replacementTrigger"]), fields["importId"] != nil
-	if o.ignoreChanges = slices.Clone(fields["ignoreChanges"]); fields["deletedWith"] != nil || fields["replaceWith"] != nil {
+	o.hasAliases = fields["aliases"] != nil || fields["aliasURNs"] != nil
+	o.trigger = slices.Clone(fields["replacementTrigger"])
+	o.imports = fields["importId"] != nil
+	o.ignoreChanges = slices.Clone(fields["ignoreChanges"])
+	if fields["deletedWith"] != nil || fields["replaceWith"] != nil {
 		var others []string
 		fields.Decode(map[string]any{"replaceWith": &others})
 		o.replacedWith = map[string][]string{"deletedWith": {fields.Text("deletedWith")}, "replaceWith": others}
@@ -46,7 +49,8 @@ func (a *Analysis) declaredAt(urn string) string {
 		URI  string
 		Line int
 	}
-	if given := a.passageAt(urn, 0).options.position; given == "" || json.Unmarshal([]byte(given), &position) != nil {
+	given := a.passageAt(urn, 0).options.position
+	if given == "" || json.Unmarshal([]byte(given), &position) != nil {
 		return ""
 	}
 	parsed, err := url.Parse(position.URI)
@@ -66,10 +70,13 @@ func (a *Analysis) declaredAt(urn string) string {
 // caveatsOf goes by the engine's steps or, without them, by the program's options and the provider's answer.
 func (a *Analysis) caveatsOf(urn string, effect explain.Effect) (caveats []report.Caveat) {
 	r, o := a.resource(urn), a.passageAt(urn, 0).options
-	protected, retained, deletesFirst := o.protect, o.retain, r.deletedFirst
+	protected := o.protect
+	retained := o.retain
+	deletesFirst := r.deletedFirst
 	if r.step != nil {
 		// One update may lift the protection and replace.
-		protected, retained = r.step.Old.Protect && (r.step.New == nil || r.step.New.Protect), r.step.Old.RetainOnDelete
+		protected = r.step.Old.Protect && (r.step.New == nil || r.step.New.Protect)
+		retained = r.step.Old.RetainOnDelete
 	} else if effect == explain.EffectReplace {
 		deletesFirst = r.deletesFirst(o)
 	}
@@ -116,7 +123,8 @@ func (a *Analysis) place() {
 			place.DisplayName = name
 		}
 		for _, line := range lines {
-			if destroys := line.Effect == explain.EffectReplace || line.Effect == explain.EffectDelete; destroys && line.Against == "" && place.Caveats == nil && !urns.IsProvider(urn) {
+			destroys := line.Effect == explain.EffectReplace || line.Effect == explain.EffectDelete
+			if destroys && line.Against == "" && place.Caveats == nil && !urns.IsProvider(urn) {
 				place.Caveats = a.caveatsOf(cmp.Or(a.resource(urn).formerURN, urn), line.Effect)
 				for _, caveat := range place.Caveats {
 					line.Message += " " + caveatSentences[caveat]

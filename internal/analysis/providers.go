@@ -43,14 +43,16 @@ func (a *Analysis) readCall(ctx context.Context, entry *grpclog.Entry) error {
 	}
 	a.calls.end(entry, urn)
 	rpc, _ := entry.ProviderRPC()
-	switch a.instances.follow(rpc, entry); rpc {
+	a.instances.follow(rpc, entry)
+	switch rpc {
 	case "Create":
 		a.readCreate(urn, entry)
 	case "Delete":
 		a.readDelete(urn, entry)
 	case "Check", "CheckConfig":
 		p := a.reach(urn)
-		p.checks, p.run.checks = p.checks+1, p.run.checks || !urns.IsProvider(urn)
+		p.checks = p.checks + 1
+		p.run.checks = p.run.checks || !urns.IsProvider(urn)
 	case "Read":
 		// An import's Read has no state to compare with.
 		if len(entry.Fields()["properties"]) > len("{}") {
@@ -82,7 +84,8 @@ func (a *Analysis) readCall(ctx context.Context, entry *grpclog.Entry) error {
 // remember keeps what the engine's causes need of a call about a resource that has something to explain.
 func (a *Analysis) remember(entry *grpclog.Entry) {
 	rpc, _ := entry.ProviderRPC()
-	switch known := a.resources[entry.URN()]; {
+	known := a.resources[entry.URN()]
+	switch {
 	case known != nil && rpc == "Read" && known.hasKeys:
 		known.read = entry
 	case known != nil && rpc == "Diff":
@@ -103,7 +106,6 @@ func (a *Analysis) learnOfVersion(plugin, version string) {
 func (a *Analysis) recorderFor(urn string) *evidence.Recorder {
 	return &evidence.Recorder{
 		Schema:     a.schemasFor(urn),
-		Shelf:      a.shelf,
 		Upgrade:    a.instances.upgrades[a.instances.of[urn]],
 		History:    func() *evidence.History { return a.historyOf(urn) },
 		IsServedBy: func(provider string) bool { return a.instances.mayServe(provider, urn) },
@@ -131,10 +133,12 @@ func (a *Analysis) observe(ctx context.Context, explainer *explain.Explainer, ca
 			stamp = report.NewLine(explain.Note{}, a.provider(urns.Package(note.URN)).version)
 		}
 		line := *stamp
-		if line.Note, lines[i] = note, &line; outlines != nil {
+		line.Note, lines[i] = note, &line
+		if outlines != nil {
 			line.Outline = &outlines[i]
 		}
-		if lines[i].Entry = a.current; a.options.Values {
+		lines[i].Entry = a.current
+		if a.options.Values {
 			a.values.sightings[lines[i]] = sighting{note.Path, sightings[i]}
 		}
 	}
@@ -155,7 +159,8 @@ func (a *Analysis) explainCall(ctx context.Context, r *reading, entry *grpclog.E
 		r.consultation.Resume(recorder, check, entry)
 	}
 	operation, lines := a.observe(ctx, cmp.Or(r.explainer, a.provider(urns.Package(urn)).explainer), *call, recorder)
-	switch a.timeline.setOperation(entry, operation); {
+	a.timeline.setOperation(entry, operation)
+	switch {
 	case r.redone == nil:
 	case !r.redone[urn]:
 		return nil
@@ -167,7 +172,8 @@ func (a *Analysis) explainCall(ctx context.Context, r *reading, entry *grpclog.E
 		a.hold(urn).wantsSchema = true
 	}
 	for _, line := range lines {
-		if line.Provider = cmp.Or(line.Provider, entry.Metadata.Name); !a.isWrapped(urn) && urn != "" {
+		line.Provider = cmp.Or(line.Provider, entry.Metadata.Name)
+		if !a.isWrapped(urn) && urn != "" {
 			a.add(line)
 		} else if line.Effect == explain.EffectError {
 			a.calls.failed = append(a.calls.failed, line)

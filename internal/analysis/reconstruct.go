@@ -38,7 +38,8 @@ func (a *Analysis) startsFromItsState(r *run) bool {
 	var recordsAny, sharesAny bool
 	for urn, ids := range a.instances.ids {
 		if recorded, has := r.state[urn]; has && !slices.Contains(ids, "") {
-			recordsAny, sharesAny = true, sharesAny || slices.Contains(ids, recorded.ID)
+			recordsAny = true
+			sharesAny = sharesAny || slices.Contains(ids, recorded.ID)
 		}
 	}
 	undeclared := r.undeclared()
@@ -60,7 +61,8 @@ func (r *run) undeclared() undeclared {
 	all := undeclared{}
 	for _, urn := range slices.Sorted(maps.Keys(r.state)) {
 		for _, name := range []string{"", urns.Name(urn)} {
-			if key := (identity{urns.Type(urn), r.state[urn].ID, name}); r.passages[urn] == nil {
+			key := (identity{urns.Type(urn), r.state[urn].ID, name})
+			if r.passages[urn] == nil {
 				all[key] = append(all[key], urn)
 			}
 		}
@@ -89,8 +91,11 @@ func stepStateOf(r history.Resource) *stepState {
 }
 
 func (a *Analysis) reconstructSteps(r *run) {
-	undeclared, claimed, aliased := r.undeclared(), map[string]bool{}, map[string]bool{}
-	unknownSettings, gravest := a.unknownSettings(r), gravestOf(a.lines)
+	undeclared := r.undeclared()
+	claimed := map[string]bool{}
+	aliased := map[string]bool{}
+	unknownSettings := a.unknownSettings(r)
+	gravest := gravestOf(a.lines)
 	// Only a resource that was passed over shows that the run has targets.
 	hasTargets := slices.ContainsFunc(r.inOrder(), func(p *passage) bool {
 		return p.checks == 0 && !p.hasNoProvider() && !p.isLookup && !urns.IsProvider(p.urn) && unknownSettings[providerURN(p.provider)] == ""
@@ -98,12 +103,14 @@ func (a *Analysis) reconstructSteps(r *run) {
 	for _, p := range r.inOrder() {
 		old, exists := r.state[p.urn]
 		isGuess := false
-		if aliased[p.urn] = p.options.hasAliases || aliased[p.parent]; !exists && (p.diffed || p.checks == 0 && (p.custom || aliased[p.urn])) {
+		aliased[p.urn] = p.options.hasAliases || aliased[p.parent]
+		if !exists && (p.diffed || p.checks == 0 && (p.custom || aliased[p.urn])) {
 			var urn string
 			urn, isGuess = undeclared.former(p, claimed)
 			old, exists = r.state[urn]
 		}
-		if claimed[old.URN] = true; p.op != "" {
+		claimed[old.URN] = true
+		if p.op != "" {
 			continue
 		}
 		s := &step{Op: "create", URN: p.urn, New: &stepState{
@@ -116,7 +123,8 @@ func (a *Analysis) reconstructSteps(r *run) {
 		case exists:
 			s.Old = stepStateOf(old)
 			// A default provider that is replaced has no new ID in any call.
-			if provider := gravest[providerURN(old.Provider)]; provider != nil && provider.Effect == explain.EffectReplace && p.provider == "" {
+			provider := gravest[providerURN(old.Provider)]
+			if provider != nil && provider.Effect == explain.EffectReplace && p.provider == "" {
 				s.New.Provider = providerURN(old.Provider) + "::"
 			}
 			a.markStep(p.urn, old.Inputs, old.Outputs)
@@ -138,7 +146,9 @@ func (a *Analysis) reconstructSteps(r *run) {
 			a.turnover.outdated[urn] = old.Custom && !urns.IsProvider(urn)
 		case isGone && hasTargets && a.turnover.deleted[urn] == nil && !r.deploys:
 			line := a.engineNote(urn, explain.NotTargeted, explain.EffectNone, "Your program no longer declares this. Pulumi deletes it only if --target or --exclude takes it in, which cannot be seen here.")
-			line.Certainty, line.Recurs, r.hasSteps = explain.Inferred, explain.RecursUnknown, false
+			line.Certainty = explain.Inferred
+			line.Recurs = explain.RecursUnknown
+			r.hasSteps = false
 			a.add(line)
 		case isGone && !hasTargets:
 			a.takeStep(r, &step{Op: "delete", URN: urn, Old: stepStateOf(old)}, [2]json.RawMessage{old.Inputs, old.Outputs}, nil, !r.deploys)
@@ -149,9 +159,11 @@ func (a *Analysis) reconstructSteps(r *run) {
 // decideStep goes by the engine's order of calls. It checks a resource again to replace it, and does not diff one that
 // it has chosen to replace by itself.
 func (a *Analysis) decideStep(s *step, p *passage, old history.Resource, hasTargets, isUnconfigured bool) {
-	switch known := a.resources[p.urn]; {
+	known := a.resources[p.urn]
+	switch {
 	case p.isLookup:
-		if s.Op = "read"; !old.External && old.ID != p.id {
+		s.Op = "read"
+		if !old.External && old.ID != p.id {
 			s.Op = "replace"
 		}
 	case p.hasNoProvider():
@@ -164,7 +176,8 @@ func (a *Analysis) decideStep(s *step, p *passage, old history.Resource, hasTarg
 	case urns.IsProvider(p.urn):
 		s.Op = "same"
 	case isUnconfigured:
-		if s.Op = "update"; s.Old.Provider != s.New.Provider {
+		s.Op = "update"
+		if s.Old.Provider != s.New.Provider {
 			s.Op, s.Keys = "replace", []string{"provider"}
 		}
 	case p.checks == 0:

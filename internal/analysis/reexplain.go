@@ -63,8 +63,10 @@ func (r *reading) precedingCheck(entry *grpclog.Entry) *grpclog.Entry {
 	if r.checks == nil || !isProviders {
 		return nil
 	}
-	check, succeeded := r.checks[entry.URN()], len(entry.Errors) == 0
-	if delete(r.checks, entry.URN()); rpc == "Check" && succeeded {
+	check := r.checks[entry.URN()]
+	succeeded := len(entry.Errors) == 0
+	delete(r.checks, entry.URN())
+	if rpc == "Check" && succeeded {
 		r.checks[entry.URN()] = entry
 	}
 	if rpc != "Diff" || !succeeded {
@@ -77,7 +79,8 @@ func (r *reading) precedingCheck(entry *grpclog.Entry) *grpclog.Entry {
 func (a *Analysis) byInstance(wanted func(urn string) bool) (order []*instance, resources map[*instance][]string) {
 	resources = map[*instance][]string{}
 	for _, urn := range slices.Sorted(maps.Keys(a.tape.byURN)) {
-		if own := a.instances.serving(urn); !a.tape.byURN[urn].broken && wanted(urn) {
+		own := a.instances.serving(urn)
+		if !a.tape.byURN[urn].broken && wanted(urn) {
 			if resources[own] == nil {
 				order = append(order, own)
 			}
@@ -154,7 +157,9 @@ func (a *Analysis) replay(ctx context.Context, resources []string, consultation 
 		r.redone[urn] = true
 	}
 	isRedone := func(line *report.Line) bool { return r.redone[line.URN] && !a.isWrapped(line.URN) }
-	a.lines, a.calls.failed, a.waiting = slices.DeleteFunc(a.lines, isRedone), slices.DeleteFunc(a.calls.failed, isRedone), waiting{}
+	a.lines = slices.DeleteFunc(a.lines, isRedone)
+	a.calls.failed = slices.DeleteFunc(a.calls.failed, isRedone)
+	a.waiting = waiting{}
 	for _, entry := range a.withSettings(resources) {
 		if err := a.reread(ctx, r, entry); err != nil {
 			return &grpclog.Error{Line: entry.StartLine, Cause: err}

@@ -35,14 +35,16 @@ type earlierCalls struct {
 
 func (w *waiting) keep(urn string, entry *grpclog.Entry) {
 	rpc, _ := entry.ProviderRPC()
-	if isUpdate := rpc == "Check" && len(entry.Fields()["olds"]) > len("{}"); !isUpdate && rpc != "Read" && rpc != "Diff" && rpc != "DiffConfig" {
+	isUpdate := rpc == "Check" && len(entry.Fields()["olds"]) > len("{}")
+	if !isUpdate && rpc != "Read" && rpc != "Diff" && rpc != "DiffConfig" {
 		return
 	}
 	calls := w.take(urn)
 	if w.byURN == nil || w.bytes > waitingBytes {
 		*w = waiting{byURN: map[string]earlierCalls{}}
 	}
-	switch calls.bytes += entry.Bytes(); rpc {
+	calls.bytes += entry.Bytes()
+	switch rpc {
 	case "Read":
 		calls.read = entry
 	case "Check":
@@ -85,7 +87,8 @@ func (a *Analysis) readRegistration(entry *grpclog.Entry) error {
 	if p.custom {
 		a.directory.Learn(urn, p.parent)
 	}
-	if a.tape.record(urn, entry); a.options.Compares {
+	a.tape.record(urn, entry)
+	if a.options.Compares {
 		a.hold(urn)
 	}
 	a.tape.release(urn)
@@ -110,7 +113,8 @@ func (a *Analysis) explainRegistration(urn string, entry *grpclog.Entry, calls e
 	var decoder evidence.Decoder
 	program := sync.OnceValue(func() *evidence.Value { return decoder.Decode(a.bags.Decode(fields["object"])) })
 	if ignores && program() != nil {
-		if kept := decoder.Decode(a.bags.Decode(calls.check.Fields()["news"])); kept != nil && !decoder.TooLarge {
+		kept := decoder.Decode(a.bags.Decode(calls.check.Fields()["news"]))
+		if kept != nil && !decoder.TooLarge {
 			a.explainIgnored(urn, program(), kept, calls.read, evidence.ParsePatterns(request.ignoreChanges))
 		}
 	}
@@ -121,7 +125,8 @@ func (a *Analysis) explainRegistration(urn string, entry *grpclog.Entry, calls e
 		a.markSecrets(urn, fields["object"], response["object"])
 	}
 	if known := a.resources[urn]; known != nil {
-		if known.replaceOnChanges = nil; request.replaceOnChanges != nil {
+		known.replaceOnChanges = nil
+		if request.replaceOnChanges != nil {
 			known.replaceOnChanges = evidence.ParsePatterns(request.replaceOnChanges)
 		}
 		if known.hasKeys {

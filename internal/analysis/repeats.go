@@ -45,7 +45,8 @@ func repeatsAmong(lines []*report.Line) (repeats []*report.Line) {
 			// An element that goes may have had the index of one that comes.
 			told.message = line.Message
 		}
-		if isRetold := line.RPC == "Diff" && line.Operation == explain.OperationRefresh && inUpdate[told.finding]; isRetold || seen[told] {
+		isRetold := line.RPC == "Diff" && line.Operation == explain.OperationRefresh && inUpdate[told.finding]
+		if isRetold || seen[told] {
 			repeats = append(repeats, line)
 		} else {
 			seen[told] = true

@@ -16,7 +16,8 @@ import (
 // restoresInPlace reports whether the provider has said that putting back the recorded inputs replaces nothing.
 func (r *resource) restoresInPlace() bool {
 	// The first answer is the refresh's own. A later one is for the program's inputs.
-	first, last := readAnswer(r.firstAnswer), readAnswer(r.answer)
+	first := readAnswer(r.firstAnswer)
+	last := readAnswer(r.answer)
 	return first != nil && !first.Replaces && (last == nil || !last.Replaces)
 }
 

@@ -133,10 +133,15 @@ func (a *Analysis) readProgramRun(entry *grpclog.Entry) error {
 	if entry.Started() && (r.hasProgram || r.deploys) {
 		r = a.beginRun(stack)
 	}
-	r.hasProgram, r.deploys, r.ended = true, string(request["dryRun"]) != "true", !entry.Started()
-	r.organization, r.config, r.start = request.Text("organization"), string(request["config"]), entry.StartTime()
+	r.hasProgram = true
+	r.deploys = string(request["dryRun"]) != "true"
+	r.ended = !entry.Started()
+	r.organization = request.Text("organization")
+	r.config = string(request["config"])
+	r.start = entry.StartTime()
 	failed := len(entry.Errors) > 0 || response.Text("error") != "" || string(response["bail"]) == "true"
-	r.succeeded, a.Seen.Failed = r.ended && !failed, a.Seen.Failed || failed
+	r.succeeded = r.ended && !failed
+	a.Seen.Failed = a.Seen.Failed || failed
 	for other := range a.runs {
 		if open := a.runs.last(other); open != r && open.hasProgram && !open.ended {
 			open.overlaps, r.overlaps = true, true

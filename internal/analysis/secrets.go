@@ -63,7 +63,8 @@ func (a *Analysis) revise(all []*report.Line) {
 		explain.Revise(notes, shorten)
 		for i, line := range lines {
 			if notes[i].Path != line.Path {
-				notes[i].TFPath, a.Seen.CutInDoubt = view.Schema.TerraformPath(evidence.ParsePath(notes[i].Path)), a.Seen.CutInDoubt || view.Doubt
+				notes[i].TFPath = view.Schema.TerraformPath(evidence.ParsePath(notes[i].Path))
+				a.Seen.CutInDoubt = a.Seen.CutInDoubt || view.Doubt
 			}
 			line.Note = notes[i]
 			a.copies.shareIn(&line.Note)

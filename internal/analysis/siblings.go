@@ -28,11 +28,13 @@ type siblings struct {
 
 func (s *siblings) keep(entry *grpclog.Entry) {
 	rpc, _ := entry.ProviderRPC()
-	if isKept := rpc == "Read" || rpc == "Diff" && s.wanted; !isKept || !entry.Answered() || s.bytes > siblingBytes {
+	isKept := rpc == "Read" || rpc == "Diff" && s.wanted
+	if !isKept || !entry.Answered() || s.bytes > siblingBytes {
 		return
 	}
 	if s.read == nil {
-		s.read, s.diff = map[string]*grpclog.Entry{}, map[string]*grpclog.Entry{}
+		s.read = map[string]*grpclog.Entry{}
+		s.diff = map[string]*grpclog.Entry{}
 	}
 	kept := s.diff
 	if rpc == "Read" {
@@ -59,14 +61,22 @@ func (s *siblings) decode(urn string, bags *grpclog.Bags) *sibling {
 	}
 	own := &sibling{urn: urn, sets: map[string][]string{}, holds: map[string]bool{}}
 	if read := s.read[urn]; read != nil {
-		own.id, own.inputs, own.before, own.state = read.Fields().Text("id"), bag(read.Fields(), "inputs"), bag(read.Fields(), "properties"), bag(read.Answer(), "properties")
+		own.id = read.Fields().Text("id")
+		own.inputs = bag(read.Fields(), "inputs")
+		own.before = bag(read.Fields(), "properties")
+		own.state = bag(read.Answer(), "properties")
 	}
 	if diff := s.diff[urn]; diff != nil {
-		own.id, own.inputs, own.state = diff.Fields().Text("id"), bag(diff.Fields(), "news"), bag(diff.Fields(), "olds")
+		own.id = diff.Fields().Text("id")
+		own.inputs = bag(diff.Fields(), "news")
+		own.state = bag(diff.Fields(), "olds")
 	}
 	for name, value := range own.inputs.GetStructValue().GetFields() {
 		if !evidence.IsReserved(name) {
-			eachLeaf(value, name, func(leaf, key string) { own.sets[leaf], own.holds[leaf] = append(own.sets[leaf], name, key), true })
+			eachLeaf(value, name, func(leaf, key string) {
+				own.sets[leaf] = append(own.sets[leaf], name, key)
+				own.holds[leaf] = true
+			})
 		}
 	}
 	eachLeaf(own.state, "", func(leaf, _ string) { own.holds[leaf] = true })
@@ -82,7 +92,8 @@ func eachLeaf(v *structpb.Value, key string, visit func(leaf, key string)) {
 			visit(strconv.FormatFloat(kind.NumberValue, 'f', -1, 64), key)
 		}
 	case *structpb.Value_StringValue:
-		text, document := strings.TrimSpace(kind.StringValue), &structpb.Value{}
+		text := strings.TrimSpace(kind.StringValue)
+		document := &structpb.Value{}
 		if strings.HasPrefix(text, "{") && len(text) <= evidence.MaxDocumentBytes && grpclog.Exactly([]byte(text), document) == nil {
 			eachLeaf(document, key, visit)
 		} else if text != "" {
@@ -112,9 +123,11 @@ func leavesOf(v *structpb.Value) []string {
 func (s *sibling) handles() []string {
 	const shortest = 3
 	id := strings.ToLower(s.id)
-	handles, stem := []string{id}, id[strings.LastIndexAny(id, "/:")+1:]
+	handles := []string{id}
+	stem := id[strings.LastIndexAny(id, "/:")+1:]
 	for _, value := range s.state.GetStructValue().GetFields() {
-		if text := strings.ToLower(value.GetStringValue()); len(stem) >= shortest && strings.HasSuffix(text, stem) {
+		text := strings.ToLower(value.GetStringValue())
+		if len(stem) >= shortest && strings.HasSuffix(text, stem) {
 			handles = append(handles, text)
 		}
 	}
@@ -156,7 +169,8 @@ func wordsOf(name string) (words []string) {
 	start := 0
 	for i, r := range name + "X" {
 		if unicode.IsUpper(r) && i > start {
-			words, start = append(words, strings.TrimSuffix(strings.ToLower(name[start:i]), "s")), i
+			words = append(words, strings.TrimSuffix(strings.ToLower(name[start:i]), "s"))
+			start = i
 		}
 	}
 	return words

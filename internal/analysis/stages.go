@@ -36,7 +36,8 @@ func (s *storedStages) pack(bags stages) (size int) {
 	all := bags.each()
 	for i, bag := range all {
 		first := slices.IndexFunc(all, func(other *json.RawMessage) bool { return bytes.Equal(*other, *bag) })
-		if joined = append(joined, byte(first)); first == i {
+		joined = append(joined, byte(first))
+		if first == i {
 			joined = protowire.AppendBytes(joined, *bag)
 		}
 	}
@@ -56,12 +57,14 @@ func (s *storedStages) bags() (bags stages) {
 	all := bags.each()
 	for i, bag := range all {
 		first := int(joined[0])
-		if joined = joined[1:]; first < i {
+		joined = joined[1:]
+		if first < i {
 			*bag = *all[first]
 			continue
 		}
 		text, length := protowire.ConsumeBytes(joined)
-		if joined = joined[length:]; len(text) > 0 {
+		joined = joined[length:]
+		if len(text) > 0 {
 			*bag = text
 		}
 	}

@@ -39,7 +39,8 @@ func (t *tape) record(urn string, entry *grpclog.Entry) {
 	own := t.byURN[urn]
 	if own == nil {
 		own = &track{urn: urn}
-		if t.byURN[urn] = own; !urns.IsProvider(urn) {
+		t.byURN[urn] = own
+		if !urns.IsProvider(urn) {
 			own.place = t.undecided.PushBack(own)
 		}
 	}
@@ -52,7 +53,8 @@ func (t *tape) record(urn string, entry *grpclog.Entry) {
 		return
 	}
 	own.entries = append(own.entries, entry)
-	own.bytes, t.bytes = own.bytes+entry.Bytes(), t.bytes+entry.Bytes()
+	own.bytes = own.bytes + entry.Bytes()
+	t.bytes = t.bytes + entry.Bytes()
 }
 
 func (t *tape) erase(own *track) {

@@ -46,7 +46,8 @@ func (t *timeline) add(entry *grpclog.Entry, wrapped bool) {
 	written, _ := time.Parse(time.RFC3339Nano, entry.Timestamp) // Older CLIs give no time.
 	call.End = cmp.Or(written, time.Now())
 	call.Start = cmp.Or(entry.StartTime(), call.End)
-	if answer := (&pulumirpc.DiffResponse{}); (rpc == "Diff" || rpc == "DiffConfig") && grpclog.Exactly(entry.Response, answer) == nil {
+	answer := (&pulumirpc.DiffResponse{})
+	if (rpc == "Diff" || rpc == "DiffConfig") && grpclog.Exactly(entry.Response, answer) == nil {
 		call.Verdict = tracing.VerdictOf(answer)
 	}
 	t.calls[entry.Number] = call
@@ -70,7 +71,8 @@ type Trace struct {
 func (a *Analysis) Traces(lines []*report.Line) (traces []*Trace) {
 	var calls []*timedCall
 	for _, call := range a.timeline.calls {
-		if isResources := call.URN != "" && !urns.IsProvider(call.URN); isResources || !a.timeline.wrapped[call.plugin] {
+		isResources := call.URN != "" && !urns.IsProvider(call.URN)
+		if isResources || !a.timeline.wrapped[call.plugin] {
 			calls = append(calls, call)
 		}
 	}
@@ -84,14 +86,18 @@ func (a *Analysis) Traces(lines []*report.Line) (traces []*Trace) {
 		}
 		call.trace = byName[name]
 		call.trace.Calls = append(call.trace.Calls, &call.Past)
-		if known := last[call.URN]; call.URN != "" && (known == nil || known.RPC != "Diff" || call.RPC == "Diff") {
+		known := last[call.URN]
+		if call.URN != "" && (known == nil || known.RPC != "Diff" || call.RPC == "Diff") {
 			last[call.URN] = call
 		}
 	}
 	for _, line := range lines {
-		if call := cmp.Or(a.timeline.calls[line.Entry], last[line.URN]); call != nil && call.trace != nil && line.Against == "" {
-			call.trace.Lines, call.Outlines = append(call.trace.Lines, line), append(call.Outlines, *cmp.Or(line.Outline, &evidence.Outline{}))
-			call.Result.Operation, call.Result.Notes = cmp.Or(call.Result.Operation, line.Operation), append(call.Result.Notes, line.Note)
+		call := cmp.Or(a.timeline.calls[line.Entry], last[line.URN])
+		if call != nil && call.trace != nil && line.Against == "" {
+			call.trace.Lines = append(call.trace.Lines, line)
+			call.Outlines = append(call.Outlines, *cmp.Or(line.Outline, &evidence.Outline{}))
+			call.Result.Operation = cmp.Or(call.Result.Operation, line.Operation)
+			call.Result.Notes = append(call.Result.Notes, line.Note)
 		}
 	}
 	return traces

@@ -56,7 +56,8 @@ func (t *transforms) readCallback(entry *grpclog.Entry) {
 		data, err := base64.StdEncoding.DecodeString(text)
 		return err == nil && proto.Unmarshal(data, message) == nil
 	}
-	request, response := &pulumirpc.TransformRequest{}, &pulumirpc.TransformResponse{}
+	request := &pulumirpc.TransformRequest{}
+	response := &pulumirpc.TransformResponse{}
 	if !entry.Answered() || !t.tokens[entry.Fields().Text("token")] || !decode(entry.Fields().Text("request"), request) || !decode(entry.Answer().Text("response"), response) {
 		return
 	}
@@ -81,7 +82,8 @@ func (t *transforms) apply(fields grpclog.Object) (changedOptions []string, ran 
 		if (isSet(fields[name]) || isSet(options[name])) && !bytes.Equal(fields[name], options[name]) {
 			changedOptions = append(changedOptions, name)
 		}
-		if fields[name] = options[name]; options[name] == nil {
+		fields[name] = options[name]
+		if options[name] == nil {
 			delete(fields, name)
 		}
 	}

@@ -36,7 +36,8 @@ type passing struct {
 
 func (a *Analysis) readCreate(urn string, entry *grpclog.Entry) {
 	r := a.resource(urn)
-	if r.created, r.createdID = true, entry.Answer().Text("id"); a.turnover.deleted[urn] != nil {
+	r.created, r.createdID = true, entry.Answer().Text("id")
+	if a.turnover.deleted[urn] != nil {
 		delete(a.turnover.deleted, urn)
 		r.deleted = false
 	} else if r.answer == "" && a.turnover.bytes < turnoverBytes {
@@ -76,7 +77,8 @@ func isImplicit(urn string) bool { return urns.IsStack(urn) || urns.IsProvider(u
 
 // readTurnover takes a step's word over the calls', which a preview does not make for a delete.
 func (a *Analysis) readTurnover(during *run, s *step, oldInputs, newInputs json.RawMessage, isPreview bool) {
-	if changes := s.Op == "create" || s.Op == "update" || s.replaces(); changes && isPreview && s.New != nil && s.New.Custom {
+	changes := s.Op == "create" || s.Op == "update" || s.replaces()
+	if changes && isPreview && s.New != nil && s.New.Custom {
 		a.unknownOutputs[s.URN] = true
 	}
 	switch {

@@ -15,7 +15,8 @@ import (
 // explainUnasked covers the resources about which Pulumi has called no provider.
 func (a *Analysis) explainUnasked() {
 	for _, r := range a.runs.inOrder() {
-		mayHaveTargets, unknownSettings := r.isUpdate(), a.unknownSettings(r)
+		mayHaveTargets := r.isUpdate()
+		unknownSettings := a.unknownSettings(r)
 		for _, p := range r.inOrder() {
 			setting, lacksSetting := unknownSettings[providerURN(p.provider)]
 			switch {
@@ -43,7 +44,9 @@ func (r *run) inOrder() []*passage {
 // pathNote is an engine's note on one path of a passage.
 func (a *Analysis) pathNote(p *passage, path evidence.Path, cause explain.Cause, effect explain.Effect, message string) *report.Line {
 	line := a.engineNote(p.urn, cause, effect, message)
-	line.Path, line.TFPath, line.Entry = path.String(), a.schemaOf(p.urn).TerraformPath(path), p.entry
+	line.Path = path.String()
+	line.TFPath = a.schemaOf(p.urn).TerraformPath(path)
+	line.Entry = p.entry
 	return line
 }
 
@@ -52,7 +55,8 @@ func (a *Analysis) pathNote(p *passage, path evidence.Path, cause explain.Cause,
 func (a *Analysis) editsOf(p *passage, visit func(*lineage.Node)) (unseen []evidence.Path) {
 	bags := p.bags()
 	recorded, masked := a.decodeMasked(firstBag(bags.recorded, []byte("{}")))
-	program, mask := a.decode(bags.program), evidence.NewString(pulumisMask)
+	program := a.decode(bags.program)
+	mask := evidence.NewString(pulumisMask)
 	if recorded == nil || program == nil {
 		return nil
 	}
@@ -61,7 +65,8 @@ func (a *Analysis) editsOf(p *passage, visit func(*lineage.Node)) (unseen []evid
 	ignored := evidence.ParsePatterns(entries)
 	lineage.Differences(program, recorded, a.schemaOf(p.urn), func(n *lineage.Node) {
 		_, isMasked := masked.Above(n.Path().WithoutIndexes())
-		switch _, isIgnored := ignored.Covering(n.Path()); {
+		_, isIgnored := ignored.Covering(n.Path())
+		switch {
 		case isIgnored:
 		case isMasked && !n.Lead().IsNull(), n.Lead().Kind() == evidence.Asset && n.Base().Kind() == evidence.Asset, a.search.Mentions(n.Base().Scalars(), []*evidence.Value{&mask}):
 			unseen = append(unseen, n.Path())
@@ -81,8 +86,10 @@ func (a *Analysis) explainArguments(p *passage) {
 	}
 	unseen := a.editsOf(p, func(n *lineage.Node) {
 		line := a.pathNote(p, n.Path(), explain.InputChanged, effect, "This argument differs from what the last up recorded. Pulumi records the new one, and calls no provider for it.")
-		if isTold = true; n.Lead().ContainsUnknown() {
-			line.Cause, line.Message = explain.InputUnknown, evidence.MayTurnOutSame.After("This argument comes from something that is not known until it is applied.")
+		isTold = true
+		if n.Lead().ContainsUnknown() {
+			line.Cause = explain.InputUnknown
+			line.Message = evidence.MayTurnOutSame.After("This argument comes from something that is not known until it is applied.")
 		}
 		a.add(line)
 	})
@@ -90,8 +97,10 @@ func (a *Analysis) explainArguments(p *passage) {
 		return
 	}
 	line := a.pathNote(p, unseen[0], explain.InputChanged, effect, "No argument that can be compared differs, and this one is a secret or a file.")
-	if line.Certainty = explain.Inferred; len(unseen) > 1 {
-		line.Path, line.Message = "", "No argument that can be compared differs, so it is one of the secrets or files among them."
+	line.Certainty = explain.Inferred
+	if len(unseen) > 1 {
+		line.Path = ""
+		line.Message = "No argument that can be compared differs, so it is one of the secrets or files among them."
 	}
 	a.add(line)
 }
@@ -117,6 +126,8 @@ func (a *Analysis) explainUnconfigured(p *passage, setting string) {
 	provider := providerURN(p.provider)
 	line := a.pathNote(p, nil, explain.ProviderConfigChanged, explain.EffectUpdate, "Pulumi could not ask the provider "+urns.Name(provider)+", whose setting "+setting+
 		" is not known yet. So it shows an update, and `pulumi up` may find no change.")
-	line.Role, line.CausedBy, line.CausedByURN = explain.RoleKnockOn, setting, provider
+	line.Role = explain.RoleKnockOn
+	line.CausedBy = setting
+	line.CausedByURN = provider
 	a.add(line)
 }

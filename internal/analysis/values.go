@@ -77,7 +77,8 @@ func (a *Analysis) showValues() {
 		for _, line := range lines {
 			seen, wasSeen := a.values.sightings[line]
 			// Settings are where credentials live, marked or not.
-			if own := a.tape.byURN[urn]; wasSeen && seen.path == line.Path && own != nil && !own.broken && !urns.IsProvider(urn) && !a.values.partial {
+			own := a.tape.byURN[urn]
+			if wasSeen && seen.path == line.Path && own != nil && !own.broken && !urns.IsProvider(urn) && !a.values.partial {
 				line.Values = a.valuesOf(line, seen.Sighting, views[urn])
 			}
 			if a.Seen.Events > 0 {
@@ -138,7 +139,8 @@ func (a *Analysis) learnOwnSecrets(urn string) secrets.View {
 
 // valuesOf returns nil unless both sides may be shown.
 func (a *Analysis) valuesOf(line *report.Line, seen evidence.Sighting, view secrets.View) *report.Values {
-	path, events := evidence.ParsePath(line.Path), a.values.masked[line.URN]
+	path := evidence.ParsePath(line.Path)
+	events := a.values.masked[line.URN]
 	if len(path) == 0 || events.inputs == nil || !view.Shows(path, seen.Program) || !view.Shows(path, seen.State) {
 		return nil
 	}
@@ -211,7 +213,8 @@ func find(in *structpb.Value, path evidence.Path, wanted *evidence.Value) *struc
 	case in == nil:
 	case len(path) == 0:
 		const name = "value"
-		if decoded := new(evidence.Decoder).Decode(&structpb.Struct{Fields: map[string]*structpb.Value{name: in}}); evidence.Equal(decoded.Field(name), wanted, nil) {
+		decoded := new(evidence.Decoder).Decode(&structpb.Struct{Fields: map[string]*structpb.Value{name: in}})
+		if evidence.Equal(decoded.Field(name), wanted, nil) {
 			return in
 		}
 	case path[0].IsKey():

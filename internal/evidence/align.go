@@ -133,7 +133,8 @@ func (e element) shared(other element) int {
 	n := 0
 	for _, token := range few {
 		i, found := slices.BinarySearch(many, token)
-		if many = many[i:]; found {
+		many = many[i:]
+		if found {
 			n, many = n+1, many[1:]
 		}
 	}

@@ -51,7 +51,8 @@ func Fingerprint(v *Value, schema *Schema) uint64 {
 
 // Equal reports whether two values are the same, taking absent as null and sets as unordered.
 func Equal(a, b *Value, schema *Schema) bool {
-	switch kind := a.Kind(); {
+	kind := a.Kind()
+	switch {
 	case kind != b.Kind():
 		return false
 	case kind == Null:
@@ -106,7 +107,8 @@ func Conversion(from, to *Value) string {
 	}
 	x, fromNumeric := from.numeric()
 	y, toNumeric := to.numeric()
-	switch numbers := fromNumeric && toNumeric && (from.kind == Number || to.kind == Number); {
+	numbers := fromNumeric && toNumeric && (from.kind == Number || to.kind == Number)
+	switch {
 	case numbers && x == y && math.Abs(x) >= maxExactInteger && from.spelling() != to.spelling():
 		return Precision
 	case numbers && from.kind == Number && x != y && math.Trunc(x) == y:
@@ -120,7 +122,8 @@ func Conversion(from, to *Value) string {
 
 // Survives reports whether everything set in from is still in to, conversions aside.
 func Survives(from, to *Value, schema *Schema) bool {
-	switch kind := from.Kind(); {
+	kind := from.Kind()
+	switch {
 	case kind == Null || kind == Asset:
 		return true
 	case from.IsEmpty() && to.IsNull():

@@ -75,7 +75,8 @@ type Decoder struct {
 
 // Decode returns the bag as an object, or nil for a nil bag.
 func (d *Decoder) Decode(bag *structpb.Struct) *Value {
-	if d.values, d.Bytes, d.allPathBytes = 0, 0, 0; bag == nil {
+	d.values, d.Bytes, d.allPathBytes = 0, 0, 0
+	if bag == nil {
 		return nil
 	}
 	v := d.object(bag.GetFields())
@@ -213,7 +214,8 @@ func FromGo(value any) Value {
 		}
 		return NewObject(fields)
 	}
-	switch v := reflect.ValueOf(value); {
+	v := reflect.ValueOf(value)
+	switch {
 	case v.Kind() == reflect.String:
 		if v.String() == terraformUnknown {
 			return NewUnknown()

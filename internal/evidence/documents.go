@@ -38,17 +38,16 @@ func (a *Allowance) change(amount int) bool {
 	}
 }
 
-// ForCall returns the reader for one more call. shelf may be nil.
-func (a *Allowance) ForCall(shelf *Shelf) Documents {
+// ForCall returns the reader for one more call.
+func (a *Allowance) ForCall() Documents {
 	a.change(-allowancePerCall)
-	return Documents{allowance: a, shelf: shelf}
+	return Documents{allowance: a}
 }
 
 // Documents compares the strings of one call as JSON or YAML, and parses each once. The zero value has an
 // allowance of its own.
 type Documents struct {
 	allowance *Allowance
-	shelf     *Shelf
 	parsed    map[string]*document
 }
 
@@ -99,8 +98,12 @@ func (d *Documents) parse(text string) *document {
 	if d.parsed == nil {
 		d.parsed = map[string]*document{}
 	}
-	d.parsed[text] = d.shelf.parse(text, d.pay)
-	return d.parsed[text]
+	var parsed *document
+	if d.pay(price(text)) {
+		parsed = parseDocument(text, d.pay)
+	}
+	d.parsed[text] = parsed
+	return parsed
 }
 
 func (d *Documents) pair(a, b string) (x, y *document, both bool) {
@@ -143,7 +146,8 @@ func (d *Documents) Compare(a, b *Value) DocumentRelation {
 	if !both {
 		return NotDocuments
 	}
-	switch second, first := within(x, y), within(y, x); {
+	second, first := within(x, y), within(y, x)
+	switch {
 	case second && first:
 		return EqualDocuments
 	case second:
@@ -214,7 +218,8 @@ func (d *Documents) Holds(whole, part *Value) bool {
 // holds overlooks order, zeros, case, and whether a lone value is in a list, as APIs do.
 func holds(whole, part *document) bool {
 	var x, y element
-	x.tokens, y.tokens = x.gather(nil, &whole.Value, nil, 0), y.gather(nil, &part.Value, nil, 0)
+	x.tokens = x.gather(nil, &whole.Value, nil, 0)
+	y.tokens = y.gather(nil, &part.Value, nil, 0)
 	slices.Sort(x.tokens)
 	slices.Sort(y.tokens)
 	return x.shared(y) == len(y.tokens)

@@ -149,40 +149,15 @@ func TestPatchMakesAllEditsAgainstTheOriginalIndexes(t *testing.T) {
 func TestParsingStopsWhenTheAllowanceIsSpentAndResumes(t *testing.T) {
 	list := strings.Repeat("1,", fullAllowance/3)
 	a, b := valueOf("["+list+"1]"), valueOf("[1.0,"+list[2:]+"1]")
-	for _, shelf := range []*Shelf{nil, {}} {
-		var allowance Allowance
-		var got []string
-		for call := range fullAllowance/allowancePerCall + 2 {
-			if documents := allowance.ForCall(shelf); call < 2 || call > fullAllowance/allowancePerCall {
-				got = append(got, documents.Respelling(a, b))
-			}
-		}
-		if !slices.Equal(got, []string{JSON, "", JSON}) {
-			t.Errorf("with a shelf %t: %q", shelf != nil, got)
+	var allowance Allowance
+	var got []string
+	for call := range fullAllowance/allowancePerCall + 2 {
+		if documents := allowance.ForCall(); call < 2 || call > fullAllowance/allowancePerCall {
+			got = append(got, documents.Respelling(a, b))
 		}
 	}
-}
-
-func TestAShelfParsesATextOnceAndChargesForItEachTime(t *testing.T) {
-	const text = "a: &a [1, 2]\nb: *a"
-	var shelf Shelf
-	spend := func(budget int) (parsed *document, spent int) {
-		parsed = shelf.parse(text, func(values int) bool {
-			spent += values
-			return spent <= budget
-		})
-		return parsed, spent
-	}
-	if parsed, _ := spend(price(text)); parsed != nil {
-		t.Error("the alias was not charged for")
-	}
-	first, firstPrice := spend(fullAllowance)
-	if second, secondPrice := spend(fullAllowance); first == nil || second != first || secondPrice != firstPrice {
-		t.Errorf("%p for %d, then %p for %d", first, firstPrice, second, secondPrice)
-	}
-	shelf = Shelf{values: shelfValues}
-	if parsed, _ := spend(fullAllowance); parsed == nil || len(shelf.byText) > 0 {
-		t.Error("a full shelf must parse, and keep nothing")
+	if !slices.Equal(got, []string{JSON, "", JSON}) {
+		t.Errorf("%q", got)
 	}
 }
 

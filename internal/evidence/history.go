@@ -23,7 +23,8 @@ func (h *History) Readable(bag, later *structpb.Struct) *structpb.Struct {
 	fields := map[string]*structpb.Value{}
 	maps.Copy(fields, bag.GetFields())
 	for name := range h.Encrypted {
-		if fields[name] = later.GetFields()[name]; fields[name] == nil {
+		fields[name] = later.GetFields()[name]
+		if fields[name] == nil {
 			delete(fields, name)
 		}
 	}

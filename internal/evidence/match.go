@@ -88,7 +88,8 @@ func (c candidate) compare(other candidate) int {
 }
 
 func (m *matcher) candidates(keys func(element) []uint64) []candidate {
-	candidates, holders := make([]candidate, 0, len(m.from)-m.paired), make(map[uint64][]int, len(m.to)-m.paired)
+	candidates := make([]candidate, 0, len(m.from)-m.paired)
+	holders := make(map[uint64][]int, len(m.to)-m.paired)
 	for j, e := range m.to {
 		if !m.taken[j] {
 			for _, key := range keys(e) {
@@ -136,7 +137,8 @@ func appendLikeliest(candidates []candidate, i int, keys []uint64, holders map[u
 // pairBest takes the best candidates first. One whose element has another that is as good is a guess.
 func (m *matcher) pairBest(candidates []candidate) {
 	slices.SortFunc(candidates, candidate.compare)
-	fromChoices, toChoices := make([]int, len(m.from)), make([]int, len(m.to))
+	fromChoices := make([]int, len(m.from))
+	toChoices := make([]int, len(m.to))
 	for len(candidates) > 0 {
 		end := slices.IndexFunc(candidates, func(c candidate) bool { return c.shared != candidates[0].shared })
 		if end < 0 {
@@ -172,7 +174,8 @@ func (m *matcher) pairRest() {
 }
 
 func (m *matcher) fit(i, j int, similar bool) Fit {
-	switch e := m.from[i]; {
+	e := m.from[i]
+	switch {
 	case len(e.tokens) > 0 && e.shared(m.to[j]) == len(e.tokens):
 		return Whole
 	case similar:

@@ -51,7 +51,8 @@ func (s *Search) finds(wholes, parts []*Value, has func(text, part string) bool)
 	for _, whole := range wholes {
 		text := whole.spelling()
 		for _, part := range parts {
-			if s.bytes += comparisonBytes + len(text); s.IsSpent() {
+			s.bytes += comparisonBytes + len(text)
+			if s.IsSpent() {
 				return false
 			}
 			if has(text, part.spelling()) {
@@ -71,7 +72,8 @@ func mentions(text, part string) bool {
 		if found < 0 {
 			break
 		}
-		if from += found; len(part) >= shortestTelling || !joins(from-1) && !joins(from+len(part)) {
+		from += found
+		if len(part) >= shortestTelling || !joins(from-1) && !joins(from+len(part)) {
 			return true
 		}
 	}

@@ -114,7 +114,8 @@ func (c *converter) fromYAML(node *yaml.Node, depth int) Value {
 		// The copy shares its anchor's memory, but every comparison walks it again. An anchor that holds its own
 		// alias is not finished yet.
 		target, finished := c.anchors[node.Alias]
-		if c.weight += target.weight; !finished || !c.pay(target.weight) {
+		c.weight += target.weight
+		if !finished || !c.pay(target.weight) {
 			return c.fail()
 		}
 		return target.value
@@ -137,11 +138,14 @@ func (c *converter) fromYAML(node *yaml.Node, depth int) Value {
 
 // mapping gives a mapping its own keys and then those that it merges, of which the first wins.
 func (c *converter) mapping(node *yaml.Node, depth int) Value {
-	fields, has := make([]Value, 0, len(node.Content)/2), make(map[string]bool, len(node.Content)/2)
+	fields := make([]Value, 0, len(node.Content)/2)
+	has := make(map[string]bool, len(node.Content)/2)
 	var merged []Value
 	for i := 0; i+1 < len(node.Content); i += 2 {
-		key, value := c.fromYAML(node.Content[i], depth+1), c.fromYAML(node.Content[i+1], depth+1)
-		switch merges := node.Content[i].ShortTag() == "!!merge"; {
+		key := c.fromYAML(node.Content[i], depth+1)
+		value := c.fromYAML(node.Content[i+1], depth+1)
+		merges := node.Content[i].ShortTag() == "!!merge"
+		switch {
 		case merges && value.kind == List:
 			merged = append(merged, value.children...)
 		case merges:
@@ -149,7 +153,8 @@ func (c *converter) mapping(node *yaml.Node, depth int) Value {
 		case key.kind != String || has[key.text]:
 			return c.fail()
 		default:
-			has[key.text], fields = true, append(fields, value.Named(key.text))
+			has[key.text] = true
+			fields = append(fields, value.Named(key.text))
 		}
 	}
 	for _, source := range merged {

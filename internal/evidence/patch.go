@@ -100,7 +100,8 @@ func (p patcher) apply(wire *structpb.Value, edits []Edit, depth int, schema *Sc
 		fields := map[string]*structpb.Value{}
 		maps.Copy(fields, wire.GetStructValue().GetFields())
 		for step, edits := range below {
-			if fields[step.Key] = p.apply(fields[step.Key], edits, depth+1, schema.Child(step)); fields[step.Key] == nil {
+			fields[step.Key] = p.apply(fields[step.Key], edits, depth+1, schema.Child(step))
+			if fields[step.Key] == nil {
 				delete(fields, step.Key)
 			}
 		}

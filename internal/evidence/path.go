@@ -45,7 +45,8 @@ func ParsePath(text string) Path {
 		}
 		return Path{Key(text)}
 	}
-	path, quotesStar := make(Path, 0, len(parsed)), strings.Contains(text, `"*"`)
+	path := make(Path, 0, len(parsed))
+	quotesStar := strings.Contains(text, `"*"`)
 	for _, step := range parsed {
 		switch step := step.(type) {
 		case int:
@@ -84,7 +85,8 @@ func (p Path) String() string {
 
 func isPlainName(key string) bool {
 	for _, c := range []byte(key) {
-		if plain := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || c == '_'; !plain {
+		plain := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || c == '_'
+		if !plain {
 			return false
 		}
 	}

@@ -61,8 +61,6 @@ type Recorder struct {
 	Outline func(Outline)
 	// History returns what the stack's history says of the resource, or nil if it does not tell.
 	History func() *History
-	// Shelf keeps the documents that the call parses.
-	Shelf *Shelf
 	// IsServedBy reports whether the resource may belong to the provider instance with the given URN.
 	IsServedBy func(provider string) bool
 	// RestoresInPlace is set for a refresh's Read when the Diff that followed is known to replace nothing.

@@ -159,7 +159,8 @@ func (s *Schema) TerraformPath(path Path) string {
 	parts := make([]string, 0, len(path)+1)
 	for i, step := range path {
 		child := s.Child(step)
-		switch kind := s.Is().Type; {
+		kind := s.Is().Type
+		switch {
 		case kind == ObjectType && child == nil, s == nil && i == 0:
 			return ""
 		case kind == ObjectType:
@@ -187,7 +188,8 @@ func (s *Schema) PulumiPath(steps []string) Path {
 	var path Path
 	for len(steps) > 0 {
 		step := Key(steps[0])
-		switch kind := s.Is().Type; {
+		kind := s.Is().Type
+		switch {
 		case kind == ObjectType:
 			field := s.Properties().ByTerraform[steps[0]]
 			if field == nil {
@@ -253,7 +255,8 @@ func (s *Schema) InPulumiShape(v Value) Value {
 // Printable cuts a path at the first sensitive attribute on it.
 func (s *Schema) Printable(path Path) Path {
 	for i, step := range path {
-		if s = s.Child(step); s.Is().Sensitive {
+		s = s.Child(step)
+		if s.Is().Sensitive {
 			return path[:i+1]
 		}
 	}

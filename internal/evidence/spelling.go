@@ -33,7 +33,8 @@ func (d *Documents) Respelling(a, b *Value) string {
 		return ""
 	}
 	if x, y, both := d.pair(a.text, b.text); both {
-		switch equal := Equal(&x.Value, &y.Value, nil); {
+		equal := Equal(&x.Value, &y.Value, nil)
+		switch {
 		case x.values != y.values || !equal && !Equal(&x.Value, &y.Value, unordered):
 			// Case and spaces matter inside a document's strings.
 			return ""

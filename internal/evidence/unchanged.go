@@ -19,7 +19,8 @@ func OnlyAddsDefaults(program, checked *structpb.Struct) bool {
 func onlyAddsDefaults(program, checked *structpb.Value, depth int) bool {
 	switch kind := checked.GetKind().(type) {
 	case *structpb.Value_StructValue:
-		given, fields := program.GetStructValue(), kind.StructValue.GetFields()
+		given := program.GetStructValue()
+		fields := kind.StructValue.GetFields()
 		added := len(fields[DefaultsKey].GetListValue().GetValues())
 		if fields[DefaultsKey] != nil {
 			added++
@@ -58,7 +59,9 @@ func Settled(inputs, old, state *structpb.Struct, schema *Schema, isCurrent func
 func settled(input, old, state *structpb.Value, schema *Schema, isCurrent func(*Value, *Schema) bool, depth int) bool {
 	switch kind := input.GetKind().(type) {
 	case *structpb.Value_StructValue:
-		fields, olds, stored := kind.StructValue.GetFields(), old.GetStructValue(), state.GetStructValue()
+		fields := kind.StructValue.GetFields()
+		olds := old.GetStructValue()
+		stored := state.GetStructValue()
 		if olds == nil || stored == nil || depth > MaxDepth || len(olds.GetFields()) != len(fields) || !listsAsManyDefaults(kind.StructValue, olds) {
 			return false
 		}
@@ -69,7 +72,8 @@ func settled(input, old, state *structpb.Value, schema *Schema, isCurrent func(*
 		}
 		for _, name := range fields[DefaultsKey].GetListValue().GetValues() {
 			value := new(Decoder).value(fields[name.GetStringValue()])
-			if value.defaulted = true; !isCurrent(&value, schema.Child(Key(name.GetStringValue()))) {
+			value.defaulted = true
+			if !isCurrent(&value, schema.Child(Key(name.GetStringValue()))) {
 				return false
 			}
 		}
@@ -111,7 +115,8 @@ func identical(a, b *structpb.Value, depth int) bool {
 }
 
 func listsAsManyDefaults(a, b *structpb.Struct) bool {
-	x, y := a.GetFields()[DefaultsKey], b.GetFields()[DefaultsKey]
+	x := a.GetFields()[DefaultsKey]
+	y := b.GetFields()[DefaultsKey]
 	return (x == nil) == (y == nil) && len(x.GetListValue().GetValues()) == len(y.GetListValue().GetValues())
 }
 

@@ -132,7 +132,8 @@ func (v *Value) Field(key string) *Value {
 	low, high := 0, len(v.children)
 	for low < high {
 		middle := (low + high) / 2
-		switch order := strings.Compare(v.children[middle].key, key); {
+		order := strings.Compare(v.children[middle].key, key)
+		switch {
 		case order == 0:
 			return &v.children[middle]
 		case order < 0:
@@ -226,7 +227,8 @@ func (v *Value) ContainsUnknown() bool {
 // Shape describes the value without revealing it, as in "an empty list". A boolean is never called zero,
 // since that would be its value.
 func (v *Value) Shape() string {
-	switch kind := v.Kind(); {
+	kind := v.Kind()
+	switch {
 	case kind == Null:
 		return "nothing"
 	case kind == Unknown:

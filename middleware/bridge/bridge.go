@@ -41,7 +41,8 @@ func prepare(ctx context.Context, pkg, version string, info tfbridge.ProviderInf
 		plain := info
 		settings.Schema = tfschema.Source(&plain, tfschema.SDKv2(plain.P))
 		var decorated bool
-		if info.P, decorated = sdkv2.Decorate(info.P); !decorated {
+		info.P, decorated = sdkv2.Decorate(info.P)
+		if !decorated {
 			settings.Notice = setup.Degraded
 		}
 	}

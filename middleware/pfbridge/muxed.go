@@ -39,7 +39,8 @@ func NewMuxedServer(
 }
 
 func prepareMuxed(ctx context.Context, pkg string, info tfbridge.ProviderInfo, schema []byte, options []middleware.Option) bridged.Provider {
-	settings, plain := setup.Apply(setup.Settings{Name: pkg, Version: info.Version}, options), info
+	settings := setup.Apply(setup.Settings{Name: pkg, Version: info.Version}, options)
+	plain := info
 	if settings.Enabled() {
 		if decorated, parts, ok := decorateMux(info.P); ok {
 			info.P = decorated
@@ -64,7 +65,8 @@ func decorateMux(mux shim.Provider) (decorated shim.Provider, parts []shim.Provi
 	if !field.IsValid() {
 		return nil, nil, false
 	}
-	if parts, ok = reflect.TypeAssert[[]shim.Provider](field); !ok {
+	parts, ok = reflect.TypeAssert[[]shim.Provider](field)
+	if !ok {
 		return nil, nil, false
 	}
 	replacements := make([]shim.Provider, len(parts))

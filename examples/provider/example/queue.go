@@ -64,7 +64,8 @@ type queueModel struct {
 }
 
 func (q queue) Metadata(_ context.Context, _ resource.MetadataRequest, response *resource.MetadataResponse) {
-	if response.TypeName = "example_queue"; q.fixed {
+	response.TypeName = "example_queue"
+	if q.fixed {
 		response.TypeName = "example_fixed_queue"
 	}
 }
@@ -95,7 +96,8 @@ func (queue) write(ctx context.Context, plan tfsdk.Plan, state *tfsdk.State) dia
 	if problems := plan.Get(ctx, &model); problems.HasError() {
 		return problems
 	}
-	if model.ID = model.Name; model.Tier.IsUnknown() {
+	model.ID = model.Name
+	if model.Tier.IsUnknown() {
 		model.Tier = types.StringValue("basic")
 	}
 	if err := cloud.Put("queue", model.ID.ValueString(), cloud.Object{"policy": model.Policy.ValueString()}); err != nil {
@@ -106,17 +108,20 @@ func (queue) write(ctx context.Context, plan tfsdk.Plan, state *tfsdk.State) dia
 
 func (q queue) Read(ctx context.Context, request resource.ReadRequest, response *resource.ReadResponse) {
 	var model queueModel
-	if response.Diagnostics = request.State.Get(ctx, &model); response.Diagnostics.HasError() {
+	response.Diagnostics = request.State.Get(ctx, &model)
+	if response.Diagnostics.HasError() {
 		return
 	}
-	switch object, err := cloud.Get("queue", model.ID.ValueString()); {
+	object, err := cloud.Get("queue", model.ID.ValueString())
+	switch {
 	case err != nil:
 		response.Diagnostics = failure(err)
 	case object == nil:
 		response.State.RemoveResource(ctx)
 	default:
 		// The cloud answers without the spaces. The fix keeps the stored spelling where that is all.
-		if policy := compact(fmt.Sprint(object["policy"])); !q.fixed || policy != compact(model.Policy.ValueString()) {
+		policy := compact(fmt.Sprint(object["policy"]))
+		if !q.fixed || policy != compact(model.Policy.ValueString()) {
 			model.Policy = types.StringValue(policy)
 		}
 		response.Diagnostics = response.State.Set(ctx, model)
@@ -125,7 +130,8 @@ func (q queue) Read(ctx context.Context, request resource.ReadRequest, response 
 
 func (queue) Delete(ctx context.Context, request resource.DeleteRequest, response *resource.DeleteResponse) {
 	var model queueModel
-	if response.Diagnostics = request.State.Get(ctx, &model); response.Diagnostics.HasError() {
+	response.Diagnostics = request.State.Get(ctx, &model)
+	if response.Diagnostics.HasError() {
 		return
 	}
 	if err := cloud.Delete("queue", model.ID.ValueString()); err != nil {

@@ -30,7 +30,8 @@ func topic(fixed bool) *schema.Resource {
 		}
 		return fetch("topic", d, fields, func(object cloud.Object) {
 			asked, _ := object["partitions"].(float64)
-			object["partitions"], object["revision"] = max(asked, leastPartitions), "1"
+			object["partitions"] = max(asked, leastPartitions)
+			object["revision"] = "1"
 			labels, _ := object["labels"].(cloud.Object)
 			if !cloud.IsSignedIn(ctx) {
 				delete(labels, "private")

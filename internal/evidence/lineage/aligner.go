@@ -24,7 +24,8 @@ func (a *aligner) align(fromList, toList *evidence.Value) evidence.Pairing {
 	from, to := a.profile(fromList), a.profile(toList)
 	i := slices.IndexFunc(a.done, func(earlier alignment) bool { return earlier.from.Equal(from) && earlier.to.Equal(to) })
 	if i < 0 {
-		i, a.done = len(a.done), append(a.done, alignment{from, to, from.Align(to)})
+		i = len(a.done)
+		a.done = append(a.done, alignment{from, to, from.Align(to)})
 	}
 	return a.done[i].pairing.Clone()
 }
@@ -33,6 +34,7 @@ func (a *aligner) profile(list *evidence.Value) *evidence.Profile {
 	if i := slices.Index(a.lists, list); i >= 0 {
 		return a.profiles[i]
 	}
-	a.lists, a.profiles = append(a.lists, list), append(a.profiles, evidence.NewProfile(list.Elements(), a.schema))
+	a.lists = append(a.lists, list)
+	a.profiles = append(a.profiles, evidence.NewProfile(list.Elements(), a.schema))
 	return a.profiles[len(a.profiles)-1]
 }

@@ -28,7 +28,8 @@ func ReadAnswer(response *pulumirpc.DiffResponse) (a Answer) {
 	a.Changes = response.GetChanges() == pulumirpc.DiffResponse_DIFF_SOME
 	detailed := response.GetDetailedDiff()
 	for _, key := range slices.Sorted(maps.Keys(detailed)) {
-		path, kind := evidence.ParsePath(key), detailed[key].GetKind()
+		path := evidence.ParsePath(key)
+		kind := detailed[key].GetKind()
 		a.Add(path, forcesReplacement(kind))
 		if kind == pulumirpc.PropertyDiff_DELETE || kind == pulumirpc.PropertyDiff_DELETE_REPLACE {
 			a.removed.Add(path)

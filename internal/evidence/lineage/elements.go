@@ -87,7 +87,8 @@ func leftoversOf(v *evidence.Value, pairing evidence.Pairing) leftovers {
 	var left leftovers
 	for j, element := range elements {
 		if element != nil {
-			left.indexes, left.elements = append(left.indexes, j), append(left.elements, element)
+			left.indexes = append(left.indexes, j)
+			left.elements = append(left.elements, element)
 		}
 	}
 	return left
@@ -96,7 +97,8 @@ func leftoversOf(v *evidence.Value, pairing evidence.Pairing) leftovers {
 // descendLeftovers follows the elements that the base or the plan has and the lead has not.
 func (w *walk) descendLeftovers(n *Node, paired pairings) {
 	base := w.against(n)
-	removed, added := leftoversOf(base, paired[base]), leftoversOf(n.Planned, paired[n.Planned])
+	removed := leftoversOf(base, paired[base])
+	added := leftoversOf(n.Planned, paired[n.Planned])
 	rows := make([]*Node, len(removed.indexes))
 	for i, index := range removed.indexes {
 		rows[i] = n.child(evidence.Index(index))
@@ -114,9 +116,11 @@ func (w *walk) descendLeftovers(n *Node, paired pairings) {
 				}
 				// Users know an element by its place in their program. Where Pulumi draws state's, that one stays.
 				if Stage(s) == Old && w.reach == everyValue && !w.Answer.namesBelow(n.Path()) {
-					rows[i].Step, rows[i].Former = evidence.Index(left.indexes[j]), true
+					rows[i].Step = evidence.Index(left.indexes[j])
+					rows[i].Former = true
 				}
-				if *rows[i].all()[s] = left.elements[j]; Stage(s) == Planned {
+				*rows[i].all()[s] = left.elements[j]
+				if Stage(s) == Planned {
 					added.elements[j] = nil
 				}
 			}

@@ -117,7 +117,8 @@ func (n *Node) MayReplace() bool {
 	root := n.Of().Schema
 	tells := root.Is().Origin == evidence.SDKv2 || slices.ContainsFunc(root.Properties().All, func(field *evidence.Schema) bool { return field.ForceNew })
 	// A set's element that changes is removed and added, with every ForceNew field in it.
-	if set, inSet := root.OutermostSet(n.Path()); inSet && holdsForceNew(root.At(set), n.Of().Root.Stored.At(set)) {
+	set, inSet := root.OutermostSet(n.Path())
+	if inSet && holdsForceNew(root.At(set), n.Of().Root.Stored.At(set)) {
 		return true
 	}
 	return !tells || n.IsForceNew() || holdsForceNew(n.Schema, n.Checked) || holdsForceNew(n.Schema, n.State())

@@ -29,7 +29,8 @@ const (
 
 // Fate is read from the plan or, less surely, from the answer. The node must be one that [Node.Changes].
 func (n *Node) Fate() Fate {
-	switch hasPlan := n.Of().hasPlan; {
+	hasPlan := n.Of().hasPlan
+	switch {
 	case n.Checked.Kind() == evidence.Asset:
 		return Unseen
 	case !n.Checked.IsNull() && hasPlan && n.overridden():

@@ -26,7 +26,8 @@ func (w *walk) settleGuesses(n *Node, paired pairings, lists *aligner) {
 		}
 	}
 	for _, state := range slices.Compact([]*evidence.Value{n.Unrefreshed, n.Stored, n.Prior}) {
-		if pairing := paired[state]; slices.ContainsFunc(pairing.Fit, func(fit evidence.Fit) bool { return fit != evidence.Whole }) {
+		pairing := paired[state]
+		if slices.ContainsFunc(pairing.Fit, func(fit evidence.Fit) bool { return fit != evidence.Whole }) {
 			followOld(n, state, pairing, toOld, lists)
 		}
 	}
@@ -37,7 +38,8 @@ func (w *walk) settleGuesses(n *Node, paired pairings, lists *aligner) {
 func guessesThatHold(n *Node, other *evidence.Value, pairing evidence.Pairing) []bool {
 	holds, sure := make([]bool, len(pairing.To)), 0
 	for i := range holds {
-		if holds[i] = pairing.IsSure(i); holds[i] {
+		holds[i] = pairing.IsSure(i)
+		if holds[i] {
 			sure++
 		}
 	}
@@ -57,7 +59,8 @@ func followOld(n *Node, state *evidence.Value, pairing, toOld evidence.Pairing, 
 	if !evidence.Equal(n.Old, n.Checked, nil) {
 		fromOld = lists.align(n.Old, state)
 	}
-	holds, taken := guessesThatHold(n, state, pairing), make([]bool, state.Len())
+	holds := guessesThatHold(n, state, pairing)
+	taken := make([]bool, state.Len())
 	for i, j := range pairing.To {
 		if j >= 0 && pairing.Fit[i] == evidence.Whole {
 			taken[j] = true
@@ -70,10 +73,12 @@ func followOld(n *Node, state *evidence.Value, pairing, toOld evidence.Pairing, 
 		}
 	}
 	for i, j := range pairing.To {
-		switch k := toOld.To[i]; {
+		k := toOld.To[i]
+		switch {
 		case j >= 0 && pairing.Fit[i] == evidence.Whole:
 		case k >= 0 && fromOld.IsSure(k) && !taken[fromOld.To[k]]:
-			pairing.To[i], pairing.Fit[i] = fromOld.To[k], max(toOld.Fit[i], evidence.Similar)
+			pairing.To[i] = fromOld.To[k]
+			pairing.Fit[i] = max(toOld.Fit[i], evidence.Similar)
 		case j >= 0 && (k < 0 || !holds[i] || claimed[j]):
 			pairing.To[i] = -1
 		}

@@ -112,11 +112,7 @@ func (n *Node) Top() *Node {
 func (n *Node) IsField() bool { return n.Parent.Traits().Type == evidence.ObjectType }
 
 func (n *Node) child(step evidence.Step) *Node {
-	child := n.walk.spare
-	if n.walk.spare = nil; child == nil {
-		child = &Node{}
-	}
-	*child = Node{
+	child := &Node{
 		Parent: n, Schema: n.Schema.Child(step), Step: step, stateStep: step, walk: n.walk,
 		Displaced: n.Displaced, Unplanned: n.Unplanned || n.Planned.Kind() == evidence.Unknown, unrecorded: n.unrecorded,
 	}

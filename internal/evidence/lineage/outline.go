@@ -43,7 +43,8 @@ func (n *Node) Outline(partsAt Label) string {
 
 // saw reports whether a stage was observed, and does not only repeat its neighbour.
 func (r *Resource) saw(stage Stage) bool {
-	switch value := r.Root.at(stage); stage {
+	value := r.Root.at(stage)
+	switch stage {
 	case Config:
 		return value != nil && r.hasPlan
 	case Unrefreshed:

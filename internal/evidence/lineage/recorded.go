@@ -57,7 +57,8 @@ func (n *Node) AsApplied() bool {
 func (r *Resource) LooksImported() bool {
 	filledIn := 0
 	for _, field := range r.Schema.Properties().All {
-		switch old := r.Root.Old.Field(field.Name); {
+		old := r.Root.Old.Field(field.Name)
+		switch {
 		case !field.Computed || !field.Settable() || r.Root.Stored.Field(field.Name).IsZero() || len(field.Defaults) > 0:
 		case old.IsNull():
 			return false

@@ -87,8 +87,12 @@ func (r *Resource) HasPlan() bool { return r.hasPlan }
 // Complete adds Terraform's plan, if there is one. Without one, an answer that names no paths gets them as the
 // engine would find them, from the inputs.
 func (r *Resource) Complete(plan *evidence.Plan) {
-	if r.hasPlan = plan != nil; r.hasPlan {
-		r.Root.Config, r.Root.Prior, r.Root.Planned, r.Replaces = plan.Config, plan.Prior, plan.Planned, plan.Replaces
+	r.hasPlan = plan != nil
+	if r.hasPlan {
+		r.Root.Config = plan.Config
+		r.Root.Prior = plan.Prior
+		r.Root.Planned = plan.Planned
+		r.Replaces = plan.Replaces
 		r.legacyPlan = plan.Legacy || r.Schema.Is().Origin == evidence.SDKv2
 	} else if r.Answer.Changes {
 		r.AnswerFromInputs()

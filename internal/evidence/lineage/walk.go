@@ -10,8 +10,6 @@ type walk struct {
 	lead, base Stage
 	reach      reach
 	visit      func(*Node)
-	// spare is a node that is no longer needed, or nil.
-	spare *Node
 }
 
 // reach is which paths a walk visits.
@@ -26,16 +24,9 @@ const (
 	everyProperty
 )
 
-// Walk visits the narrowest paths at which a Diff's new inputs can be held against state. Most have nothing to
-// explain, so a node that visit does not keep is made into the next.
-func (r *Resource) Walk(visit func(*Node) (kept bool)) {
-	w := &walk{Resource: r, lead: Checked, base: Prior, reach: everyValue}
-	w.visit = func(n *Node) {
-		if !visit(n) {
-			w.spare = n
-		}
-	}
-	w.start()
+// Walk visits the narrowest paths at which a Diff's new inputs can be held against state.
+func (r *Resource) Walk(visit func(*Node)) {
+	(&walk{Resource: r, lead: Checked, base: Prior, reach: everyValue, visit: visit}).start()
 }
 
 // Compare visits the narrowest paths at which two stages differ.
@@ -135,7 +126,8 @@ func (w *walk) against(n *Node) *evidence.Value {
 	if w.reach != everyValue || w.hasPlan || !w.Answer.Changes || !n.Prior.IsNull() {
 		return n.Base()
 	}
-	if propertyIsAbsent := n.IsTop() || n.Parent.Prior.IsNull(); propertyIsAbsent && w.Answer.namesBelow(n.Path()) {
+	propertyIsAbsent := n.IsTop() || n.Parent.Prior.IsNull()
+	if propertyIsAbsent && w.Answer.namesBelow(n.Path()) {
 		return n.Old
 	}
 	return n.Prior
@@ -163,7 +155,8 @@ func matchShapes(n *Node) (storedList bool) {
 	isSingle := traits.Wrappers > 0 && !isList
 	storedList = isSingle && n.Stored.Kind() == evidence.List
 	for _, stage := range n.all() {
-		switch v := *stage; {
+		v := *stage
+		switch {
 		case isSingle && v.Kind() == evidence.List && v.Len() <= 1:
 			*stage = v.Index(0)
 		case isList && (v.IsScalar() || v.Kind() == evidence.Object):

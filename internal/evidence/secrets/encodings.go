@@ -25,7 +25,10 @@ func encodings(text string) []string {
 		whole := data[skipped : len(data)-(len(data)-skipped)%3]
 		forms = append(forms, base64.StdEncoding.EncodeToString(whole), base64.URLEncoding.EncodeToString(whole))
 	}
-	byMD5, bySHA1, bySHA256, bySHA512 := md5.Sum(data), sha1.Sum(data), sha256.Sum256(data), sha512.Sum512(data)
+	byMD5 := md5.Sum(data)
+	bySHA1 := sha1.Sum(data)
+	bySHA256 := sha256.Sum256(data)
+	bySHA512 := sha512.Sum512(data)
 	for _, hash := range [][]byte{byMD5[:], bySHA1[:], bySHA256[:], bySHA512[:]} {
 		forms = append(forms, hex.EncodeToString(hash), base64.RawStdEncoding.EncodeToString(hash))
 	}

@@ -126,7 +126,8 @@ func (v View) Hide(value *evidence.Value) {
 func (v View) HasKey(path evidence.Path) bool {
 	schema := v.Schema
 	for i, step := range path {
-		if schema = schema.Child(step); i > 0 && step.IsKey() && schema.Is().Name == "" {
+		schema = schema.Child(step)
+		if i > 0 && step.IsKey() && schema.Is().Name == "" {
 			return true
 		}
 	}
@@ -163,7 +164,8 @@ func (v View) Cut(path evidence.Path) evidence.Path {
 	}
 	schema, at := v.Schema, place(0)
 	for i, step := range path {
-		if schema = schema.Child(step); step.IsKey() {
+		schema = schema.Child(step)
+		if step.IsKey() {
 			at = at.below(step.Key)
 		}
 		if isName := i == 0 || !step.IsKey() || schema.Is().Name != ""; isName {
@@ -200,7 +202,8 @@ func (v View) CutText(text string) string {
 	path := evidence.ParsePath(text)
 	cut := v.Cut(path)
 	mayHide := v.Any() || v.Doubt
-	switch misread := path.String() != text; {
+	misread := path.String() != text
+	switch {
 	case misread && (mayHide || v.Schema != nil), mayHide && strings.Contains(text, `\"`):
 		return cut[:min(1, len(cut))].String()
 	case len(cut) < len(path):

@@ -30,7 +30,8 @@ func (d *Directory) Name(urn string) string {
 		d.byName, d.stacks = map[string][]string{}, map[Stack]bool{}
 		for known := range d.parents {
 			if split(known).isValid {
-				d.byName[Name(known)], d.stacks[StackOf(known)] = append(d.byName[Name(known)], known), true
+				d.byName[Name(known)] = append(d.byName[Name(known)], known)
+				d.stacks[StackOf(known)] = true
 			}
 		}
 	}
@@ -40,7 +41,8 @@ func (d *Directory) Name(urn string) string {
 	namesakes := slices.DeleteFunc(slices.Clone(d.byName[name][:min(mostCompared, len(d.byName[name]))]), func(other string) bool {
 		return other == urn || StackOf(other) != StackOf(urn)
 	})
-	switch parent := d.parentName(urn); {
+	parent := d.parentName(urn)
+	switch {
 	case len(namesakes) == 0:
 	case slices.ContainsFunc(namesakes, func(other string) bool { return d.parentName(other) == parent }):
 		name = ShortType(urn) + "/" + name

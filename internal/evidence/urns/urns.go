@@ -24,7 +24,8 @@ func split(urn string) (p parts) {
 	rest, isURN := strings.CutPrefix(urn, resource.URNPrefix)
 	p.Name, rest, _ = strings.Cut(rest, resource.URNNameDelimiter)
 	p.Project, rest, _ = strings.Cut(rest, resource.URNNameDelimiter)
-	if p.qualifiedType, p.name, p.isValid = strings.Cut(rest, resource.URNNameDelimiter); !isURN || !p.isValid {
+	p.qualifiedType, p.name, p.isValid = strings.Cut(rest, resource.URNNameDelimiter)
+	if !isURN || !p.isValid {
 		return parts{}
 	}
 	return p
@@ -92,7 +93,8 @@ func Of(request proto.Message) string {
 // New returns the URN that the engine gives a resource. parent may be empty.
 func New(stack, project, parent, token, name string) string {
 	var parentType tokens.Type
-	if parsed := resource.URN(parent); parsed.IsValid() && parsed.QualifiedType() != resource.RootStackType {
+	parsed := resource.URN(parent)
+	if parsed.IsValid() && parsed.QualifiedType() != resource.RootStackType {
 		parentType = parsed.QualifiedType()
 	}
 	return string(resource.NewURN(tokens.QName(stack), tokens.PackageName(project), parentType, tokens.Type(token), name))

@@ -39,14 +39,16 @@ func growCascades(subjects []*subject) {
 		for _, line := range own.following {
 			at := place{line.CausedByURN, own.urn}
 			if branches[at] == nil {
-				branches[at], order = &branch{finding: finding{Line: line}, subjects: []*subject{own}}, append(order, at)
+				branches[at] = &branch{finding: finding{Line: line}, subjects: []*subject{own}}
+				order = append(order, at)
 			}
 			branches[at].take(line)
 		}
 	}
 	above := map[*branch]*branch{}
 	for _, at := range order {
-		b, parent := branches[at], branches[place{at.root, branches[at].Via}]
+		b := branches[at]
+		parent := branches[place{at.root, branches[at].Via}]
 		// A log can have a cycle in it.
 		for ancestor, steps := parent, 0; ancestor != nil && steps < deepest; ancestor, steps = above[ancestor], steps+1 {
 			if ancestor == b {
@@ -73,7 +75,8 @@ const deepest = 8
 // depthOf is 0 for a branch that stands right under the root.
 func depthOf(b *branch, above map[*branch]*branch) (depth int) {
 	for ; above[b] != nil; b = above[b] {
-		if depth++; depth == deepest {
+		depth++
+		if depth == deepest {
 			return 0
 		}
 	}
@@ -85,7 +88,8 @@ func (own *subject) takeFollowing(passes func(*report.Line) bool) {
 	followed := map[string]bool{}
 	for _, line := range own.own {
 		if passes(line) {
-			own.following, followed[line.Path] = append(own.following, line), true
+			own.following = append(own.following, line)
+			followed[line.Path] = true
 		}
 	}
 	own.own = slices.DeleteFunc(own.own, func(line *report.Line) bool {

@@ -45,7 +45,8 @@ func (d Document) UntoldFailure() string {
 
 // opening is what is true of the run as a whole. The all-clear needs a whole run that did nothing we pass over.
 func (d Document) opening() []string {
-	switch failure := d.failure(); {
+	failure := d.failure()
+	switch {
 	case failure != "":
 		return []string{failure}
 	case len(d.Lines) > 0 || d.Incomplete != "":
@@ -65,7 +66,8 @@ func (d Document) closing() (sentences []string) {
 	case d.WithoutEvents && d.Incomplete == "":
 		sentences = append(sentences, "There is no event log, so the engine's own errors, replacements, changed options and planned deletes go unseen.")
 	}
-	if sentences = append(sentences, d.Remarks...); d.anEditSays(evidence.ValuesWouldTell) {
+	sentences = append(sentences, d.Remarks...)
+	if d.anEditSays(evidence.ValuesWouldTell) {
 		sentences = append(sentences, "For an edited JSON or YAML string, "+string(evidence.ValuesWouldTell))
 	}
 	if d.anEditSays(evidence.TryTwice) {

@@ -36,7 +36,8 @@ func (d *distinct) add(item string) {
 	if item == "" || d.seen[item] || d.seen == nil && slices.Contains(d.items, item) {
 		return
 	}
-	if d.items = append(d.items, item); d.seen != nil {
+	d.items = append(d.items, item)
+	if d.seen != nil {
 		d.seen[item] = true
 	}
 }
@@ -72,7 +73,8 @@ func findingsOf(lines []*report.Line, likeness map[*report.Line]int) (findings [
 			byKey[k] = &finding{Line: line, likeness: k.likeness}
 			findings = append(findings, byKey[k])
 		}
-		if byKey[k].paths.add(line.Path); line.TFPath != line.Path {
+		byKey[k].paths.add(line.Path)
+		if line.TFPath != line.Path {
 			byKey[k].tfPaths.add(line.TFPath)
 		}
 		return byKey[k]
@@ -84,7 +86,8 @@ func findingsOf(lines []*report.Line, likeness map[*report.Line]int) (findings [
 		}
 	}
 	for _, line := range lines {
-		switch root := byPath[line.CausedBy]; {
+		root := byPath[line.CausedBy]
+		switch {
 		case line.Role != explain.RoleKnockOn:
 		case root != nil && line.CausedByURN == "" && (line.Effect != explain.EffectReplace || root.Effect == explain.EffectReplace):
 			root.with.add(line.Path)
@@ -200,7 +203,8 @@ func (f *finding) editOutcome() string {
 	if f.Recurs == explain.RecursUnknown {
 		words = "your edit, or what a refresh recorded,"
 	}
-	if words += " " + effectWords[f.Effect]; f.Effect == explain.EffectUpdate {
+	words += " " + effectWords[f.Effect]
+	if f.Effect == explain.EffectUpdate {
 		return words + " it"
 	}
 	return withCaveats(words, f.Where())

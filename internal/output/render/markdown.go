@@ -47,7 +47,8 @@ func prose(text string) string {
 	var parts []string
 	for _, word := range plaintext.Words(clip(text, longestProse)) {
 		bare := strings.TrimRight(strings.TrimLeft(word, "("), ".,:;)")
-		switch inner := strings.Trim(bare, "`"); {
+		inner := strings.Trim(bare, "`")
+		switch {
 		case bare == "" || plainWord.MatchString(bare):
 		case len(bare) == len(inner)+2 && bare[0] == '`' && bare[len(bare)-1] == '`' && inner != "":
 			word = strings.Replace(word, bare, code(inner), 1)
@@ -83,7 +84,10 @@ func Markdown(output io.Writer, document Document) {
 	}
 	tail.WriteString(footer(document))
 
-	room, told, folded, leftOut := markdownLimit-reserved-head.Len()-tail.Len(), retelling{}, false, 0
+	room := markdownLimit - reserved - head.Len() - tail.Len()
+	told := retelling{}
+	folded := false
+	leftOut := 0
 	for _, section := range s.sections {
 		text := ""
 		if leftOut == 0 {
@@ -112,7 +116,8 @@ func footer(document Document) string {
 	var providers distinct
 	values := "and no values"
 	for _, line := range document.Lines {
-		if providers.add(strings.TrimSpace(line.Provider + " " + line.ProviderVersion)); line.Values != nil {
+		providers.add(strings.TrimSpace(line.Provider + " " + line.ProviderVersion))
+		if line.Values != nil {
 			values = "and values that are not known to be secret"
 		}
 	}
@@ -130,7 +135,8 @@ func (s story) markdownOf(section *section, told retelling) string {
 	fmt.Fprintf(&text, "\n### %s\n\n", section.heading(code))
 	items := 0
 	item := func(indent, line string) {
-		if items++; items <= mostItems {
+		items++
+		if items <= mostItems {
 			text.WriteString(indent + "- " + line + "\n")
 		}
 	}
@@ -160,9 +166,15 @@ func (s story) markdownOf(section *section, told retelling) string {
 
 func (s story) markdownFinding(f *finding, earlier string) string {
 	text := fmt.Sprintf("%s %s %s.", f.what(listed, code), code("["+f.code()+"]"), prose(f.outcome()))
-	sentence, fix, providerFix, source := prose(f.sentence()), prose(f.Fix), prose(f.ProviderFix)+f.inTerraform(code), prose(f.source())
+	sentence := prose(f.sentence())
+	fix := prose(f.Fix)
+	providerFix := prose(f.ProviderFix) + f.inTerraform(code)
+	source := prose(f.source())
 	if earlier != "" {
-		sentence, fix, providerFix, source = "As for "+code(earlier)+".", "", "", ""
+		sentence = "As for " + code(earlier) + "."
+		fix = ""
+		providerFix = ""
+		source = ""
 	}
 	text = strings.TrimSpace(text + " " + sentence)
 	for _, detail := range [][2]string{

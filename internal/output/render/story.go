@@ -37,7 +37,8 @@ type story struct {
 }
 
 func tell(lines []*report.Line) story {
-	notes, lineOf := make([]*explain.Note, len(lines)), make(map[*explain.Note]*report.Line, len(lines))
+	notes := make([]*explain.Note, len(lines))
+	lineOf := make(map[*explain.Note]*report.Line, len(lines))
 	for i, line := range lines {
 		notes[i], lineOf[&line.Note] = &line.Note, line
 	}
@@ -52,7 +53,8 @@ func tell(lines []*report.Line) story {
 	growCascades(subjects)
 	bySignature := map[string]*section{}
 	for _, own := range subjects {
-		if own.findings = findingsOf(own.own, likeness); len(own.findings) == 0 {
+		own.findings = findingsOf(own.own, likeness)
+		if len(own.findings) == 0 {
 			continue
 		}
 		signature := own.signature()
@@ -72,7 +74,8 @@ func namerOf(lines []*report.Line) func(urn string) string {
 	displayed := map[string]string{}
 	for _, line := range lines {
 		directory.Learn(line.CausedByURN, "")
-		if directory.Learn(line.URN, ""); line.Where().DisplayName != "" {
+		directory.Learn(line.URN, "")
+		if line.Where().DisplayName != "" {
 			displayed[line.URN] = line.DisplayName
 		}
 	}
@@ -182,7 +185,8 @@ func (s *section) heading(quote quoter) string {
 	var types distinct
 	names := namesOf(s.subjects)
 	for i, own := range s.subjects {
-		if types.add(urns.ShortType(own.urn)); own.DeclaredAt != "" {
+		types.add(urns.ShortType(own.urn))
+		if own.DeclaredAt != "" {
 			names[i] += " at " + own.DeclaredAt
 		}
 	}

@@ -37,7 +37,8 @@ func (s story) summary(quote quoter) (parts []*part) {
 	var all [noAction + 1]part
 	add := func(c concern, row func() string, subjects []*subject) {
 		p := &all[c]
-		if p.concern = c; p.subjects == nil {
+		p.concern = c
+		if p.subjects == nil {
 			p.subjects = map[*subject]bool{}
 		}
 		for _, own := range subjects {
@@ -59,7 +60,8 @@ func (s story) summary(quote quoter) (parts []*part) {
 			}
 		})
 		for c, findings := range section.byConcern() {
-			switch c := concern(c); {
+			c := concern(c)
+			switch {
 			case c == replaces && findings != nil:
 				add(c, func() string { return s.row(section, findings, quote) + alongWith(replaced, quote) }, slices.Concat(section.subjects, replaced))
 			case c == replaces && replaced != nil:
@@ -117,9 +119,11 @@ func alongWith(replaced []*subject, quote quoter) string {
 
 // row gives the first finding's reason.
 func (s story) row(section *section, findings []*finding, quote quoter) string {
-	f, names := findings[0], plaintext.List(namesOf(section.subjects), namesInRow, quote)
+	f := findings[0]
+	names := plaintext.List(namesOf(section.subjects), namesInRow, quote)
 	var text string
-	switch code := quote("[" + f.code() + "]"); {
+	code := quote("[" + f.code() + "]")
+	switch {
 	case f.Cause == explain.Renamed:
 		text = quote(s.names(f.CausedByURN)) + ", which seems to be renamed to " + names + " " + code
 		if f.Fixes != nil && len(*f.Fixes) > 0 && (*f.Fixes)[0].Risk == "" {
@@ -167,7 +171,8 @@ func (p *part) count() string {
 	words := slices.DeleteFunc([]string{counted(resources, "resource"), counted(providers, "provider")}, func(word string) bool { return word == "" })
 	text := strings.Join(words, " and ")
 	for _, caveat := range []report.Caveat{report.Protected, report.Retained, report.DeletesFirst} {
-		if destroys := p.concern == deletes || p.concern == replaces; destroys && caveats[caveat] > 0 && len(p.subjects) > 1 {
+		destroys := p.concern == deletes || p.concern == replaces
+		if destroys && caveats[caveat] > 0 && len(p.subjects) > 1 {
 			text += fmt.Sprintf("; %d %s", caveats[caveat], countedCaveats[caveat])
 		}
 	}

@@ -74,7 +74,8 @@ func Text(output io.Writer, document Document, colour bool) {
 
 func (t terminal) section(s *section) {
 	heading := plaintext.Wrap("", s.heading(plaintext.Line), textWidth)
-	if fmt.Fprint(t, t.style(bold, strings.Join(heading, "\n    "))); s.isBrief() {
+	fmt.Fprint(t, t.style(bold, strings.Join(heading, "\n    ")))
+	if s.isBrief() {
 		fmt.Fprint(t, ":")
 	} else {
 		fmt.Fprintln(t)

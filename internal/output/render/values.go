@@ -51,10 +51,13 @@ func (f *finding) inside(quote quoter) (items []string) {
 	if f.Values == nil || len(f.InnerPaths) == 0 {
 		return nil
 	}
-	program, state := openDocument(f.ProgramValue), openDocument(f.StateValue)
+	program := openDocument(f.ProgramValue)
+	state := openDocument(f.StateValue)
 	for _, text := range f.InnerPaths[:min(len(f.InnerPaths), listed)] {
 		item, path := quote(text), evidence.ParsePath(text)
-		if ours, theirs := scalarAt(program, path, quote), scalarAt(state, path, quote); ours != "" && theirs != "" {
+		ours := scalarAt(program, path, quote)
+		theirs := scalarAt(state, path, quote)
+		if ours != "" && theirs != "" {
 			item += ": " + ours + " in the program, " + theirs + " in state"
 		}
 		items = append(items, item)

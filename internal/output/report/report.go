@@ -116,7 +116,8 @@ func sourceFields(source *explain.Source) *zerolog.Event {
 	fields := zerolog.Dict()
 	text(fields, "function", source.Function)
 	text(fields, "file", source.File)
-	if fields.Int("line", source.Line); source.Nearest {
+	fields.Int("line", source.Line)
+	if source.Nearest {
 		fields.Bool("nearest", true)
 	}
 	return fields
@@ -153,7 +154,8 @@ func FixesJSON(fixes []explain.Fix) []byte {
 		list = plaintext.AppendJSON(append(list, `{"action":`...), string(fix.Action))
 		separator := `,"paths":[`
 		for _, path := range fix.Paths {
-			list, separator = plaintext.AppendJSON(append(list, separator...), path), ","
+			list = plaintext.AppendJSON(append(list, separator...), path)
+			separator = ","
 		}
 		if len(fix.Paths) > 0 {
 			list = append(list, ']')

@@ -23,14 +23,12 @@ import (
 type Span struct {
 	tracer *Tracer
 	span   trace.Span
-	// begin is set while span is only an identity. It returns the real one.
-	begin func() trace.Span
 	// end is when the call ended, if that is past.
 	end time.Time
 }
 
 // Recording reports whether the span is sampled.
-func (s Span) Recording() bool { return s.begin != nil || s.span != nil && s.span.IsRecording() }
+func (s Span) Recording() bool { return s.span != nil && s.span.IsRecording() }
 
 // TraceID is empty for a span that no backend will have.
 func (s Span) TraceID() string {
@@ -40,15 +38,7 @@ func (s Span) TraceID() string {
 	return s.span.SpanContext().TraceID().String()
 }
 
-// Later runs finish, which must not panic, now or soon. The span that it gets has the present as its end.
-func (s Span) Later(finish func(Span)) {
-	if s.span != nil {
-		s.end = time.Now()
-		s.tracer.backlog.add(func() { finish(s) })
-	}
-}
-
-// Child opens a span below this one, which may have ended since start.
+// Child opens a span below this one.
 func (s Span) Child(name string, start time.Time) Span {
 	if s.span == nil || !s.span.SpanContext().IsSampled() {
 		return Span{}
@@ -83,16 +73,15 @@ var serverFaults = []codes.Code{codes.Unknown, codes.DeadlineExceeded, codes.Int
 
 // End ends an RPC's span. Of an error it gives the gRPC code alone, as the text may hold any value.
 func (s Span) End(outcome Outcome) {
-	if s.begin != nil {
-		s.span, s.begin = s.begin(), nil
-	}
 	if s.span == nil {
 		return
 	}
 	grpcCode := status.Code(outcome.Err)
-	name, failed := code.Code(grpcCode).String(), slices.Contains(serverFaults, grpcCode)
+	name := code.Code(grpcCode).String()
+	failed := slices.Contains(serverFaults, grpcCode)
 	defer s.Finish(failed)
-	if s.span.SetAttributes(semconv.RPCResponseStatusCode(name)); failed {
+	s.span.SetAttributes(semconv.RPCResponseStatusCode(name))
+	if failed {
 		s.span.SetAttributes(semconv.ErrorTypeKey.String(name))
 	}
 	s.SetVerdict(outcome.Verdict)

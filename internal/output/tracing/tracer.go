@@ -16,7 +16,6 @@ import (
 
 	"github.com/diffexplain/diffexplain/internal/evidence/urns"
 	"github.com/diffexplain/diffexplain/internal/output/otelenv"
-	"github.com/diffexplain/diffexplain/internal/spanids"
 	"github.com/diffexplain/diffexplain/otelx"
 )
 
@@ -36,8 +35,6 @@ type Tracer struct {
 	root      trace.Span
 	// working is set once the process does more than describe itself, as Pulumi starts one just for the schema.
 	working atomic.Bool
-	// backlog is nil where someone else may flush the provider, and would miss what waits here.
-	backlog *backlog
 }
 
 // New returns the tracer for a provider, or nil if there is none to use. A given provider wins over the environment.
@@ -59,9 +56,6 @@ func New(name, version string, provider trace.TracerProvider) (*Tracer, error) {
 		outer:    trace.SpanContextFromContext(propagation.TraceContext{}.Extract(context.Background(), carrier)),
 		ownTrace: isOurs && requested && !otelenv.JoinsPulumi(),
 	}
-	if t.ownTrace && !given {
-		t.backlog = &backlog{}
-	}
 	return t, nil
 }
 
@@ -72,10 +66,6 @@ func (t *Tracer) Start(ctx context.Context, rpc, urn string) (context.Context, S
 	}
 	if urn != "" || rpc == "Configure" {
 		t.working.Store(true)
-	}
-	if t.backlog != nil {
-		span := t.postponed(rpc, urn)
-		return trace.ContextWithSpan(ctx, span.span), span
 	}
 	method := methodOf(rpc)
 	name, kind, parent := method, trace.SpanKindServer, ctx
@@ -94,20 +84,6 @@ func (t *Tracer) Start(ctx context.Context, rpc, urn string) (context.Context, S
 		ctx = trace.ContextWithSpanContext(ctx, span.SpanContext())
 	}
 	return ctx, Span{tracer: t, span: span}
-}
-
-// postponed gives a call's span its identity, and leaves the rest to the backlog. Each sampler that the environment
-// can name decides alike for all the spans of a trace.
-func (t *Tracer) postponed(rpc, urn string) Span {
-	root, start := t.processSpan(), time.Now()
-	identity := root.SpanContext().WithSpanID(spanids.New())
-	span := Span{tracer: t, span: trace.SpanFromContext(trace.ContextWithSpanContext(context.Background(), identity))}
-	if identity.IsSampled() {
-		span.begin = func() trace.Span {
-			return t.startAt(spanids.Reserve(trace.ContextWithSpan(context.Background(), root), identity.SpanID()), rpc, urn, start)
-		}
-	}
-	return span
 }
 
 // startAt opens the span of an RPC that began at an earlier time.
@@ -149,13 +125,13 @@ func (t *Tracer) Flush() error {
 	if t == nil {
 		return nil
 	}
-	t.backlog.work()
 	own, isOurs := t.provider.(*otelx.TracerProvider)
 	if !isOurs || !t.ownTrace {
 		t.flushGiven()
 		return nil
 	}
-	if t.processSpan().End(); t.working.Load() {
+	t.processSpan().End()
+	if t.working.Load() {
 		return own.ForceFlush(context.Background())
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), idlePatience)

@@ -34,7 +34,7 @@ func traceADiff(t *testing.T) (given trace.SpanContext, spans map[string]printed
 	}
 	ctx, span := tracer.Start(t.Context(), "Diff", "a-resource")
 	span.Child("stage", time.Now()).Finish(false)
-	span.Later(func(span Span) { span.End(Outcome{}) })
+	span.End(Outcome{})
 	flushErr := tracer.Flush()
 	text, err := os.ReadFile(printed.Name())
 	if err := cmp.Or(flushErr, err); err != nil {
@@ -51,7 +51,7 @@ func traceADiff(t *testing.T) (given trace.SpanContext, spans map[string]printed
 	return trace.SpanContextFromContext(ctx), spans
 }
 
-func TestAPostponedSpanIsTheOneThatTheProviderWasGiven(t *testing.T) {
+func TestTheSpanIsTheOneThatTheProviderWasGiven(t *testing.T) {
 	given, spans := traceADiff(t)
 	root, call, stage := spans[processName], spans[methodOf("Diff")], spans["stage"]
 	if call.SpanContext.SpanID != given.SpanID().String() || call.SpanContext.TraceID != given.TraceID().String() {
@@ -65,7 +65,7 @@ func TestAPostponedSpanIsTheOneThatTheProviderWasGiven(t *testing.T) {
 	}
 }
 
-func TestAPostponedSpanIsSampledAsItsTraceIs(t *testing.T) {
+func TestASpanIsSampledAsItsTraceIs(t *testing.T) {
 	// The ratio goes by the second half of the trace's ID.
 	const low, high = "00-ffffffffffffffff0000000000000001-00f067aa0ba902b7-", "00-0000000000000001ffffffffffffffff-00f067aa0ba902b7-"
 	t.Setenv("OTEL_TRACES_SAMPLER_ARG", "0.5")

@@ -171,7 +171,8 @@ func (c *consultation) Resume(recorder *evidence.Recorder, check, diff *grpclog.
 		return
 	}
 	// A Check that now makes other inputs would spoil every fix that is tried through it.
-	if checked, _ := c.check(r.check); fingerprint(checked.GetInputs()) != fingerprint(r.diff.GetNews()) {
+	checked, _ := c.check(r.check)
+	if fingerprint(checked.GetInputs()) != fingerprint(r.diff.GetNews()) {
 		r.check = nil
 	}
 	recorder.Plan = seen.Plan
@@ -206,7 +207,8 @@ func (c *consultation) Redo(recorder *evidence.Recorder, check, diff *grpclog.En
 	if r.diff != nil && err == nil && len(checked.GetFailures()) == 0 {
 		r.diff.News = checked.GetInputs()
 		response, seen, err := c.diff(r.diff)
-		calls, recorder.Plan = append(calls, explain.Call{RPC: "Diff", Request: r.diff, Response: response, Err: err}), seen.Plan
+		calls = append(calls, explain.Call{RPC: "Diff", Request: r.diff, Response: response, Err: err})
+		recorder.Plan = seen.Plan
 		c.equip(recorder, r)
 	}
 	if c.ended != nil {

@@ -153,7 +153,8 @@ func (p *Providers) fail(name, without string, err error) {
 // Schemas implements [analysis.Providers].
 func (p *Providers) Schemas(name string, launch analysis.Launch) func(token string) *evidence.Schema {
 	if _, known := p.schemas[launch]; !known {
-		switch session, err := p.session(name, launch); {
+		session, err := p.session(name, launch)
+		switch {
 		case err == nil:
 			p.schemas[launch] = session.Schemas
 		case errors.Is(err, plugins.ErrNoProgram):

@@ -29,7 +29,8 @@ func (p *Providers) trySettings(instance analysis.Instance, version semver.Versi
 		return nil, false, err
 	}
 	// The plugin's version is one of the settings. A parameterized provider keeps its plugin.
-	if settings := checkRequest.GetNews().GetFields(); settings["version"] != nil && instance.Parameters == "" {
+	settings := checkRequest.GetNews().GetFields()
+	if settings["version"] != nil && instance.Parameters == "" {
 		settings["version"] = structpb.NewStringValue(version.String())
 	}
 
@@ -48,7 +49,8 @@ func (p *Providers) trySettings(instance analysis.Instance, version semver.Versi
 
 // settingsRequests makes up a DiffConfig where Pulumi sent none, from the settings as the present version checked them.
 func settingsRequests(check, diff *grpclog.Entry) (*pulumirpc.CheckRequest, *pulumirpc.DiffRequest, error) {
-	checkRequest, checked := &pulumirpc.CheckRequest{}, &pulumirpc.CheckResponse{}
+	checkRequest := &pulumirpc.CheckRequest{}
+	checked := &pulumirpc.CheckResponse{}
 	if grpclog.Exactly(check.Request, checkRequest) != nil {
 		return nil, nil, errUnreadable
 	}

@@ -46,7 +46,8 @@ func (l *Log) Take() func(*evidence.Schema) *evidence.Plan {
 	for line := range bytes.Lines(text) {
 		// The name comes first, and most entries are of no use.
 		name := jsoniter.Get(line, "name").ToString()
-		isPlan, isSchema := strings.HasSuffix(name, ".PlanResourceChange"), strings.HasSuffix(name, ".GetProviderSchema") && l.resources == nil
+		isPlan := strings.HasSuffix(name, ".PlanResourceChange")
+		isSchema := strings.HasSuffix(name, ".GetProviderSchema") && l.resources == nil
 		var e entry
 		switch {
 		case !isPlan && !isSchema, jsoniter.Unmarshal(bytes.TrimRight(line, ",\n"), &e) != nil:

@@ -16,7 +16,8 @@ func (l *Log) readSchemas(response string) {
 		Resources map[string]json.RawMessage `json:"resource_schemas"`
 	}
 	if jsoniter.UnmarshalFromString(response, &schemas) == nil {
-		l.resources, l.decoded = schemas.Resources, map[string]*protocol.Attribute{}
+		l.resources = schemas.Resources
+		l.decoded = map[string]*protocol.Attribute{}
 	}
 }
 
@@ -39,18 +40,22 @@ func object(attributes []*tfplugin6.Schema_Attribute, blocks []*tfplugin6.Schema
 		} else if parsed, err := tftypes.ParseJSONType(logged.GetType()); err == nil { //nolint:staticcheck // Nothing else reads this form.
 			field.Type = parsed
 		}
-		field.Sensitive, field.WriteOnly, a.Fields[logged.GetName()] = logged.GetSensitive(), logged.GetWriteOnly(), field
+		field.Sensitive = logged.GetSensitive()
+		field.WriteOnly = logged.GetWriteOnly()
+		a.Fields[logged.GetName()] = field
 	}
 	for _, logged := range blocks {
 		a.Fields[logged.GetTypeName()] = object(logged.GetBlock().GetAttributes(), logged.GetBlock().GetBlockTypes(), logged.GetNesting())
 	}
 	types := map[string]tftypes.Type{}
 	for name, field := range a.Fields {
-		if types[name] = field.Type; field.Type == nil {
+		types[name] = field.Type
+		if field.Type == nil {
 			return a
 		}
 	}
-	switch a.Type = (tftypes.Object{AttributeTypes: types}); nesting {
+	a.Type = (tftypes.Object{AttributeTypes: types})
+	switch nesting {
 	case tfplugin6.Schema_NestedBlock_LIST:
 		a.Type = tftypes.List{ElementType: a.Type}
 	case tfplugin6.Schema_NestedBlock_SET:
@@ -71,7 +76,8 @@ func (l *Log) Refine(mapped func(token string) *evidence.Schema) func(token stri
 	return func(token string) *evidence.Schema {
 		schema := mapped(token)
 		if schema != nil && !refined[schema] {
-			if refined[schema] = true; l.resource(schema.TerraformName) != nil {
+			refined[schema] = true
+			if l.resource(schema.TerraformName) != nil {
 				protocol.Refine(schema, *l.resource(schema.TerraformName))
 			}
 		}

@@ -34,7 +34,8 @@ func Find(ctx context.Context, dir string, wanted analysis.Plugin) (Program, err
 	if workspace.IsPluginBundled(apitype.ResourcePlugin, wanted.Name) {
 		return Program{}, ErrNoProgram
 	}
-	if port, _ := plugin.GetProviderAttachPort(tokens.Package(wanted.Name)); port != nil || wanted.Attached {
+	port, _ := plugin.GetProviderAttachPort(tokens.Package(wanted.Name))
+	if port != nil || wanted.Attached {
 		return Program{}, errors.New("Pulumi attached to it and started no program") //nolint:staticcheck // Pulumi is a name.
 	}
 	spec := workspace.PluginDescriptor{Kind: apitype.ResourcePlugin, Name: wanted.Name}

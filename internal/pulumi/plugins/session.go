@@ -105,10 +105,12 @@ func (s *Session) connect(ctx context.Context, p Program, launch analysis.Launch
 	if err != nil {
 		return err
 	}
-	s.Plans.File, s.undo = planLog.File, append(s.undo, func() { _ = planLog.Close() })
+	s.Plans.File = planLog.File
+	s.undo = append(s.undo, func() { _ = planLog.Close() })
 
 	command := exec.Command(p.Path, engineAddress)
-	command.Dir, command.Env = cmp.Or(launch.Program, p.Root), environment(folder, planLog.Path)
+	command.Dir = cmp.Or(launch.Program, p.Root)
+	command.Env = environment(folder, planLog.Path)
 	process.Detach(command)
 	process.EndWithUs(command)
 	output, err := command.StdoutPipe()
@@ -135,7 +137,8 @@ func (s *Session) connect(ctx context.Context, p Program, launch analysis.Launch
 	if err != nil {
 		return err
 	}
-	s.Harmless, s.undo = pulumirpc.NewResourceProviderClient(connection), append(s.undo, func() {
+	s.Harmless = pulumirpc.NewResourceProviderClient(connection)
+	s.undo = append(s.undo, func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)
 		defer cancel()
 		_, _ = s.Cancel(ctx, &emptypb.Empty{})
@@ -163,7 +166,8 @@ func (s *Session) introduce(ctx context.Context, p Program, launch analysis.Laun
 		}
 	}
 	response, err := s.GetMapping(ctx, &pulumirpc.GetMappingRequest{Key: "terraform"})
-	switch code := status.Code(err); {
+	code := status.Code(err)
+	switch {
 	case code == codes.Unavailable || code == codes.DeadlineExceeded || code == codes.Canceled:
 		return errors.New("it stopped before it answered")
 	case len(response.GetData()) == 0:

@@ -11,6 +11,7 @@ func Unattended(ctx context.Context, program string, arguments ...string) *exec.
 	command := exec.CommandContext(ctx, program, arguments...)
 	Detach(command)
 	EndWithUs(command)
-	command.Cancel, command.WaitDelay = func() error { return KillDetached(command) }, time.Second
+	command.Cancel = func() error { return KillDetached(command) }
+	command.WaitDelay = time.Second
 	return command
 }

@@ -26,7 +26,8 @@ func (r *Recording) CollectEvents() (batches []Batch) {
 		case <-time.After(pollInterval):
 		}
 		if batch := c.next(); len(batch.Lines) > 0 && total < eventBytes {
-			batches, total = append(batches, batch), total+len(batch.Lines)
+			batches = append(batches, batch)
+			total = total + len(batch.Lines)
 		}
 	}
 	return batches
@@ -54,7 +55,8 @@ func (c *collector) next() Batch {
 	}
 	c.offset += int64(len(text))
 	// If the file was emptied just as it was marked, the text starts with that mark or in the middle of a line.
-	if text = bytes.TrimLeft(text, "\x00"); !bytes.HasPrefix(text, []byte(`{"sequence"`)) {
+	text = bytes.TrimLeft(text, "\x00")
+	if !bytes.HasPrefix(text, []byte(`{"sequence"`)) {
 		_, text, _ = bytes.Cut(text, []byte("\n"))
 	}
 	return Batch{now, text}

@@ -56,7 +56,9 @@ func inMemory() (*Recording, error) {
 	logFile, logErr := newMemoryFile("grpc")
 	eventFile, eventErr := newMemoryFile("events")
 	leash, leashErr := m.keeper.StdinPipe()
-	m.keeper.Dir, m.keeper.ExtraFiles, m.leash = "/", []*os.File{logFile, eventFile}, leash
+	m.keeper.Dir = "/"
+	m.keeper.ExtraFiles = []*os.File{logFile, eventFile}
+	m.leash = leash
 	err := errors.Join(logErr, eventErr, leashErr)
 	if err == nil {
 		err = m.keeper.Start()
@@ -132,7 +134,8 @@ func launch(arguments []string) {
 // close waits only a moment for the keeper, which stays while something that the run started still has the names.
 func (m *memory) close() {
 	// Only the log's writer is hurt by a name that is gone, so a daemon that Pulumi left need not hold the keeper.
-	if _ = m.leash.Close(); m.shielded {
+	_ = m.leash.Close()
+	if m.shielded {
 		_ = m.keeper.Process.Kill()
 	}
 	gone := make(chan error, 1)
@@ -163,8 +166,10 @@ func keep([]string) {
 	// A process that is just starting shows no environment, so nobody must be found twice.
 	const slowestPoll = 5 * time.Second
 	for name, poll := []byte("="+descriptorPrefix(os.Getpid())), keeperPoll; ; poll = min(poll+keeperPoll, slowestPoll) {
-		if empty(files, 0); !inAnyEnvironment(name) {
-			if time.Sleep(10 * time.Millisecond); !inAnyEnvironment(name) {
+		empty(files, 0)
+		if !inAnyEnvironment(name) {
+			time.Sleep(10 * time.Millisecond)
+			if !inAnyEnvironment(name) {
 				return
 			}
 		}

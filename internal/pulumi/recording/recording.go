@@ -131,7 +131,8 @@ func (f *follower) Read(buffer []byte) (int, error) {
 			}
 		}
 		n, err := f.Log.ReadAt(buffer, f.offset)
-		switch f.offset += int64(n); {
+		f.offset += int64(n)
+		switch {
 		case n > 0:
 			return n, nil
 		case ended || !errors.Is(err, io.EOF):
@@ -146,7 +147,8 @@ func (f *follower) Read(buffer []byte) (int, error) {
 }
 
 func (f *follower) check() error {
-	if f.checked = time.Now(); f.freed < f.offset {
+	f.checked = time.Now()
+	if f.freed < f.offset {
 		free(f.Log.File, f.offset)
 		f.freed = f.offset
 	}

@@ -53,7 +53,8 @@ func Entries(input io.Reader) iter.Seq2[*Entry, error] {
 		for stream := NewStream(input); ; {
 			entry := &Entry{}
 			err := stream.Next(entry, map[string]*json.RawMessage{"request": &entry.Request, "response": &entry.Response})
-			if entry.StartLine = stream.Line(); errors.Is(err, io.EOF) || !yield(entry, err) || err != nil {
+			entry.StartLine = stream.Line()
+			if errors.Is(err, io.EOF) || !yield(entry, err) || err != nil {
 				return
 			}
 		}
@@ -168,7 +169,8 @@ func (e *Entry) Call(bags *Bags) (*explain.Call, error) {
 		return nil, nil
 	}
 	if call.Err != nil {
-		call.Request, call.Response = cmp.Or(call.Request, requestOfFailed(rpc)), nil
+		call.Request = cmp.Or(call.Request, requestOfFailed(rpc))
+		call.Response = nil
 	}
 	request, isObject := e.Fields(), true
 	if request == nil {
@@ -176,13 +178,15 @@ func (e *Entry) Call(bags *Bags) (*explain.Call, error) {
 	}
 	// Nothing is learnt from the properties of a preview's Create or Update.
 	if call.Err == nil && string(request["preview"]) == "true" {
-		request, call.Response = Object{"urn": request["urn"], "preview": request["preview"]}, nil
+		request = Object{"urn": request["urn"], "preview": request["preview"]}
+		call.Response = nil
 	}
 	if call.Request != nil && (!isObject || bags.unmarshal(request, call.Request) != nil) {
 		return nil, fmt.Errorf("the request of this %s call is not one that Pulumi writes", rpc)
 	}
 	if call.Response != nil {
-		if response, isObject := Split(e.Response); !isObject || bags.unmarshal(response, call.Response) != nil {
+		response, isObject := Split(e.Response)
+		if !isObject || bags.unmarshal(response, call.Response) != nil {
 			return nil, fmt.Errorf("the response of this %s call is not one that Pulumi writes", rpc)
 		}
 	}

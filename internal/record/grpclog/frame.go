@@ -62,7 +62,8 @@ func (f *frame) takeString(chunk []byte, start int) (int, error) {
 	if backslashes == len(part) && f.escaped {
 		backslashes++
 	}
-	if f.escaped = backslashes%2 == 1; !quoted {
+	f.escaped = backslashes%2 == 1
+	if !quoted {
 		return len(chunk), nil
 	}
 	f.inString, f.escaped = f.escaped, false
@@ -80,10 +81,12 @@ func (f *frame) takeByte(b byte, offset int) error {
 	case '"':
 		f.inString, own = true, false
 	case '{', '[':
-		if own = f.depth == 0; !own && f.last != ':' && f.last != ',' && f.last != '[' {
+		own = f.depth == 0
+		if !own && f.last != ':' && f.last != ',' && f.last != '[' {
 			return errNotJSON
 		}
-		if f.depth++; f.depth > maxNesting {
+		f.depth++
+		if f.depth > maxNesting {
 			return errTooDeep
 		}
 	case '}', ']':
@@ -92,7 +95,8 @@ func (f *frame) takeByte(b byte, offset int) error {
 	default:
 		own = false
 	}
-	if f.last = b; own {
+	f.last = b
+	if own {
 		if len(f.marks) == maxMarks {
 			return errNotAnEntry
 		}

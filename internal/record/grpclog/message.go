@@ -98,7 +98,8 @@ const maxBagValues = 2 * evidence.MaxValues
 // readBag stops decoding a bag that is too large to explain: a value takes fifty times its text in memory.
 func readBag(input *jsoniter.Iterator) *structpb.Struct {
 	reader := bagReader{Iterator: input}
-	if bag := reader.object(); reader.values <= maxBagValues {
+	bag := reader.object()
+	if reader.values <= maxBagValues {
 		return bag
 	}
 	return evidence.Oversized()
@@ -111,7 +112,8 @@ type bagReader struct {
 
 // skipped passes over the next value if there are too many already.
 func (r *bagReader) skipped() bool {
-	if r.values++; r.values <= maxBagValues {
+	r.values++
+	if r.values <= maxBagValues {
 		return false
 	}
 	r.Skip()

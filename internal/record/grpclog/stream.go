@@ -22,6 +22,9 @@ const readSize = 64 << 10
 // ErrCutOff is the cause of an [Error] for input that ends in the middle of an entry.
 var ErrCutOff = errors.New("the file is cut off in the middle of an entry")
 
+// ErrInternal stands for a panic of ours, whose value may hold anything.
+var ErrInternal = errors.New("an internal error occurred; please report it")
+
 var (
 	errTooLarge   = fmt.Errorf("the entry is larger than the limit of %d MiB", MaxEntryBytes>>20)
 	errNotJSON    = errors.New("the entry that starts here is not valid JSON; remove any text around the entries, and any entry that is incomplete")
@@ -66,14 +69,16 @@ func (s *Stream) Line() int { return s.start }
 // stands. It returns io.EOF at the end, and otherwise an [*Error].
 func (s *Stream) Next(target any, raw map[string]*json.RawMessage) error {
 	err := s.skipToObject()
-	if s.start = s.line; errors.Is(err, io.EOF) && !s.inArray {
+	s.start = s.line
+	if errors.Is(err, io.EOF) && !s.inArray {
 		return io.EOF
 	}
 	object := frame{marks: s.marks[:0]}
 	if err == nil {
 		err = s.read(&object)
 	}
-	if s.marks = object.marks; err == nil {
+	s.marks = object.marks
+	if err == nil {
 		err = json.Unmarshal(s.setAside(&object, raw), target)
 	}
 	if err != nil {
@@ -89,7 +94,8 @@ func (s *Stream) setAside(object *frame, raw map[string]*json.RawMessage) []byte
 	for name, at := range object.members(text) {
 		if raw[name] != nil {
 			*raw[name] = bytes.Clone(bytes.TrimSpace(text[at.start:at.end]))
-			s.rest, done = append(append(s.rest, text[done:at.start]...), "null"...), at.end
+			s.rest = append(append(s.rest, text[done:at.start]...), "null"...)
+			done = at.end
 		}
 	}
 	s.rest = append(s.rest, text[done:]...)

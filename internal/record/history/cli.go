@@ -60,7 +60,8 @@ func (c CLI) export(ctx context.Context, flags ...string) (State, error) {
 
 // json runs a `pulumi stack` command that only reads, with no terminal to prompt at, and decodes its output.
 func (c CLI) json(ctx context.Context, target any, arguments ...string) error {
-	if arguments = slices.Insert(arguments, 0, "stack"); c.Stack != "" {
+	arguments = slices.Insert(arguments, 0, "stack")
+	if c.Stack != "" {
 		arguments = append(arguments, "--stack="+c.Stack)
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)

@@ -47,7 +47,8 @@ func Folder(backendURL, dir, project, stack string) Backend {
 	for _, name := range []string{stack, filepath.Join(project, stack)} {
 		for _, extension := range []string{".json.gz", ".json"} {
 			if state := filepath.Join(root, ".pulumi", "stacks", name+extension); exists(state) {
-				f.state, path = state, filepath.Join(root, ".pulumi", "history", name)
+				f.state = state
+				path = filepath.Join(root, ".pulumi", "history", name)
 			}
 		}
 	}
@@ -57,7 +58,8 @@ func Folder(backendURL, dir, project, stack string) Backend {
 	listed, _ := os.ReadDir(path) // A new stack has no history.
 	// The names have the time in them.
 	for _, file := range slices.Backward(listed) {
-		switch name := file.Name(); {
+		name := file.Name()
+		switch {
 		case strings.HasSuffix(name, ".history.json.zst"):
 			return nil
 		case strings.HasSuffix(strings.TrimSuffix(name, ".gz"), ".history.json"):

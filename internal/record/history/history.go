@@ -130,7 +130,8 @@ func (p past) lookUp(urn string) *evidence.History {
 	}
 	up, upErr := p.lastUp()
 	imported, importErr := p.lastImport()
-	switch deployed, known := up[urn]; {
+	deployed, known := up[urn]
+	switch {
 	case upErr != nil || importErr != nil:
 		return nil
 	case imported[urn].URN != "" && (!known || imported[urn].Created != deployed.Created):

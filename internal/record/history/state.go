@@ -69,6 +69,7 @@ func (r Resource) fill(history *evidence.History) bool {
 			}
 		}
 	}
-	history.Inputs, history.State = bags.Decode(r.Inputs), bags.Decode(r.Outputs)
+	history.Inputs = bags.Decode(r.Inputs)
+	history.State = bags.Decode(r.Outputs)
 	return history.Inputs != nil && history.State != nil
 }

@@ -114,8 +114,12 @@ func (r *Resource) Preview(ctx context.Context, program *structpb.Struct) (Plan,
 
 // Replay sends a Check as it is, and then the Diff, if there is one, with what that Check now returns.
 func (r *Resource) Replay(ctx context.Context, check *pulumirpc.CheckRequest, diff *pulumirpc.DiffRequest) (Plan, error) {
-	r.URN, r.ID, r.IgnoreChanges = resource.URN(check.GetUrn()), diff.GetId(), diff.GetIgnoreChanges()
-	r.Inputs, r.State, r.Borrowed = plain(cmp.Or(diff.GetOldInputs(), check.GetOlds())), plain(diff.GetOlds()), true
+	r.URN = resource.URN(check.GetUrn())
+	r.ID = diff.GetId()
+	r.IgnoreChanges = diff.GetIgnoreChanges()
+	r.Inputs = plain(cmp.Or(diff.GetOldInputs(), check.GetOlds()))
+	r.State = plain(diff.GetOlds())
+	r.Borrowed = true
 	checked, err := r.sendCheck(ctx, check)
 	if err != nil || diff == nil {
 		return Plan{}, err
@@ -208,7 +212,9 @@ func (r *Resource) create(ctx context.Context, program *structpb.Struct) error {
 		r.keepPartial(err, checked)
 		return fmt.Errorf("the provider's Create failed: %w", err)
 	}
-	r.ID, r.Inputs, r.State = response.GetId(), checked, plain(response.GetProperties())
+	r.ID = response.GetId()
+	r.Inputs = checked
+	r.State = plain(response.GetProperties())
 	return nil
 }
 
@@ -216,7 +222,9 @@ func (r *Resource) create(ctx context.Context, program *structpb.Struct) error {
 func (r *Resource) keepPartial(err error, inputs *structpb.Struct) {
 	for _, detail := range status.Convert(err).Details() {
 		if partial, ok := detail.(*pulumirpc.ErrorResourceInitFailed); ok && partial.GetId() != "" {
-			r.ID, r.Inputs, r.State = partial.GetId(), inputs, plain(partial.GetProperties())
+			r.ID = partial.GetId()
+			r.Inputs = inputs
+			r.State = plain(partial.GetProperties())
 		}
 	}
 }
@@ -231,7 +239,8 @@ func (r *Resource) Read(ctx context.Context, id string) error {
 	if response.GetId() == "" {
 		return errors.New("the provider's Read found no such resource")
 	}
-	r.ID, r.State = response.GetId(), plain(response.GetProperties())
+	r.ID = response.GetId()
+	r.State = plain(response.GetProperties())
 	if response.GetInputs() != nil {
 		r.Inputs = plain(response.GetInputs())
 	}

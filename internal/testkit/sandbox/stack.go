@@ -100,7 +100,8 @@ func (s *Stack) Command(program string, arguments ...string) *exec.Cmd {
 		program = s.pulumi
 	}
 	command := exec.Command(program, arguments...)
-	command.Dir, command.Env = s.Dir, slices.Concat(s.base, s.Env)
+	command.Dir = s.Dir
+	command.Env = slices.Concat(s.base, s.Env)
 	return command
 }
 
@@ -124,7 +125,8 @@ func (r Result) Clean() bool {
 
 // Run runs an operation such as "preview", without prompts, and with a report and an event log.
 func (s *Stack) Run(arguments ...string) (Result, error) {
-	reportFile, eventFile := filepath.Join(s.Dir, "report.jsonl"), filepath.Join(s.Dir, "events.jsonl")
+	reportFile := filepath.Join(s.Dir, "report.jsonl")
+	eventFile := filepath.Join(s.Dir, "events.jsonl")
 	if err := errors.Join(os.RemoveAll(reportFile), os.RemoveAll(eventFile)); err != nil {
 		return Result{}, err
 	}
@@ -188,7 +190,8 @@ func (r *Result) readReport(lines []byte) error {
 func IsolateEnvironment() {
 	clean := CleanEnvironment()
 	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); !slices.Contains(clean, variable) {
+		name, _, _ := strings.Cut(variable, "=")
+		if !slices.Contains(clean, variable) {
 			_ = os.Unsetenv(name) // It cannot fail for a name that is set.
 		}
 	}

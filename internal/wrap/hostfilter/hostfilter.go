@@ -42,7 +42,8 @@ func (f *Filter) count(urn string, change int) int {
 		f.muted = map[string]int{}
 	}
 	n := f.muted[urn] + change
-	if f.muted[urn] = n; n == 0 {
+	f.muted[urn] = n
+	if n == 0 {
 		delete(f.muted, urn)
 	}
 	return n

@@ -21,7 +21,8 @@ func ParseMode(text string) Mode {
 	var mode Mode
 	for word := range strings.SplitSeq(strings.ToLower(text), ",") {
 		word = strings.Join(strings.Fields(word), "")
-		switch cause, muted := strings.CutPrefix(word, "-"); {
+		cause, muted := strings.CutPrefix(word, "-")
+		switch {
 		case word == "":
 			continue
 		case word == "0" || word == "false":

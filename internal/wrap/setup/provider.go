@@ -39,6 +39,7 @@ func (s Settings) AsOption() Option { return NewOption(func(target *Settings) { 
 func OnlyPrints() bool {
 	flags := flag.NewFlagSet("", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
-	info, version := flags.Bool("get-provider-info", false, ""), flags.Bool("version", false, "")
+	info := flags.Bool("get-provider-info", false, "")
+	version := flags.Bool("version", false, "")
 	return errors.Is(flags.Parse(os.Args[1:]), flag.ErrHelp) || *info || *version
 }

@@ -97,7 +97,8 @@ func (s server) PlanResourceChange(ctx context.Context, request *tfprotov6.PlanR
 func (s server) ReadResource(ctx context.Context, request *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
 	if recorder := evidence.FromContext(ctx); recorder != nil {
 		recorder.Plan = func(schema *evidence.Schema) *evidence.Plan {
-			if values := protocol.Values(s.types.of(ctx, request.TypeName), schema, request.CurrentState); values != nil {
+			values := protocol.Values(s.types.of(ctx, request.TypeName), schema, request.CurrentState)
+			if values != nil {
 				return &evidence.Plan{Prior: &values[0]}
 			}
 			return nil

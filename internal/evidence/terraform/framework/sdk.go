@@ -55,7 +55,8 @@ func resourcesOf(shimmed pf.ShimProvider) map[string]resource.Resource {
 	if !ok {
 		return nil
 	}
-	ctx, byType := context.Background(), map[string]resource.Resource{}
+	ctx := context.Background()
+	byType := map[string]resource.Resource{}
 	var own provider.MetadataResponse
 	holder.FrameworkProvider().Metadata(ctx, provider.MetadataRequest{}, &own)
 	for _, build := range holder.FrameworkProvider().Resources(ctx) {

@@ -60,7 +60,8 @@ func Method(receiver reflect.Value, name string) *evidence.Source {
 // Field follows fields by name, exported or not. The result is the zero Value if there is no such field.
 func Field(v reflect.Value, names ...string) reflect.Value {
 	for _, name := range names {
-		if v = reflect.Indirect(v); v.Kind() != reflect.Struct {
+		v = reflect.Indirect(v)
+		if v.Kind() != reflect.Struct {
 			return reflect.Value{}
 		}
 		v = v.FieldByName(name)

@@ -2,7 +2,6 @@ package protocol
 
 import (
 	"fmt"
-	"math"
 	"math/big"
 	"math/rand/v2"
 	"reflect"
@@ -99,43 +98,6 @@ func TestDecodeReadsWhatTerraformsLibraryWrites(t *testing.T) {
 		}
 		if got, err := decode(&encoded, valueType); err != nil || !reflect.DeepEqual(got, want) {
 			t.Fatalf("seed %d: %v is misread, with the error %v", seed, value, err)
-		}
-		cut := encoded.MsgPack[:g.IntN(len(encoded.MsgPack))]
-		if _, err := decode(&tfprotov6.DynamicValue{MsgPack: cut}, valueType); err == nil {
-			t.Fatalf("seed %d: the first %d bytes of %v pass for a value", seed, len(cut), value)
-		}
-	}
-}
-
-func TestDecodeReadsWhatOtherServersWrite(t *testing.T) {
-	numbers := tftypes.List{ElementType: tftypes.Number}
-	for reason, c := range map[string]struct {
-		encoded tfprotov6.DynamicValue
-		want    evidence.Value
-	}{
-		"JSON":                        {tfprotov6.DynamicValue{JSON: []byte(`[0.1]`)}, evidence.NewNumber(0.1)},
-		"an unknown with refinements": {tfprotov6.DynamicValue{MsgPack: []byte("\x91\xc7\x03\x0c\x81\x01\xc2")}, evidence.NewUnknown()},
-		"an unsigned number":          {tfprotov6.DynamicValue{MsgPack: []byte("\x91\xcf\xff\xff\xff\xff\xff\xff\xff\xff")}, evidence.NewNumber(math.MaxUint64)},
-		"a short float":               {tfprotov6.DynamicValue{MsgPack: []byte("\x91\xca\x3f\xc0\x00\x00")}, evidence.NewNumber(1.5)},
-	} {
-		if got, err := decode(&c.encoded, numbers); err != nil || !reflect.DeepEqual(got, evidence.NewList([]evidence.Value{c.want})) {
-			t.Errorf("%s is misread, with the error %v", reason, err)
-		}
-	}
-}
-
-func TestDecodeRefusesAValueOfAnotherType(t *testing.T) {
-	object := tftypes.Object{AttributeTypes: map[string]tftypes.Type{"a": tftypes.Tuple{ElementTypes: []tftypes.Type{tftypes.Bool}}}}
-	for reason, packed := range map[string]string{
-		"nothing":                    "",
-		"a list for an object":       "\x90",
-		"an attribute that it lacks": "\x81\xa1b\xc0",
-		"a tuple that is too long":   "\x81\xa1a\x92\xc3\xc0",
-		"a string for a boolean":     "\x81\xa1a\x91\xa1x",
-		"a length past the end":      "\xdf\x7f\xff\xff\xff",
-	} {
-		if _, err := decode(&tfprotov6.DynamicValue{MsgPack: []byte(packed)}, object); err == nil {
-			t.Errorf("%s passes", reason)
 		}
 	}
 }

@@ -26,7 +26,8 @@ func AttributeOf(schema *tfprotov6.Schema) Attribute {
 func fieldsOf(attributes []*tfprotov6.SchemaAttribute, blocks []*tfprotov6.SchemaNestedBlock) map[string]*Attribute {
 	fields := map[string]*Attribute{}
 	for _, a := range attributes {
-		if fields[a.Name] = (&Attribute{Type: a.ValueType(), Sensitive: a.Sensitive, WriteOnly: a.WriteOnly}); a.NestedType != nil {
+		fields[a.Name] = (&Attribute{Type: a.ValueType(), Sensitive: a.Sensitive, WriteOnly: a.WriteOnly})
+		if a.NestedType != nil {
 			fields[a.Name].Fields = fieldsOf(a.NestedType.Attributes, nil)
 		}
 	}
@@ -41,10 +42,12 @@ func Refine(s *evidence.Schema, a Attribute) {
 	if s == nil {
 		return
 	}
-	s.Sensitive, s.WriteOnly = s.Sensitive || a.Sensitive, a.WriteOnly
+	s.Sensitive = s.Sensitive || a.Sensitive
+	s.WriteOnly = a.WriteOnly
 	for range s.Wrappers {
 		_, isSet := a.Type.(tftypes.Set)
-		s.WrappedInSet, a.Type = s.WrappedInSet || isSet, elementOf(a.Type)
+		s.WrappedInSet = s.WrappedInSet || isSet
+		a.Type = elementOf(a.Type)
 	}
 	switch own := a.Type.(type) {
 	case tftypes.Set, tftypes.List:

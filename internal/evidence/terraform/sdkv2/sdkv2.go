@@ -120,7 +120,8 @@ func valueOf(state shim.InstanceState, schema *evidence.Schema) *evidence.Value 
 	if !ok {
 		return nil
 	}
-	wrapper, target := reflect.ValueOf(typed.Value()), reflect.TypeFor[cty.Value]()
+	wrapper := reflect.ValueOf(typed.Value())
+	target := reflect.TypeFor[cty.Value]()
 	if !wrapper.IsValid() || !wrapper.CanConvert(target) {
 		return nil
 	}
@@ -131,7 +132,8 @@ func valueOf(state shim.InstanceState, schema *evidence.Schema) *evidence.Value 
 
 func fromCty(v cty.Value) evidence.Value {
 	v, _ = v.Unmark()
-	switch kind := v.Type(); {
+	kind := v.Type()
+	switch {
 	case !v.IsKnown():
 		return evidence.NewUnknown()
 	case v.IsNull():
@@ -152,7 +154,8 @@ func fromCty(v cty.Value) evidence.Value {
 	var children []evidence.Value
 	for elements := v.ElementIterator(); elements.Next(); {
 		key, element := elements.Element()
-		if children = append(children, fromCty(element)); v.Type().IsMapType() {
+		children = append(children, fromCty(element))
+		if v.Type().IsMapType() {
 			children[len(children)-1] = children[len(children)-1].Named(key.AsString())
 		}
 	}

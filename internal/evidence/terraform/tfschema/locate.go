@@ -30,7 +30,8 @@ func locating(root *evidence.Schema, overrides *info.Resource, terraform Locator
 			if at.Child(step) == nil {
 				break
 			}
-			if at = at.Child(step); at.TerraformName != "" {
+			at = at.Child(step)
+			if at.TerraformName != "" {
 				names = append(names, at.TerraformName)
 			}
 		}
@@ -49,7 +50,8 @@ func inOverrides(resource *info.Resource, hook evidence.Hook, names []string) (s
 		field = cmp.Or(cmp.Or(field.Elem, field).Fields[name], &info.Schema{})
 	}
 	var functions []any
-	switch byDefault := cmp.Or(field.Default, &info.Default{}); hook {
+	byDefault := cmp.Or(field.Default, &info.Default{})
+	switch hook {
 	case evidence.DefaultHook:
 		functions = []any{byDefault.ComputeDefault, byDefault.From}
 	case evidence.CheckHook:
@@ -111,13 +113,15 @@ func inSDKv2(resource shim.Resource, hook evidence.Hook, names []string) *eviden
 	}
 	var exact *evidence.Source
 	var isSet bool
-	switch customizer := own(sdk, "CustomizeDiff"); hook {
+	customizer := own(sdk, "CustomizeDiff")
+	switch hook {
 	case evidence.DefaultHook:
 		exact, _ = ofAttribute("DefaultFunc")
 	case evidence.StateFuncHook:
 		exact, _ = ofAttribute("StateFunc")
 	case evidence.SuppressorHook:
-		if exact, isSet = ofAttribute("DiffSuppressFunc"); !isSet {
+		exact, isSet = ofAttribute("DiffSuppressFunc")
+		if !isSet {
 			exact = gofunc.Nearest(customizer)
 		}
 	case evidence.PlanHook:
@@ -169,7 +173,8 @@ func attributesOn(block shim.Resource, names []string) (attributes []shim.Schema
 // functionOf looks through the shim, which exposes few of an SDKv2 attribute's functions. The result is the zero Value
 // if the function is not set, or if the shim's layout has changed: notes then only lose a detail.
 func functionOf(attribute shim.Schema, field string) reflect.Value {
-	if function := gofunc.Field(reflect.ValueOf(attribute), "tf", field); function.Kind() == reflect.Func && !function.IsNil() {
+	function := gofunc.Field(reflect.ValueOf(attribute), "tf", field)
+	if function.Kind() == reflect.Func && !function.IsNil() {
 		return function
 	}
 	return reflect.Value{}

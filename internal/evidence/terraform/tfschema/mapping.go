@@ -16,7 +16,8 @@ func FromMapping(data []byte) (schemas func(token string) *evidence.Schema, err 
 	// The bridge's own reader panics on a null where it expects a schema.
 	defer func() {
 		if recover() != nil {
-			schemas, err = nil, errors.New("part of its schema is missing")
+			schemas = nil
+			err = errors.New("part of its schema is missing")
 		}
 	}()
 	var mapping info.MarshallableProvider

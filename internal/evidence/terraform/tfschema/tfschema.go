@@ -41,7 +41,8 @@ func Source(provider *info.Provider, sdkOf func(terraformType string) SDK) func(
 				}
 				sdk := sdkOf(name)
 				schema := builder{origin: sdk.Origin, hidesSets: sdk.HidesSets}.object(found.Schema, resource.Fields)
-				if schema.TerraformName = name; sdk.Refine != nil {
+				schema.TerraformName = name
+				if sdk.Refine != nil {
 					sdk.Refine(schema)
 				}
 				if sdk.Locate != nil {
@@ -81,9 +82,11 @@ func (b builder) object(attributes func() shim.SchemaMap, overrides map[string]*
 			siblings := attributes()
 			siblings.Range(func(name string, attribute shim.Schema) bool {
 				field := b.attribute(attribute, overrides[name])
-				field.TerraformName, field.Name = name, tfbridge.TerraformToPulumiNameV2(name, siblings, overrides)
+				field.TerraformName = name
+				field.Name = tfbridge.TerraformToPulumiNameV2(name, siblings, overrides)
 				fields.All = append(fields.All, field)
-				fields.ByName[field.Name], fields.ByTerraform[name] = field, field
+				fields.ByName[field.Name] = field
+				fields.ByTerraform[name] = field
 				return true
 			})
 			slices.SortFunc(fields.All, func(a, b *evidence.Schema) int { return strings.Compare(a.Name, b.Name) })
@@ -99,7 +102,9 @@ func (b builder) attribute(attribute shim.Schema, override *info.Schema) *eviden
 	b.suppressed = b.suppressed || b.origin == evidence.SDKv2 && functionOf(attribute, "DiffSuppressFunc").IsValid()
 	s := b.shape(attribute, override)
 	s.Origin = b.origin
-	s.Required, s.Optional, s.Computed = attribute.Required(), attribute.Optional(), attribute.Computed()
+	s.Required = attribute.Required()
+	s.Optional = attribute.Optional()
+	s.Computed = attribute.Computed()
 	s.ForceNew = s.ForceNew || attribute.ForceNew()
 	s.Sensitive = s.Sensitive || attribute.Sensitive() || override.Secret != nil && *override.Secret
 	s.Suppressor = s.Suppressor || b.suppressed
