@@ -7,13 +7,11 @@ package explain
 
 import (
 	"context"
-	"sync/atomic"
 
-	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/evidence/urns"
+	"github.com/diffexplain/diffexplain/internal/finding"
+	"github.com/diffexplain/diffexplain/internal/rules/provider"
 )
 
 // Options configures an [Explainer].
@@ -40,84 +38,17 @@ type Result struct {
 
 // Explainer explains the calls of one provider. It is safe for concurrent use.
 type Explainer struct {
-	options Options
-	memory  memory
-	config  atomic.Pointer[evidence.Value]
-	// instances is what the calls about the provider itself have shown.
-	instances instances
-	// seesRun is set once a call has shown that these are all the calls of a run, and no excerpt.
-	seesRun atomic.Bool
-	// getsOldInputs is set when the engine has said that it sends them to Diff.
-	getsOldInputs atomic.Bool
-	allowance     evidence.Allowance
+	rules provider.Explainer
 }
 
 // New returns an Explainer that has seen no calls.
 func New(options Options) *Explainer {
-	return &Explainer{options: options}
+	return &Explainer{rules: provider.Explainer{Options: provider.Options{Standing: options.Standing}}}
 }
 
 // Observe explains a call, and remembers what later calls for the same resource need. It changes neither
 // request nor response.
-func (e *Explainer) Observe(ctx context.Context, call Call) Result {
-	s := &subject{
-		urn: urns.Of(call.Request), call: call, standing: e.options.Standing, recorder: evidence.FromContext(ctx), level: EvidenceWire,
-		providerConfig: e.config.Load(), instances: &e.instances,
-	}
-	if s.recorder == nil {
-		s.recorder = &evidence.Recorder{}
-	}
-	s.documents = e.allowance.ForCall()
-	var findings []*finding
-	switch request := call.Request.(type) {
-	case *pulumirpc.ConfigureRequest:
-		s.operation = OperationConfig
-		e.seesRun.Store(true)
-		e.instances.configured(s.urn, true)
-		e.getsOldInputs.Store(request.GetSendsOldInputs())
-		e.config.Store(s.decode(request.GetArgs()))
-	case *pulumirpc.CheckRequest:
-		s.operation = OperationConfig
-		if call.RPC == "Check" {
-			findings = e.check(s, request, responseAs[*pulumirpc.CheckResponse](call))
-		} else {
-			e.instances.configured(s.urn, false)
-		}
-	case *pulumirpc.DiffRequest:
-		response := responseAs[*pulumirpc.DiffResponse](call)
-		if call.RPC == "Diff" {
-			findings = e.diff(s, request, response)
-		} else {
-			findings = e.diffConfig(s, request, response)
-		}
-	case *pulumirpc.ReadRequest:
-		findings = e.read(s, request, responseAs[*pulumirpc.ReadResponse](call))
-	case *pulumirpc.CreateRequest:
-		s.operation = OperationCreate
-		outputs := responseAs[*pulumirpc.CreateResponse](call).GetProperties()
-		findings = e.apply(s, write{inputs: request.GetProperties(), outputs: outputs, preview: request.GetPreview()})
-	case *pulumirpc.UpdateRequest:
-		s.operation = OperationUpdate
-		outputs := responseAs[*pulumirpc.UpdateResponse](call).GetProperties()
-		findings = e.apply(s, write{request.GetId(), request.GetNews(), request.GetOlds(), outputs, request.GetPreview()})
-	case *pulumirpc.DeleteRequest:
-		s.operation = OperationDelete
-		// A replacement may delete first, and its Create has yet to settle the diff.
-		if past := e.memory.take(s.urn); past.diffed != nil {
-			e.memory.put(past)
-		}
-	}
-	if call.Err != nil {
-		findings = s.accountForFailure(findings)
-	}
-	return Result{Operation: s.operation, Notes: s.notes(findings)}
-}
-
-// responseAs returns the response of a call that succeeded, or nil.
-func responseAs[Response proto.Message](call Call) Response {
-	var response Response
-	if call.Err == nil {
-		response, _ = call.Response.(Response)
-	}
-	return response
+func (e *Explainer) Observe(_ context.Context, call Call) Result {
+	result := e.rules.Explain(provider.Case{RPC: call.RPC, Request: call.Request, Response: call.Response, Err: call.Err}, nil)
+	return Result{Operation: result.Operation, Notes: finding.Notes(finding.Publish(result.Findings, finding.Audience{}))}
 }

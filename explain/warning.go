@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/diffexplain/diffexplain/internal/finding"
 	"github.com/diffexplain/diffexplain/internal/plaintext"
 )
 
@@ -23,9 +24,8 @@ func Warning(notes []Note) string {
 		return ""
 	}
 	lines := []string{headline(notes)}
-	groups := Group(where(notes, func(*Note) bool { return true }))
 	left := 0
-	for i, group := range groups {
+	for i, group := range finding.Alike(notes) {
 		if i < warningGroups {
 			lines = append(lines, renderGroup(group)...)
 		} else {
@@ -56,8 +56,8 @@ func headline(notes []Note) string {
 		return "why this import does not validate"
 	case effect(EffectError):
 		return "why this fails"
-	case unitOf[notes[0].Cause].headline != "":
-		return unitOf[notes[0].Cause].headline
+	case finding.DefinitionOf(notes[0].Cause).Headline != "":
+		return finding.DefinitionOf(notes[0].Cause).Headline
 	case operation == OperationRefresh:
 		return "what this refresh found"
 	case operation == OperationImport && !effect(EffectUpdate) && !effect(EffectReplace):
@@ -72,7 +72,7 @@ func headline(notes []Note) string {
 	var remarks []string
 	changingRoot := func(n Note) bool { return n.Role == RoleRoot && n.Effect != EffectNone }
 	if has(changingRoot) && !has(func(n Note) bool {
-		return changingRoot(n) && (n.Certainty == Inferred || !n.Cause.has(blamesState))
+		return changingRoot(n) && (n.Certainty == Inferred || !finding.DefinitionOf(n.Cause).Is(finding.BlamesState))
 	}) {
 		remarks = append(remarks, "your program did not change")
 	}
@@ -85,10 +85,10 @@ func headline(notes []Note) string {
 	return text
 }
 
-func renderGroup(group []*Note) []string {
+func renderGroup(group []Note) []string {
 	first := group[0]
-	onlyMoved := first.Role == RoleKnockOn && !first.Cause.has(follows)
-	if onlyMoved && first.Effect != EffectReplace {
+	followsByItself := first.Evidence == EvidenceEngine || finding.DefinitionOf(first.Cause).Is(finding.Follows)
+	if first.Role == RoleKnockOn && !followsByItself && first.Effect != EffectReplace {
 		return []string{fmt.Sprintf("  Pulumi lists %s only because of %s", plaintext.Count(len(group), "more path"), first.CausedBy)}
 	}
 	code := string(first.Cause)
@@ -98,7 +98,7 @@ func renderGroup(group []*Note) []string {
 	if first.Certainty != Observed {
 		code += ", " + string(first.Certainty)
 	}
-	paths := plaintext.List(group, warningPaths, func(note *Note) string { return orWholeResource(note.Path) })
+	paths := plaintext.List(group, warningPaths, func(note Note) string { return orWholeResource(note.Path) })
 	title := "  " + paths + "  [" + code + "]"
 	switch first.Effect {
 	case EffectReplace:
@@ -139,7 +139,7 @@ var terraformIndex = regexp.MustCompile(`\.\d+\b`)
 
 // terraformPath is the group's one Terraform path, with "*" where indexes differ. It is empty if the paths
 // differ otherwise, or say no more than Pulumi's.
-func terraformPath(group []*Note) string {
+func terraformPath(group []Note) string {
 	common := strings.Split(group[0].TFPath, ".")
 	shape := terraformIndex.ReplaceAllString(group[0].TFPath, ".*")
 	for _, note := range group[1:] {

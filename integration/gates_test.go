@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/finding"
 	"github.com/diffexplain/diffexplain/internal/output/report"
 )
 
@@ -223,7 +224,7 @@ func TestProtectIsACaveatOnlyWhereItBlocks(t *testing.T) {
 			for _, command := range []string{previewCommand, previewCommand + " --ignore-protect", upCommand + " --ignore-protect"} {
 				result := stack.judge(append([]string{"run", "--"}, strings.Fields(command)...)...)
 				isBlocked := result.status != 0
-				if len(result.lines) != 1 || slices.Contains(result.lines[0].Where().Caveats, report.Protected) != isBlocked || isBlocked != (command == previewCommand) {
+				if len(result.lines) != 1 || slices.Contains(result.lines[0].Where().Caveats, finding.Protected) != isBlocked || isBlocked != (command == previewCommand) {
 					t.Errorf("%s: %+v", command, result)
 				}
 			}

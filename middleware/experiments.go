@@ -48,46 +48,57 @@ func (p *proving) current(renew bool) (context.Context, context.CancelFunc) {
 	return p.ctx, p.stop
 }
 
-// experimenter returns the function with which the explainer runs extra Diffs for one call.
-func (i *interceptor) experimenter(ctx context.Context, span tracing.Span, handler callHandler) func(*pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, *evidence.Recorder, error) {
+// asker runs the extra Diffs for one call, through the provider's own handler.
+type asker struct {
+	*interceptor
+	ctx      context.Context
+	deadline time.Time
+	span     tracing.Span
+	handler  callHandler
+}
+
+func (i *interceptor) newAsker(ctx context.Context, span tracing.Span, handler callHandler) *asker {
 	deadline := time.Now().Add(experimentTime)
 	if callers, set := ctx.Deadline(); set && callers.Add(-answerMargin).Before(deadline) {
 		deadline = callers.Add(-answerMargin)
 	}
-	return func(request *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, *evidence.Recorder, error) {
-		ctx, cancel := context.WithDeadline(ctx, deadline)
-		defer cancel()
-		run, _ := i.proving.current(false)
-		defer context.AfterFunc(run, cancel)()
-		if err := cmp.Or(run.Err(), ctx.Err()); err != nil {
-			return nil, nil, err
-		}
-		child := span.Child("experiment", time.Now())
-		recorder := i.newRecorder(child)
-		var response *pulumirpc.DiffResponse
-		done := make(chan error, 1)
-		// A goroutine of its own lets the real answer go out even if the provider ignores the deadline.
-		go func() {
-			err := errExperimentPanicked
-			defer func() {
-				_ = recover() // Our made-up request caused it, so it must not end the deployment.
-				done <- err
-			}()
-			defer i.settings.Filter.Mute(request.GetUrn())()
-			recording, release := evidence.NewContext(ctx, recorder)
-			defer release()
-			answer, failure := handler(recording, request)
-			response, _ = answer.(*pulumirpc.DiffResponse)
-			err = failure
+	return &asker{interceptor: i, ctx: ctx, deadline: deadline, span: span, handler: handler}
+}
+
+func (a *asker) Diff(request *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, evidence.LazyPlan, error) {
+	ctx, cancel := context.WithDeadline(a.ctx, a.deadline)
+	defer cancel()
+	run, _ := a.proving.current(false)
+	defer context.AfterFunc(run, cancel)()
+	if err := cmp.Or(run.Err(), ctx.Err()); err != nil {
+		return nil, nil, err
+	}
+	child := a.span.Child("experiment", time.Now())
+	recorder := a.newRecorder(child)
+
+	var response *pulumirpc.DiffResponse
+	done := make(chan error, 1)
+	// A goroutine of its own lets the real answer go out even if the provider ignores the deadline.
+	go func() {
+		err := errExperimentPanicked
+		defer func() {
+			_ = recover() // Our made-up request caused it, so it must not end the deployment.
+			done <- err
 		}()
-		select {
-		case err := <-done:
-			child.SetVerdict(tracing.VerdictOf(response))
-			child.Finish(err != nil)
-			return response, recorder, err
-		case <-ctx.Done():
-			child.Finish(true)
-			return nil, nil, ctx.Err()
-		}
+		defer a.settings.Filter.Mute(request.GetUrn())()
+		recording, release := evidence.NewContext(ctx, recorder)
+		defer release()
+		answer, failure := a.handler(recording, request)
+		response, _ = answer.(*pulumirpc.DiffResponse)
+		err = failure
+	}()
+	select {
+	case err := <-done:
+		child.SetVerdict(tracing.VerdictOf(response))
+		child.Finish(err != nil)
+		return response, a.planIn(recorder), err
+	case <-ctx.Done():
+		child.Finish(true)
+		return nil, nil, ctx.Err()
 	}
 }

@@ -4,17 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/diffexplain/diffexplain/internal/rules/provider"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/evidence/urns"
 	"github.com/diffexplain/diffexplain/internal/output/tracing"
@@ -29,7 +29,7 @@ type callHandler func(context.Context, proto.Message) (proto.Message, error)
 type interceptor struct {
 	settings  setup.Settings
 	mode      setup.Mode
-	explainer *explain.Explainer
+	explainer *provider.Explainer
 	tracer    *tracing.Tracer
 	engine    *engine
 	sinks     *sinks
@@ -42,7 +42,7 @@ type interceptor struct {
 // newInterceptor needs settings that are enabled.
 func newInterceptor(settings setup.Settings) *interceptor {
 	i := &interceptor{settings: settings, mode: settings.Mode()}
-	i.explainer = explain.New(explain.Options{Standing: i.mode.All})
+	i.explainer = &provider.Explainer{Options: provider.Options{Standing: i.mode.All}}
 	i.engine = newEngine(settings.Host)
 	if i.mode.Prove && settings.Filter == nil {
 		i.settings.Filter = &hostfilter.Filter{}
@@ -76,7 +76,7 @@ func (i *interceptor) call(ctx context.Context, rpc string, request proto.Messag
 		// Pulumi also starts a provider only to read its schema, and that one need not speak.
 		if urn != "" {
 			i.greet.Do(i.sinks.greet)
-			i.sinks.claim(urn, rpc)
+			i.claim(urn, rpc)
 		}
 	})
 	served, release := evidence.NewContext(traced, recorder)
@@ -86,17 +86,19 @@ func (i *interceptor) call(ctx context.Context, rpc string, request proto.Messag
 	defer func() {
 		// The provider is panicking and will take the process with it. Not recovering keeps its stack trace.
 		if !returned {
-			i.conclude(served, span, explain.Call{RPC: rpc, Request: request, Err: errPanicked})
+			i.conclude(served, span, provider.Case{RPC: rpc, Request: request, Err: errPanicked}, nil)
 			i.flush()
 		}
 	}()
 	response, err := handler(served, request)
 	returned = true
 
+	var asker provider.Asker
 	if i.mode.Prove && rpc == "Diff" {
-		recorder.Rediff = i.experimenter(ctx, span, handler)
+		asker = i.newAsker(ctx, span, handler)
 	}
-	i.conclude(served, span, explain.Call{RPC: rpc, Request: request, Response: response, Err: err})
+	i.conclude(served, span, provider.Case{RPC: rpc, Request: request, Response: response, Err: err, Plan: i.planIn(recorder)}, asker)
+
 	became, _ := response.(*pulumirpc.ParameterizeResponse)
 	attach, _ := request.(*pulumirpc.PluginAttach)
 	switch {
@@ -114,71 +116,8 @@ func (i *interceptor) call(ctx context.Context, rpc string, request proto.Messag
 // errPanicked has the status that gRPC gives a server's own faults.
 var errPanicked = errors.Join(status.Error(codes.Internal, ""), evidence.ErrPanicked)
 
-// conclude explains a call that has ended, sends its notes, and ends its span.
-func (i *interceptor) conclude(ctx context.Context, span tracing.Span, call explain.Call) {
-	var result explain.Result
-	var outlines []evidence.Outline
-	i.guard("explaining a call", func() {
-		if span.Recording() {
-			evidence.FromContext(ctx).Outline = func(outline evidence.Outline) { outlines = append(outlines, outline) }
-		}
-		result = i.explainer.Observe(ctx, call)
-		if len(result.Notes) == 0 {
-			return
-		}
-		for n, id := 0, span.TraceID(); n < len(result.Notes); n++ {
-			result.Notes[n].Provider = cmp.Or(i.sinks.identity.Load().name, result.Notes[n].Provider)
-			result.Notes[n].TraceID = id
-		}
-	})
-	var forProvider []explain.Note
-	if len(result.Notes) > 0 {
-		found := result.Notes
-		i.guard("handing notes to the command", func() { i.sinks.handOff(found) })
-		// If preparing them fails, nothing is printed.
-		result.Notes = nil
-		i.guard("preparing notes", func() {
-			schema := i.schemaOf(found[0].URN)
-			forProvider = withCautions(found, schema)
-			if i.mode.Keys {
-				result.Notes = forProvider
-			} else {
-				result.Notes, outlines = withoutKeys(forProvider, outlines, schema)
-			}
-		})
-	}
-	if len(result.Notes) > 0 {
-		i.guard("writing the report", func() { i.sinks.record(result.Notes) })
-		i.guard("sending a warning", func() { i.sinks.warn(ctx, result.Notes) })
-	}
-	outcome := tracing.Outcome{Err: call.Err, Result: result, Outlines: outlines}
-	// The response is the caller's once the call returns, so it is read now.
-	if answer, ok := call.Response.(*pulumirpc.DiffResponse); ok && call.Err == nil {
-		i.guard("ending a span", func() {
-			if span.Recording() {
-				outcome.Verdict = tracing.VerdictOf(answer)
-			}
-		})
-	}
-	i.guard("ending a span", func() { span.End(outcome) })
-	for _, receive := range i.settings.OnNotes {
-		if len(forProvider) > 0 {
-			// Each gets its own, since the report and the span may still be reading these.
-			i.guard("calling the notes function", func() { receive(slices.Clone(forProvider)) })
-		}
-	}
-}
-
-// schemaOf returns nil for a provider that is not bridged.
-func (i *interceptor) schemaOf(urn string) *evidence.Schema {
-	if i.settings.Schema == nil {
-		return nil
-	}
-	return i.settings.Schema(urns.Type(urn))
-}
-
 func (i *interceptor) newRecorder(span tracing.Span) *evidence.Recorder {
-	recorder := &evidence.Recorder{Schema: i.settings.Schema, Degraded: i.degraded}
+	recorder := &evidence.Recorder{}
 	if span.Recording() {
 		recorder.StartStage = func(name string) func(bool) {
 			var stage tracing.Span
@@ -189,7 +128,20 @@ func (i *interceptor) newRecorder(span tracing.Span) *evidence.Recorder {
 	return recorder
 }
 
-func (i *interceptor) degraded() { i.engine.sayOnce("degraded", setup.Degraded) }
+// planIn returns the plan that the bridge's decorators saw, or nil. One that cannot be read costs one message.
+func (i *interceptor) planIn(recorder *evidence.Recorder) evidence.LazyPlan {
+	convert := recorder.Plan
+	if convert == nil {
+		return nil
+	}
+	return func(schema *evidence.Schema) *evidence.Plan {
+		plan := convert(schema)
+		if plan == nil {
+			i.engine.sayOnce("degraded", setup.Degraded)
+		}
+		return plan
+	}
+}
 
 // flush sends the notes and spans that are still queued, and reports any loss once.
 func (i *interceptor) flush() {

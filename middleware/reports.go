@@ -1,29 +1,13 @@
 package middleware
 
 import (
-	"bytes"
-	"slices"
-
 	"github.com/rs/zerolog"
 
-	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/output/report"
 )
 
-const (
-	// noteBytes is roughly what a note keeps alive apart from its paths.
-	noteBytes      = 512
-	usualLineBytes = 768
-	// notesPerBatch bounds the lines that are in memory at once.
-	notesPerBatch = 32
-)
-
-func sizeOf(notes []explain.Note) (size int) {
-	for i := range notes {
-		size += noteBytes + len(notes[i].Path) + len(notes[i].TFPath)
-	}
-	return size
-}
+// lineBytes is roughly what a line keeps alive apart from its paths.
+const lineBytes = 1024
 
 // reportSink is one destination of report lines: a file, or else the provider's logger.
 type reportSink struct {
@@ -55,38 +39,37 @@ func newFileSink(variable, path string, engine *engine) *reportSink {
 	return sink
 }
 
-// write sends a line for each note, with the stamp's other fields.
-func (s *reportSink) write(stamp report.Line, notes []explain.Note) {
-	job := func() {
-		for batch := range slices.Chunk(notes, notesPerBatch) {
-			s.prepare(stamp, batch)()
+// write sends the lines to the sink's file or logger.
+func (s *reportSink) write(lines []*report.Line) {
+	if s.file != nil {
+		var text []byte
+		for _, line := range lines {
+			text = append(text, line.JSON()...)
 		}
+		s.append(text)
+		return
 	}
-	// Growing a new goroutine's stack would cost more than making a few lines does.
-	if len(notes) <= notesPerBatch {
-		job = s.prepare(stamp, notes)
+	size := 0
+	for _, line := range lines {
+		size += lineBytes + len(line.Path) + len(line.TFPath)
 	}
-	s.send(sizeOf(notes), func() { s.engine.guard("writing the report", job) })
+	s.run(size, func() {
+		for _, line := range lines {
+			line.Log(s.logger)
+			s.advance()
+		}
+	})
 }
 
-// prepare does the part of writing that cannot block, and returns the rest.
-func (s *reportSink) prepare(stamp report.Line, notes []explain.Note) func() {
-	if s.file == nil {
-		return func() {
-			for _, stamp.Note = range notes {
-				stamp.Write(s.logger)
-				s.advance()
-			}
+// append sends whole lines to the sink's file.
+func (s *reportSink) append(text []byte) {
+	s.run(len(text), func() {
+		for rest := text; len(rest) > 0; s.advance() {
+			rest = s.file.Append(rest)
 		}
-	}
-	text := bytes.NewBuffer(make([]byte, 0, usualLineBytes*len(notes)))
-	logger := zerolog.New(text)
-	for _, stamp.Note = range notes {
-		stamp.Write(&logger)
-	}
-	return func() {
-		for lines := text.Bytes(); len(lines) > 0; s.advance() {
-			lines = s.file.Append(lines)
-		}
-	}
+	})
+}
+
+func (s *reportSink) run(size int, job func()) {
+	s.send(size, func() { s.engine.guard("writing the report", job) })
 }

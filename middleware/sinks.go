@@ -9,7 +9,9 @@ import (
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/evidence/urns"
+	"github.com/diffexplain/diffexplain/internal/finding"
 	"github.com/diffexplain/diffexplain/internal/output/report"
+	"github.com/diffexplain/diffexplain/internal/plaintext"
 	"github.com/diffexplain/diffexplain/internal/wrap/setup"
 )
 
@@ -50,10 +52,6 @@ func (s *sinks) fileIn(variable string) *reportSink {
 	return newFileSink(variable, path, s.engine)
 }
 
-func (s *sinks) stamp() report.Line {
-	return *report.NewLine(explain.Note{}, s.identity.Load().version)
-}
-
 // flush waits a short while for the destinations that have fallen behind.
 func (s *sinks) flush() {
 	var waiting sync.WaitGroup
@@ -76,33 +74,35 @@ func (s *sinks) greet() {
 	}
 }
 
-// claim tells the command that a resource is explained here. Another version of the provider may lack the wrap.
-func (s *sinks) claim(urn, rpc string) {
-	if s.handoff == nil || rpc == "Create" || rpc == "Update" {
+// handOff gives a call's findings to the command, if that is listening. They are not redacted, as the command knows
+// more of the secrets, and the log that they go to has every value anyway.
+func (s *sinks) handOff(urn string, schema *evidence.Schema, findings []*finding.Finding) {
+	if s.handoff == nil {
 		return
 	}
-	claim := explain.Note{URN: urn, RPC: rpc}
-	// The command needs the type for its own notes, and asks a wrapped provider for no mapping.
-	if s.settings.Schema != nil {
-		claim.TFType = s.settings.Schema(urns.Type(urn)).Is().TerraformName
+	handoff := finding.Handoff{Format: finding.HandoffFormat, URN: urn, TFType: schema.Is().TerraformName, ProviderVersion: s.identity.Load().version}
+	if len(findings) == 0 {
+		s.handoff.append(append(plaintext.JSON(handoff), '\n'))
+		return
 	}
-	s.handoff.write(s.stamp(), []explain.Note{claim})
+	// One to a line keeps each write short, so that it does not mix with Pulumi's own.
+	var lines []byte
+	for _, handoff.Finding = range findings {
+		lines = append(append(lines, plaintext.JSON(handoff)...), '\n')
+	}
+	s.handoff.append(lines)
 }
 
-// handOff gives the notes to the command, if that is listening.
-func (s *sinks) handOff(notes []explain.Note) {
-	if s.handoff != nil {
-		s.handoff.write(s.stamp(), notes)
-	}
-}
-
-func (s *sinks) record(notes []explain.Note) {
+func (s *sinks) record(notes []*finding.Published) {
 	if len(s.reports) == 0 {
 		return
 	}
-	stamp := s.stamp()
+	lines := make([]*report.Line, len(notes))
+	for i, published := range notes {
+		lines[i] = report.NewLine(published)
+	}
 	for _, sink := range s.reports {
-		sink.write(stamp, notes)
+		sink.write(lines)
 	}
 }
 

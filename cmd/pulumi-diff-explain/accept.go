@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -46,15 +45,11 @@ func readAccepted(input io.Reader) (accepted []acceptedNote, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if entry.Line == nil || entry.Version == 0 {
-			err = errors.New("it is not a report line; --format json writes those")
-		} else {
-			err = entry.Validate()
-		}
+		line, err := report.Parse(entry.Text)
 		if err != nil {
 			return nil, &grpclog.Error{Line: entry.StartLine, Cause: err}
 		}
-		accepted = append(accepted, acceptedNote{changeOf(entry.Line), entry.StartLine})
+		accepted = append(accepted, acceptedNote{changeOf(&line), entry.StartLine})
 	}
 	return accepted, nil
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/diffexplain/diffexplain/internal/rules/provider"
+
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence/urns"
 	"github.com/diffexplain/diffexplain/internal/output/render"
@@ -73,9 +75,6 @@ func (g gate) matches(line *report.Line) bool {
 	}
 }
 
-// tooLarge is the detail of a note on a resource that could not be explained.
-const tooLarge = "too-large"
-
 // wordsAboutSteps are those that the providers' calls alone cannot rule out.
 var wordsAboutSteps = []string{
 	string(explain.EffectReplace), string(explain.EffectDelete),
@@ -89,7 +88,7 @@ func (g gate) missingFrom(document render.Document) string {
 	}
 	// Accepting that a resource is rejected hides nothing more. Accepting these does.
 	accepted := slices.DeleteFunc(slices.Clone(document.Accepted), func(line *report.Line) bool {
-		return line.Detail != tooLarge && line.Operation != explain.OperationConfig
+		return line.Detail != provider.TooLarge && line.Operation != explain.OperationConfig
 	})
 	for _, line := range slices.Concat(document.Lines, accepted) {
 		if missing := g.hiddenBy(line); missing != "" {
@@ -116,7 +115,7 @@ func (g gate) hiddenBy(line *report.Line) string {
 		return "version " + line.Against + " fails on " + name + ", so it is not known what else it would do"
 	case isFailure:
 		return "a provider's " + line.RPC + " call failed, so Pulumi may not have reached every resource"
-	case line.Detail == tooLarge && !line.Standing && !g.hasOnly(wordsAboutSteps...):
+	case line.Detail == provider.TooLarge && !line.Standing && !g.hasOnly(wordsAboutSteps...):
 		return name + " is too large to explain"
 	default:
 		return ""

@@ -7,13 +7,13 @@ import (
 	"path"
 	"strings"
 
-	"github.com/diffexplain/diffexplain/internal/analysis"
 	"github.com/diffexplain/diffexplain/internal/pulumi/project"
+	"github.com/diffexplain/diffexplain/internal/record"
 	"github.com/diffexplain/diffexplain/internal/record/history"
 )
 
 // backend returns where a stack's history is, or nil. Around a script that is only where our own environment points.
-func (v *invocation) backend(site analysis.Site) history.Backend {
+func (v *invocation) backend(site record.Site) history.Backend {
 	dir := v.project
 	// An inline program's folder may be gone.
 	if _, err := os.Stat(site.Root); err == nil && !v.isPulumi() {

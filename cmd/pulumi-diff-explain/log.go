@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -8,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/diffexplain/diffexplain/internal/analysis"
+	"github.com/diffexplain/diffexplain/internal/driver"
 	"github.com/diffexplain/diffexplain/internal/output/otelenv"
 	"github.com/diffexplain/diffexplain/internal/record/grpclog"
 	"github.com/diffexplain/diffexplain/internal/wrap/setup"
@@ -59,36 +60,27 @@ func (l *logCommand) explain(command *cobra.Command, name string) error {
 			return fmt.Errorf("--mapping: %w", err)
 		}
 	}
-	a := analysis.New(analysis.Options{
-		Standing: l.all, Schema: mapped.find, Traces: l.trace, Values: l.values, Folder: workingFolder(),
+	d := driver.New(driver.Options{
+		Standing: l.all, Mappings: mapped.find, Traces: l.trace, Values: l.values, Folder: workingFolder(),
 		ShowsKeys: setup.ParseMode(os.Getenv(setup.ModeVariable)).Keys,
 	})
-	read := func(input io.Reader) error {
-		meter := newProgress(input, command.ErrOrStderr())
-		defer meter.clear()
-		return a.ReadLog(command.Context(), meter)
+	err := readLog(command, d, name)
+	if d.Record.CallEntries+d.ReportLines == 0 {
+		return cmp.Or(err, fmt.Errorf("%s has no provider calls and no report lines; record a log with PULUMI_DEBUG_GRPC=FILE pulumi preview", name))
 	}
-	var err error
-	if name != "-" {
-		err = readFile(name, read)
-	} else if err = read(command.InOrStdin()); err != nil {
-		err = fmt.Errorf("standard input: %w", err)
-	}
-	if a.Seen.Calls+a.Seen.Reported == 0 {
-		if err == nil {
-			err = fmt.Errorf("%s has no provider calls and no report lines; record a log with PULUMI_DEBUG_GRPC=FILE pulumi preview", name)
-		}
-		return err
-	}
-	if l.events != "" && (err == nil || errors.Is(err, grpclog.ErrCutOff)) {
-		if eventsErr := readFile(l.events, a.ReadEvents); eventsErr != nil {
+	isLogUsable := err == nil || errors.Is(err, grpclog.ErrCutOff)
+	if l.events != "" && isLogUsable {
+		if eventsErr := readFile(l.events, d.Record.ReadEvents); eventsErr != nil {
 			err = fmt.Errorf("--events: %w", eventsErr)
-		} else if err == nil && !a.Seen.EventsEnded {
+		} else if err == nil && !d.Record.EventsEnded {
 			err = fmt.Errorf("--events: %s: %w", l.events, errEventsCutOff)
 		}
 	}
-	document := l.documentOf(command.Context(), a)
-	sent := !l.trace || sendSpans(command.Context(), command, a, &document)
+
+	result := d.Explain(command.Context())
+	err = cmp.Or(result.Err, err)
+	document := l.documentOf(d.Record, result)
+	sent := sendSpans(command.Context(), command, result.Traces, &document)
 	accept(&document, l.accepted)
 	if err != nil {
 		document.Incomplete = err.Error() + ". Only what comes before that is explained."
@@ -101,6 +93,21 @@ func (l *logCommand) explain(command *cobra.Command, name string) error {
 		return exitStatus(statusBadInput)
 	}
 	return l.gate.verdict(document)
+}
+
+func readLog(command *cobra.Command, d *driver.Driver, name string) error {
+	read := func(input io.Reader) error {
+		meter := newProgress(input, command.ErrOrStderr())
+		defer meter.clear()
+		return d.ReadLog(command.Context(), meter)
+	}
+	if name != "-" {
+		return readFile(name, read)
+	}
+	if err := read(command.InOrStdin()); err != nil {
+		return fmt.Errorf("standard input: %w", err)
+	}
+	return nil
 }
 
 func workingFolder() string {

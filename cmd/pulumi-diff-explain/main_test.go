@@ -5,10 +5,16 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/diffexplain/diffexplain/docs/causes"
+	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/finding"
 	"github.com/diffexplain/diffexplain/internal/output/report"
 	"github.com/diffexplain/diffexplain/internal/testkit/sandbox"
 )
@@ -104,6 +110,12 @@ func TestHelpVersionAndCompletion(t *testing.T) {
 	}
 }
 
+func TestEveryCauseWithRulesIsExported(t *testing.T) {
+	if difference := cmp.Diff(slices.Sorted(slices.Values(explain.Causes())), finding.Defined()); difference != "" {
+		t.Errorf("causes (-in explain/causes.go +defined by a rule's file):\n%s", difference)
+	}
+}
+
 func TestEveryCauseHasItsPage(t *testing.T) {
 	list := invoke("", "cause").stdout
 	for _, code := range causeCodes() {
@@ -123,7 +135,8 @@ func TestAVersion1ReportOpensWhole(t *testing.T) {
 	original := fixture("report-v1.jsonl")
 	withNewField := strings.ReplaceAll(original, `"v":1,`, `"v":1,"added_later":{"a":[1]},`)
 	for _, text := range []string{original, withNewField} {
-		if got := invoke(text, "log", "--format", "json", "-"); got != (outcome{stdout: original}) {
+		got := invoke(text, "log", "--format", "json", "-")
+		if got.status != 0 || got.stderr != "" || !reflect.DeepEqual(entriesOf(got.stdout), entriesOf(original)) {
 			t.Errorf("%+v", got)
 		}
 	}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"io"
 	"io/fs"
@@ -13,9 +12,10 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/diffexplain/diffexplain/internal/analysis"
+	"github.com/diffexplain/diffexplain/internal/driver"
 	"github.com/diffexplain/diffexplain/internal/output/render"
 	"github.com/diffexplain/diffexplain/internal/plaintext"
+	"github.com/diffexplain/diffexplain/internal/record"
 	"github.com/diffexplain/diffexplain/internal/wrap/setup"
 )
 
@@ -109,20 +109,19 @@ func isTerminal(writer io.Writer) bool {
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
-// documentOf ends an analysis, and gathers what the closing lines need.
-func (o *output) documentOf(ctx context.Context, a *analysis.Analysis) render.Document {
-	lines := a.Finish(ctx)
+// documentOf gathers the notes, and what the closing lines need.
+func (o *output) documentOf(r *record.Record, result *driver.Result) render.Document {
 	document := render.Document{
-		Lines: lines, Failed: a.Seen.Failed, WithoutEvents: a.LacksSteps(),
-		CutInDoubt: a.Seen.CutInDoubt, Unfinished: a.Seen.Unfinished, WithoutRefresh: a.LacksRefresh(),
+		Lines: result.Lines, Failed: r.Failed, Unfinished: r.Unfinished,
+		WithoutEvents: r.LacksSteps(), WithoutRefresh: r.LacksRefresh(), CutInDoubt: result.CutInDoubt,
 	}
-	if a.Seen.Shared > 0 {
+	if result.HiddenShared > 0 {
 		document.Remarks = append(document.Remarks, "What a refresh found that other resources of the stack set is no drift. `--all` lists it.")
 	}
-	if o.values && a.Seen.Calls > 0 && a.Seen.Events == 0 && len(lines) > 0 {
+	if o.values && r.CallEntries > 0 && r.Events == 0 && len(result.Lines) > 0 {
 		document.Remarks = append(document.Remarks, "No values are shown: without Pulumi's event log it is not known which are secret.")
 	}
-	if a.Seen.UnreadSecrets {
+	if result.UnreadSecrets {
 		document.Remarks = append(document.Remarks, "No text is shown as a value: state has secrets that this run did not read, so copies of them cannot be recognised.")
 	}
 	return document

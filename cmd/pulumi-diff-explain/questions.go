@@ -14,7 +14,7 @@ import (
 	"github.com/blang/semver"
 	"github.com/spf13/cobra"
 
-	"github.com/diffexplain/diffexplain/internal/analysis"
+	"github.com/diffexplain/diffexplain/internal/driver"
 	"github.com/diffexplain/diffexplain/internal/pulumi/asking"
 	"github.com/diffexplain/diffexplain/internal/pulumi/process"
 	"github.com/diffexplain/diffexplain/internal/pulumi/project"
@@ -26,7 +26,7 @@ type questions struct {
 	against []string
 
 	mode       asking.Mode
-	candidates []analysis.Candidate
+	candidates []driver.Candidate
 }
 
 func (q *questions) addFlags(command *cobra.Command) {
@@ -52,7 +52,7 @@ func (q *questions) validate(command *cobra.Command) error {
 		if err != nil {
 			return fmt.Errorf("--against is %q; it must be a whole version such as 6.46.0, or aws@6.46.0", text)
 		}
-		q.candidates = append(q.candidates, analysis.Candidate{Package: name, Version: parsed})
+		q.candidates = append(q.candidates, driver.Candidate{Package: name, Version: parsed})
 	}
 	return nil
 }
@@ -81,27 +81,20 @@ func (q *questions) providers(ctx context.Context, command *cobra.Command, v *in
 	})
 }
 
-// answers is what asking has to say besides the notes. After a failure they lack what the user asked for.
-type answers struct{ remarks, failures []string }
-
-// ask explains the run again with the providers' help, and closes them. Their own context bounds them: when that ends
-// the notes are still made, from the log alone.
-func (q *questions) ask(ctx context.Context, a *analysis.Analysis, providers *asking.Providers) (result answers, err error) {
-	defer providers.Close()
-	if err := a.Reexplain(ctx, providers); err != nil {
-		return result, err
-	}
+// remarks says what came of asking. After a failure the notes lack what the user asked for.
+func (q *questions) remarks(providers *asking.Providers, result *driver.Result) (remarks, failures []string) {
 	for _, name := range slices.Sorted(maps.Keys(providers.Unasked)) {
-		result.remarks = append(result.remarks, fmt.Sprintf("The notes on %s are not tested, as %s.", name, providers.Unasked[name]))
+		remarks = append(remarks, fmt.Sprintf("The notes on %s are not tested, as %s.", name, providers.Unasked[name]))
 	}
-	for i, candidate := range q.candidates {
-		c, err := a.Compare(ctx, providers, candidate)
-		if err != nil {
-			result.failures = append(result.failures, fmt.Sprintf("--against %s was not compared in full: %v.", q.against[i], err))
-			continue
+	for i, c := range result.Comparisons {
+		if c.Err != nil {
+			failures = append(failures, fmt.Sprintf("--against %s was not compared in full: %v.", q.against[i], c.Err))
+		} else {
+			remarks = append(remarks, fmt.Sprintf("Resources for which version %s of %s would do otherwise: %d of %d.", c.Version, c.Package, c.Differing, c.Asked))
 		}
-		result.remarks = append(result.remarks,
-			fmt.Sprintf("Resources for which version %s of %s would do otherwise: %d of %d.", c.Version, c.Package, c.Differing, c.Asked))
 	}
-	return result, nil
+	if result.SecondPreviewErr != nil {
+		failures = append(failures, fmt.Sprintf("--twice has not compared every input: %v.", result.SecondPreviewErr))
+	}
+	return remarks, failures
 }

@@ -11,12 +11,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/diffexplain/diffexplain/internal/analysis"
+	"github.com/diffexplain/diffexplain/internal/driver"
 	"github.com/diffexplain/diffexplain/internal/output/otelenv"
 	"github.com/diffexplain/diffexplain/internal/output/render"
 	"github.com/diffexplain/diffexplain/internal/pulumi/asking"
 	"github.com/diffexplain/diffexplain/internal/pulumi/process"
 	"github.com/diffexplain/diffexplain/internal/pulumi/recording"
+	"github.com/diffexplain/diffexplain/internal/record"
 )
 
 type runCommand struct {
@@ -66,7 +67,7 @@ func (c *runCommand) run(command *cobra.Command, arguments []string) error {
 	if v.asksToConfirm() && isTerminal(command.ErrOrStderr()) {
 		fmt.Fprintln(command.ErrOrStderr(), "The notes come when Pulumi has ended. To read them before you decide, run `pulumi preview` this way first.")
 	}
-	document, status, err := c.record(command, v)
+	document, status, err := c.runAndExplain(command, v)
 	if err != nil {
 		complain(command, err.Error())
 		return exitStatus(cmp.Or(status, statusBadInput))
@@ -85,32 +86,26 @@ func (c *runCommand) run(command *cobra.Command, arguments []string) error {
 	}
 }
 
-// record runs Pulumi and explains the recording, which is gone when it returns. It fails only if Pulumi did not start.
-func (c *runCommand) record(command *cobra.Command, v *invocation) (document render.Document, status int, err error) {
+// runAndExplain runs Pulumi and explains the recording, which is gone when it returns. It fails only if Pulumi did not start.
+func (c *runCommand) runAndExplain(command *cobra.Command, v *invocation) (document render.Document, status int, err error) {
 	parent := process.NewParent()
 	defer parent.Close()
 	reading, stopReading := context.WithCancel(command.Context())
 	defer stopReading()
 	providers := c.providers(reading, command, v, parent)
 	defer providers.Close()
-	options := analysis.Options{
-		Standing: c.all, Live: true, Folder: workingFolder(), Compares: len(c.candidates) > 0, Traces: otelenv.Requested(), Values: c.values,
-		IsOneCommand: v.isPulumi(), Start: v.start, Backend: v.backend,
-	}
-	// An update must not share its machine with one more provider, which may take gigabytes.
-	if v.isPreview() {
-		options.Expect = providers.Expect
-	}
-	a := analysis.New(options)
+	d := c.newDriver(command, v, parent, providers)
+
 	r, lost := v.newRecording()
 	followed := make(chan error, 1)
 	events := make(chan []recording.Batch, 1)
 	if lost == nil {
 		defer r.Close()
 		parent.OnStart = r.Started
-		go func() { followed <- follow(reading, a, r) }()
+		go func() { followed <- follow(reading, d, r) }()
 		go func() { events <- v.collectEvents(r) }()
 	}
+
 	child := v.command(r, c.wrapModes())
 	child.Stdin = command.InOrStdin()
 	child.Stdout = command.OutOrStdout()
@@ -119,6 +114,8 @@ func (c *runCommand) record(command *cobra.Command, v *invocation) (document ren
 	if lost != nil {
 		return render.Document{Status: status, Incomplete: "Pulumi ran without a recording, so nothing is explained: " + lost.Error() + "."}, status, err
 	}
+
+	// From here on a signal stops only the wait for more evidence.
 	ctx, stop := parent.UntilSignal(command.Context())
 	defer stop()
 	context.AfterFunc(ctx, stopReading)
@@ -128,48 +125,54 @@ func (c *runCommand) record(command *cobra.Command, v *invocation) (document ren
 	if err != nil {
 		return document, status, err
 	}
-	lost = cmp.Or(lost, contain(func() error { return readRest(ctx, a, v, r, batches) }))
-	a.Seen.Failed = a.Seen.Failed || status != 0
-	var answered answers
-	lost = cmp.Or(lost, contain(func() (err error) {
-		answered, err = c.inquire(ctx, command, a, v, providers, parent.Interrupted)
-		return err
-	}))
+	lost = cmp.Or(lost, contain(func() error { return readRest(ctx, d, v, r, batches) }))
+	d.Record.Failed = d.Record.Failed || status != 0
+
+	var failures []string
 	lost = cmp.Or(contain(func() error {
-		document = c.documentOf(command.Context(), a)
-		document.Remarks = append(answered.remarks, document.Remarks...)
-		if options.Traces {
-			sendSpans(ctx, command, a, &document)
-		}
-		return nil
+		result := d.Explain(ctx)
+		document = c.documentOf(d.Record, result)
+		var remarks []string
+		remarks, failures = c.remarks(providers, result)
+		document.Remarks = append(remarks, document.Remarks...)
+		sendSpans(ctx, command, result.Traces, &document)
+		return result.Err
 	}), lost)
+
 	document.Status = status
 	switch {
 	case ctx.Err() != nil:
 		document.Incomplete = "Interrupted after Pulumi had ended, so notes may be missing or rest on less evidence."
 	case lost != nil:
 		document.Incomplete = fmt.Sprintf("Part of the recording is lost, so notes may be missing: %v. Pulumi was not affected.", lost)
-	case a.Seen.Entries == 0 && status == 0:
+	case d.Record.Entries == 0 && status == 0:
 		document.Incomplete = "The recording has no provider calls, so nothing could be explained."
 	default:
-		document.Incomplete = strings.Join(answered.failures, " ")
+		document.Incomplete = strings.Join(failures, " ")
 	}
 	return document, status, nil
 }
 
-// inquire gathers the evidence that the recording lacks: the stack's past, the providers' answers and a second preview.
-func (c *runCommand) inquire(ctx context.Context, command *cobra.Command, a *analysis.Analysis, v *invocation, providers *asking.Providers, interrupted bool) (answers, error) {
-	func() {
-		defer showWaiting(command.ErrOrStderr(), func() string { return "the stack's history" })()
-		a.ConsultPast(ctx)
-	}()
-	answered, err := c.ask(command.Context(), a, providers)
-	if err == nil && c.twice && !interrupted {
-		if err := previewAgain(ctx, command.ErrOrStderr(), a, v); err != nil {
-			answered.failures = append(answered.failures, fmt.Sprintf("--twice has not compared every input: %v.", err))
+func (c *runCommand) newDriver(command *cobra.Command, v *invocation, parent *process.Parent, providers *asking.Providers) *driver.Driver {
+	stderr := command.ErrOrStderr()
+	live := &driver.Live{
+		Past: record.Past{
+			Backend: v.backend, IsOneCommand: v.isPulumi(), Start: v.start,
+			Waiting: func() func() { return showWaiting(stderr, func() string { return "the stack's history" }) },
+		},
+		Providers: providers, Candidates: c.candidates,
+		// An update must not share its machine with one more provider, which may take gigabytes.
+		StartsEarly: v.isPreview(),
+	}
+	if c.twice {
+		live.PreviewAgain = func(ctx context.Context, read func(io.Reader) (bool, error)) error {
+			if parent.Interrupted {
+				return nil
+			}
+			return v.previewAgain(ctx, stderr, read)
 		}
 	}
-	return answered, err
+	return driver.New(driver.Options{Standing: c.all, Values: c.values, Traces: otelenv.Requested(), Folder: workingFolder(), Live: live})
 }
 
 // collectEvents follows the event log around a script, in which each operation empties it.
@@ -192,8 +195,8 @@ func (c *runCommand) wrapModes() (modes []string) {
 }
 
 // follow reads the log while Pulumi writes it, and after a failure keeps it from piling up.
-func follow(ctx context.Context, a *analysis.Analysis, r *recording.Recording) error {
-	err := contain(func() error { return a.ReadLog(ctx, r.Follow()) })
+func follow(ctx context.Context, d *driver.Driver, r *recording.Recording) error {
+	err := contain(func() error { return d.ReadLog(ctx, r.Follow()) })
 	if err != nil {
 		r.Discard()
 	}
@@ -201,21 +204,21 @@ func follow(ctx context.Context, a *analysis.Analysis, r *recording.Recording) e
 }
 
 // readRest reads what could not be read while Pulumi ran.
-func readRest(ctx context.Context, a *analysis.Analysis, v *invocation, r *recording.Recording, batches []recording.Batch) error {
-	err := v.ownLog.readNew(true, func(input io.Reader) error { return a.ReadLog(ctx, input) })
+func readRest(ctx context.Context, d *driver.Driver, v *invocation, r *recording.Recording, batches []recording.Batch) error {
+	err := v.ownLog.readNew(true, func(input io.Reader) error { return d.ReadLog(ctx, input) })
 	var eventsErr error
 	switch {
 	case v.ownEvents.name != "":
-		eventsErr = v.ownEvents.readNew(false, a.ReadEvents)
+		eventsErr = v.ownEvents.readNew(false, d.Record.ReadEvents)
 	case v.isPulumi():
-		eventsErr = a.ReadEvents(r.Events.Reader())
+		eventsErr = d.Record.ReadEvents(r.Events.Reader())
 	default:
 		for _, batch := range batches {
-			eventsErr = cmp.Or(eventsErr, a.ReadEventsOf(batch.Time, bytes.NewReader(batch.Lines)))
+			eventsErr = cmp.Or(eventsErr, d.Record.ReadEventsOf(batch.Time, bytes.NewReader(batch.Lines)))
 		}
 	}
 	// The closing line says when there are no events.
-	if errors.Is(eventsErr, analysis.ErrNoEvents) || errors.Is(eventsErr, errNotRegular) {
+	if errors.Is(eventsErr, record.ErrNoEvents) || errors.Is(eventsErr, errNotRegular) {
 		return err
 	}
 	return cmp.Or(err, eventsErr)

@@ -6,15 +6,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/diffexplain/diffexplain/internal/analysis"
+	"github.com/diffexplain/diffexplain/internal/driver"
 	"github.com/diffexplain/diffexplain/internal/output/render"
 	"github.com/diffexplain/diffexplain/internal/output/tracing"
 )
 
 // sendSpans sends one trace for each provider, names them in the document, and reports whether all arrived.
-func sendSpans(ctx context.Context, command *cobra.Command, a *analysis.Analysis, document *render.Document) bool {
+func sendSpans(ctx context.Context, command *cobra.Command, traces []*driver.Trace, document *render.Document) bool {
 	defer showWaiting(command.ErrOrStderr(), func() string { return "the collector to take the spans" })()
-	for _, trace := range a.Traces(document.Lines) {
+	for _, trace := range traces {
 		id, err := tracing.Send(ctx, trace.Provider, trace.Version, trace.Calls)
 		if err != nil {
 			complain(command, fmt.Sprintf("The spans were not all sent: %v.", err))

@@ -7,13 +7,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/diffexplain/diffexplain/internal/output/report"
 )
 
 // The expected notes in this file are model-labelled. The integration tests have the same under the real CLI.
-
-const unknown = "'04da6b54-80e4-46f7-96ec-b56ff0331ba9'"
 
 func urnOf(kind, name string) string { return "urn:pulumi:dev::app::cloud:index:" + kind + "::" + name }
 
@@ -38,94 +34,6 @@ func saved(t testing.TB, text string) string {
 // closingEvent ends the events of every run.
 const closingEvent = `{"sequence":0,"cancelEvent":{}}` + "\n"
 
-var anyCall = call("Cancel", "", "'response':{}")
-
-func TestWhichDeleteIsARename(t *testing.T) {
-	const renamed, removed = "b  renamed delete", "a  removed delete"
-	for reason, c := range map[string][2]string{
-		"the same inputs":              {deleting("a", "'size':1") + creating("b", "'size':1,'tags':{}"), renamed},
-		"another input":                {deleting("a", "'size':1") + creating("b", "'size':2"), removed},
-		"one more input":               {deleting("a", "'size':1") + creating("b", "'size':1,'zone':'x'"), removed},
-		"another type":                 {deleting("a", "'size':1") + stepEvent("create", urnOf("Other", "b"), "new", "'size':1"), removed},
-		"automatic names":              {deleting("a", "'name':'a-0c1d2e3'") + creating("b", "'name':'b-99ffee1'"), renamed},
-		"chosen names":                 {deleting("a", "'name':'a-prod'") + creating("b", "'name':'b-prod'"), removed},
-		"a new default":                {deleting("a", "'size':1") + creating("b", "'size':1,'tier':'x','__defaults':['tier']"), renamed},
-		"an input that is not known":   {deleting("a", "'size':1,'in':'x'") + creating("b", "'size':1,'in':"+unknown), renamed},
-		"no input that is known":       {deleting("a", "'in':'x'") + creating("b", "'in':"+unknown), removed},
-		"two new ones like it":         {deleting("a", "'size':1") + creating("b", "'size':1") + creating("c", "'size':1"), removed},
-		"one of them partly unknown":   {deleting("a", "'size':1,'in':'x'") + creating("b", "'size':1,'in':'x'") + creating("c", "'size':1,'in':"+unknown), removed},
-		"two old ones like it":         {deleting("a", "'size':1") + deleting("c", "'size':1") + creating("b", "'size':1"), removed + "; c  removed delete"},
-		"two pairs that can be parted": {deleting("a", "'size':1") + deleting("c", "'size':2") + creating("d", "'size':2") + creating("b", "'size':1"), renamed + "; d  renamed delete"},
-		"an old copy that was left":    {stepEvent("delete-replaced", urnOf("Thing", "a"), "old", ""), removed},
-		"twins that keep their names": {
-			deleting("a", "") + deleting("b", "") + stepEvent("create", urnOf("Group$cloud:index:Thing", "a"), "new", "") + stepEvent("create", urnOf("Group$cloud:index:Thing", "b"), "new", ""),
-			"a  renamed delete; " + renamed,
-		},
-	} {
-		if got := explainLog(anyCall, "--events", saved(t, c[0])); got.summary() != c[1] {
-			t.Errorf("%s: %+v", reason, got)
-		}
-	}
-}
-
-func TestNoAliasIsOfferedOnceTheNewResourceExists(t *testing.T) {
-	planned := deleting("a", "") + creating("b", "")
-	for events, want := range map[string]bool{planned: true, strings.ReplaceAll(planned, `"planning":true,`, ""): false} {
-		if got := explainLog(anyCall, "--events", saved(t, events)); strings.Contains(got.stdout, "add-alias") != want || got.summary() != "b  renamed delete" {
-			t.Errorf("%+v", got)
-		}
-	}
-}
-
-func TestWhichIDShowsThatARenamedResourceIsTheSame(t *testing.T) {
-	const named = "'name':'jobs','zone':'east'"
-	for id, c := range map[string]struct{ old, fresh, risk string }{
-		"jobs":                          {named, named, ""},
-		"east/jobs":                     {named, named, ""},
-		"https://queues.test/1234/jobs": {named, named, ""},
-		"q-81723":                       {named, named, "takes-over"},
-		"q-81723/east":                  {named, named, "takes-over"},
-		"https://queues.test/x7-a/east": {"'name':'x7-a','zone':'east','__defaults':['name']", "'name':'k2-b','zone':'east','__defaults':['name']", "takes-over"},
-		"https://queues.test/shop/jobs": {"'name':'jobs','in':'shop','__defaults':['in']", "'name':'jobs','in':'shop','__defaults':['in']", ""},
-	} {
-		events := strings.Replace(deleting("a", c.old), `"custom":true`, `"custom":true,"id":"`+id+`"`, 1) + creating("b", c.fresh)
-		line := must(report.Parse([]byte(explainLog(anyCall, "--events", saved(t, events)).stdout)))
-		if risk := (*line.Fixes)[0].Risk; string(risk) != c.risk {
-			t.Errorf("%s: %q", id, risk)
-		}
-	}
-}
-
-func TestARestoreNamesWhatElseTheUpdateReplaces(t *testing.T) {
-	web := refreshed("Thing", "web", "'note':'a'", "'note':'b'", "note")
-	db := refreshed("Thing", "orders", "'zone':'a'", "'zone':'b'", "zone")
-	for answer, isNamed := range map[string]bool{`"diffs"`: false, `"replaces"`: true} {
-		first, _, _ := strings.Cut(explainLog(web+strings.Replace(db, `"diffs"`, answer, 1)).stdout, "\n")
-		if line := must(report.Parse([]byte(first))); line.Path != "note" || strings.Contains(line.Message, "orders") != isNamed {
-			t.Errorf("%+v", line)
-		}
-	}
-}
-
-// BenchmarkRenames reports the time for each pair, which should not grow with their number.
-func BenchmarkRenames(b *testing.B) {
-	for _, pairs := range []int{1000, 10_000} {
-		b.Run(fmt.Sprint(pairs), func(b *testing.B) {
-			var events strings.Builder
-			for i := range pairs {
-				events.WriteString(deleting(fmt.Sprint("old", i), fmt.Sprint("'zone':'x','size':", i)) + creating(fmt.Sprint("new", i), fmt.Sprint("'zone':'x','size':", i)))
-			}
-			file := saved(b, events.String())
-			for b.Loop() {
-				if got := explainLog(anyCall, "--events", file); strings.Count(got.stdout, `"renamed"`) != pairs {
-					b.Fatal("not every pair was matched")
-				}
-			}
-			b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*pairs), "µs/pair")
-		})
-	}
-}
-
 // refreshed is a Read and its Diff. The inputs are state's too.
 func refreshed(kind, name, inputs, found, changed string) string {
 	about, before := "'urn':'"+urnOf(kind, name)+"','id':'"+name+"-id',", "{'id':'"+name+"-id',"+inputs+"}"
@@ -138,81 +46,6 @@ func refreshed(kind, name, inputs, found, changed string) string {
 	}
 	return call("Read", about+"'properties':"+before+",'inputs':{"+inputs+"}", "'response':{'id':'"+name+"-id','properties':"+after+",'inputs':{"+inputs+"}}") +
 		call("Diff", about+"'olds':"+after+",'oldInputs':{"+inputs+"},'news':{"+inputs+"}", "'response':"+answer)
-}
-
-func TestWhichDriftAnotherResourceSets(t *testing.T) {
-	const ownRule, theirs, stranger = "{'port':80,'from':'a'}", "{'port':22,'from':'vpn'}", "{'port':3389,'from':'vpn'}"
-	group := func(rules ...string) string {
-		return refreshed("Group", "group", "'rules':["+ownRule+"]", "'rules':["+strings.Join(append([]string{ownRule}, rules...), ",")+"]", "rules")
-	}
-	rule := refreshed("Rule", "rule", "'group':'group-id','toPort':22,'source':'vpn'", "", "")
-	for reason, c := range map[string][2]string{
-		"a rule that refers to the group": {group(theirs) + rule, "group rules[1] shared-ownership update"},
-		"one that is read first":          {rule + group(theirs), "group rules[1] shared-ownership update"},
-		"a stranger beside it":            {group(theirs, stranger) + rule, "group rules[1] shared-ownership update; group rules[2] drift update"},
-		"a rule of another group":         {group(theirs) + strings.ReplaceAll(rule, "group-id", "other-id"), "group rules[1] drift update"},
-		"a resource of the same type":     {group(theirs) + strings.ReplaceAll(rule, ":Rule:", ":Group:"), "group rules[1] drift update"},
-		"a tag that the other has too": {
-			refreshed("Group", "group", "'tags':{'a':'b'}", "'tags':{'a':'b','env':'prod'}", "tags") + refreshed("Rule", "rule", "'group':'group-id','tags':{'env':'prod'}", "", ""),
-			"group tags drift update",
-		},
-		"a tag that the other sets": {
-			refreshed("Group", "group", "'tags':{'a':'b'}", "'tags':{'a':'b','env':'prod'}", "tags") + refreshed("Tag", "tag", "'on':'group-id','key':'env','value':'prod'", "", ""),
-			"group tags shared-ownership update",
-		},
-		"an inbound rule like the other's outbound one": {
-			refreshed("Group", "group", "'a':1", "'a':1,'ins':["+theirs+"],'outs':["+theirs+"]", "") + rule, "group ins drift update; group outs drift update",
-		},
-		"a tag of its own is gone too": {
-			refreshed("Group", "group", "'tags':{'a':'b'}", "'tags':{'env':'prod'}", "tags") + refreshed("Tag", "tag", "'on':'group-id','key':'env','value':'prod'", "", ""),
-			"group tags drift update; group tags shared-ownership update",
-		},
-		"a rule with fewer values than the other's": {
-			refreshed("Group", "group", "'a':1", "'a':1,'ins':[{'low':0,'high':65535,'from':'all'}]", "") +
-				refreshed("Rule", "rule", "'group':'group-id','first':1024,'last':65535,'source':'all'", "", ""),
-			"group ins drift update",
-		},
-		"the other's rule from port 0": {
-			refreshed("Group", "group", "'a':1", "'a':1,'ins':[{'low':0,'high':443,'from':'all'}]", "") +
-				refreshed("Rule", "rule", "'group':'group-id','low':443,'high':443,'from':'all'", "", ""),
-			"group ins drift update",
-		},
-		"the other's rule with a switch on": {group("{'port':22,'from':'vpn','public':true}") + rule, "group rules[1] drift update"},
-		"a switch that is only named like an input": {
-			refreshed("Group", "group", "'a':1", "'a':1,'public':true", "") + refreshed("Link", "link", "'on':'group-id','publicEndpoint':'off'", "", ""),
-			"group public drift update",
-		},
-		"a value that a child has for itself": {
-			refreshed("Group", "group", "'a':1", "'a':1,'acl':'public-read'", "") + refreshed("File", "file", "'in':'group-id','key':'logo','acl':'public-read'", "", ""),
-			"group acl drift update",
-		},
-		"an inbound rule like one of two outbound ones that the cloud merged": {
-			refreshed("Group", "group", "'a':1", "'a':1,'ins':["+theirs+"],'outs':[{'port':22,'from':['vpn','lan']}]", "") + rule,
-			"group ins drift update; group outs drift update",
-		},
-		"a member who is also made an owner": {
-			refreshed("Group", "group", "'a':1", "'a':1,'members':['alice@example.com'],'owner':'alice@example.com'", "") +
-				refreshed("Member", "member", "'of':'group-id','user':'alice@example.com'", "", ""),
-			"group owner drift update",
-		},
-		"a number that agrees by chance": {refreshed("Group", "group", "'days':1", "'days':22", "days") + rule, "group days drift update"},
-		"a document, with no fight": {
-			refreshed("Group", "group", "'a':1", `'a':1,'policy':'{\'allow\':\'read\',\'who\':\'all\'}'`, "") +
-				refreshed("Policy", "policy", `'on':'group-id','text':'{\'who\':[\'all\'],\'allow\':\'read\'}'`, "", ""),
-			"",
-		},
-	} {
-		got := explainLog(c[0], "--fail-on", "drift")
-		if got.summary() != c[1] || (got.status == statusMatched) != strings.Contains(c[1], "drift") {
-			t.Errorf("%s: %+v", reason, got)
-		}
-		if strings.Contains(c[1], "shared") && strings.Contains(got.stdout, `"apply"`) {
-			t.Errorf("%s: an up is advised:\n%s", reason, got.stdout)
-		}
-		if all := explainLog(c[0], "--all"); c[1] == "" && (!strings.Contains(all.stdout, `"caused_by_urn":"`+urnOf("Policy", "policy")) || !strings.Contains(all.stdout, `"standing":true`)) {
-			t.Errorf("%s: %+v", reason, all)
-		}
-	}
 }
 
 func TestGatesOnEffectsAndAcceptedNotes(t *testing.T) {

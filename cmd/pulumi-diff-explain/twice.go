@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/diffexplain/diffexplain/internal/analysis"
 	"github.com/diffexplain/diffexplain/internal/pulumi/process"
 	"github.com/diffexplain/diffexplain/internal/pulumi/recording"
 	"github.com/diffexplain/diffexplain/internal/wrap/setup"
@@ -36,11 +35,8 @@ func (v *invocation) silentCopy(ctx context.Context, log string) *exec.Cmd {
 	return child
 }
 
-// previewAgain gives the analysis the inputs of a second run of the program.
-func previewAgain(ctx context.Context, stderr io.Writer, a *analysis.Analysis, v *invocation) error {
-	if !a.HasInputsToCompare() {
-		return nil
-	}
+// previewAgain runs the program a second time, and gives its log to read.
+func (v *invocation) previewAgain(ctx context.Context, stderr io.Writer, read func(io.Reader) (isWhole bool, err error)) error {
 	r, err := v.newRecording()
 	if err != nil {
 		return err
@@ -55,7 +51,7 @@ func previewAgain(ctx context.Context, stderr io.Writer, a *analysis.Analysis, v
 			_ = child.Wait()
 		}
 	}()
-	isWhole, err := a.ReadSecondPreview(ctx, r.Follow())
+	isWhole, err := read(r.Follow())
 	r.Discard()
 	if !isWhole {
 		return cmp.Or(err, errors.New("the second preview did not run to its end, which it cannot if it has to prompt"))

@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 	"sync/atomic"
-
-	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
-	"google.golang.org/protobuf/types/known/structpb"
 )
 
 // The errors of calls that returned nothing.
@@ -38,35 +35,17 @@ type Sighting struct {
 	Inside []Path
 }
 
-// Recorder rides in a call's context and carries what is known about it beyond its request and response.
+// LazyPlan converts what was seen of a call's plan. It returns nil when the bridge's values cannot be read.
+type LazyPlan func(*Schema) *Plan
+
+// Recorder rides in the context of a wrapped provider's call, and takes what the bridge's decorators see of it.
 // Every field may be nil.
 type Recorder struct {
-	// Schema returns the schema for a Pulumi type token, or nil.
-	Schema func(token string) *Schema
-	// Plan converts what a decorator saw. It is called only when there is something to explain, and returns
-	// nil when the bridge's values cannot be read.
-	Plan func(*Schema) *Plan
+	Plan LazyPlan
 	// Config is the configuration that an SDKv2 decorator saw being built, which its plan then picks up.
 	Config map[string]any
 	// StartStage opens a span for a Terraform-side stage.
 	StartStage func(name string) (end func(failed bool))
-	// Rediff runs one more Diff. It fails once the time for experiments is spent.
-	Rediff func(*pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, *Recorder, error)
-	// Recheck runs the resource's Check again, on what edit makes of the program's inputs. It is set only with Rediff.
-	Recheck func(edit func(program *structpb.Struct) *structpb.Struct) (*pulumirpc.CheckResponse, error)
-	// Upgrade is one that the provider's own calls do not show.
-	Upgrade *Upgrade
-	// Sight and Outline are called for each of the call's notes, in order.
-	Sight   func(Sighting)
-	Outline func(Outline)
-	// History returns what the stack's history says of the resource, or nil if it does not tell.
-	History func() *History
-	// IsServedBy reports whether the resource may belong to the provider instance with the given URN.
-	IsServedBy func(provider string) bool
-	// RestoresInPlace is set for a refresh's Read when the Diff that followed is known to replace nothing.
-	RestoresInPlace bool
-	// Degraded reports that a decorator found the bridge's internals changed.
-	Degraded func()
 }
 
 type recorderKey struct{}

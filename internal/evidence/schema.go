@@ -297,3 +297,14 @@ func (s *Schema) OutermostUnindexed(path Path) Path {
 	}
 	return path
 }
+
+// Schemas returns the schema for a Pulumi type token, or nil.
+type Schemas func(token string) *Schema
+
+// Of may be called on nil, which has no schemas.
+func (s Schemas) Of(token string) *Schema {
+	if s == nil {
+		return nil
+	}
+	return s(token)
+}

@@ -58,48 +58,23 @@ func Version(text string) string {
 	return version.String()
 }
 
-// IsVisible reports whether text has nothing that [AppendJSON] would escape beyond what any JSON encoder does.
-func IsVisible(text string) bool {
-	for i := range len(text) {
-		if text[i] >= unicode.MaxASCII {
-			return !strings.ContainsFunc(text[i:], isInvisible)
+// JSON writes a value on one line. It also escapes the invisible characters that JSON allows, as they end a line for
+// some readers, turn text round, or steer a terminal. The value must be one that encoding/json can write.
+func JSON(value any) (visible []byte) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value)
+	for _, r := range strings.TrimSpace(text.String()) {
+		if unicode.IsGraphic(r) {
+			visible = utf8.AppendRune(visible, r)
+			continue
 		}
-	}
-	return true
-}
-
-func isInvisible(r rune) bool { return !unicode.IsGraphic(r) }
-
-// AppendJSON appends text as a JSON string in which every invisible character is an escape.
-func AppendJSON(quoted []byte, text string) []byte {
-	quoted = append(quoted, '"')
-	for _, r := range text {
-		if r == '"' || r == '\\' {
-			quoted = append(quoted, '\\')
+		for _, unit := range utf16.AppendRune(nil, r) {
+			visible = fmt.Appendf(visible, `\u%04x`, unit)
 		}
-		quoted = appendVisible(quoted, r)
-	}
-	return append(quoted, '"')
-}
-
-// VisibleJSON puts valid JSON on one line, with every invisible character as an escape.
-func VisibleJSON(data []byte) (visible []byte) {
-	var compact bytes.Buffer
-	_ = json.Compact(&compact, data) // It is valid.
-	for _, r := range compact.String() {
-		visible = appendVisible(visible, r)
 	}
 	return visible
-}
-
-func appendVisible(text []byte, r rune) []byte {
-	if !isInvisible(r) {
-		return utf8.AppendRune(text, r)
-	}
-	for _, unit := range utf16.AppendRune(nil, r) {
-		text = fmt.Appendf(text, `\u%04x`, unit)
-	}
-	return text
 }
 
 // Words splits text at spaces, except inside double quotes or backticks, so that a quoted path or a command stays whole.

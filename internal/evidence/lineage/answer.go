@@ -87,3 +87,12 @@ func (a *Answer) Forces(path evidence.Path) bool {
 func (a *Answer) namesBelow(path evidence.Path) bool {
 	return a.All.HasAtOrBelow(path) && !a.All.Has(path)
 }
+
+// Leaves reports whether the answer, which may be nil, is known to have no change in a path's top-level property.
+func (a *Answer) Leaves(path evidence.Path) bool {
+	if a == nil || len(path) == 0 {
+		return false
+	}
+	namesOnlyOthers := len(a.Paths) > 0 && !a.All.Overlaps(path[:1])
+	return !a.Changes || namesOnlyOthers
+}

@@ -196,19 +196,20 @@ func (v View) Shows(path evidence.Path, value *evidence.Value) bool {
 	return !slices.ContainsFunc(evidence.Keys(value), func(key string) bool { return !v.Shows(append(path, evidence.Key(key)), value.Field(key)) })
 }
 
-// CutText is [View.Cut] for a path that is spelled out. Pulumi's spelling does not escape backslashes, so a key
-// that ends in one cannot be read back, and such a path keeps its property alone.
-func (v View) CutText(text string) string {
-	path := evidence.ParsePath(text)
+// Printable is [View.Cut] for a path that may have been read from a provider's answer. Pulumi's spelling does not escape
+// backslashes, so a key with one, or with a quote, may have been read wrongly. Such a path keeps its property alone.
+func (v View) Printable(path evidence.Path) evidence.Path {
 	cut := v.Cut(path)
 	mayHide := v.Any() || v.Doubt
-	misread := path.String() != text
+	text := path.String()
+	isAmbiguous := evidence.ParsePath(text).String() != text
+	hasQuote := strings.Contains(text, `\"`)
 	switch {
-	case misread && (mayHide || v.Schema != nil), mayHide && strings.Contains(text, `\"`):
-		return cut[:min(1, len(cut))].String()
-	case len(cut) < len(path):
-		return cut.String()
+	case isAmbiguous && v.Schema != nil:
+		return cut[:min(1, len(cut))]
+	case mayHide && (isAmbiguous || hasQuote):
+		return cut[:min(1, len(cut))]
 	default:
-		return text
+		return cut
 	}
 }

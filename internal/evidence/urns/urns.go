@@ -99,3 +99,17 @@ func New(stack, project, parent, token, name string) string {
 	}
 	return string(resource.NewURN(tokens.QName(stack), tokens.PackageName(project), parentType, tokens.Type(token), name))
 }
+
+// OfReference takes the ID off a reference to a provider.
+func OfReference(reference string) string {
+	return reference[:max(0, strings.LastIndex(reference, resource.URNNameDelimiter))]
+}
+
+// IsDefaultProvider reports whether a provider is one that Pulumi makes for the resources that name none.
+func IsDefaultProvider(urn string) bool { return strings.HasPrefix(Name(urn)+"_", "default_") }
+
+// IsImplicit is true of the resources that no program declares.
+func IsImplicit(urn string) bool {
+	isDefaultProvider := IsProvider(urn) && IsDefaultProvider(urn)
+	return IsStack(urn) || isDefaultProvider
+}

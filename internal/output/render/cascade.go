@@ -7,13 +7,14 @@ import (
 
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/finding"
 	"github.com/diffexplain/diffexplain/internal/output/report"
 )
 
 // branch is resources that change because the one above them does.
 type branch struct {
-	// finding has the gravest of their lines, and the paths of all.
-	finding
+	// entry has the gravest of their lines, and the paths of all.
+	entry
 	subjects []*subject
 	below    []*branch
 	// isTentative is set when it rests on a value that is not known yet.
@@ -39,7 +40,7 @@ func growCascades(subjects []*subject) {
 		for _, line := range own.following {
 			at := place{line.CausedByURN, own.urn}
 			if branches[at] == nil {
-				branches[at] = &branch{finding: finding{Line: line}, subjects: []*subject{own}}
+				branches[at] = &branch{entry: entry{Line: line}, subjects: []*subject{own}}
 				order = append(order, at)
 			}
 			branches[at].take(line)
@@ -103,7 +104,7 @@ func (b *branch) take(line *report.Line) {
 		b.Line = line
 	}
 	b.paths.add(evidence.ParsePath(line.Path).Top())
-	b.isTentative = b.isTentative || evidence.MayTurnOutSame.In(line.Message)
+	b.isTentative = b.isTentative || line.Remark(finding.MayTurnOutSame) != ""
 }
 
 // mergeLeaves puts on one line the resources that change alike, and replacements first.
@@ -124,11 +125,11 @@ func mergeLeaves(branches []*branch) (merged []*branch) {
 	return merged
 }
 
-var caveatWords = map[report.Caveat]string{
-	report.Protected: "blocked by protect", report.Retained: "leaves the old one behind", report.DeletesFirst: "deletes the old one first",
+var caveatWords = map[finding.Caveat]string{
+	finding.Protected: "blocked by protect", finding.Retained: "leaves the old one behind", finding.DeletesFirst: "deletes the old one first",
 }
 
-func withCaveats(words string, place report.Place) string {
+func withCaveats(words string, place finding.Place) string {
 	for _, caveat := range place.Caveats {
 		if caveatWords[caveat] != "" {
 			words += ", " + caveatWords[caveat]

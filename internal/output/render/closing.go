@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/diffexplain/diffexplain/explain"
-	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/finding"
 	"github.com/diffexplain/diffexplain/internal/output/report"
 )
 
@@ -67,11 +67,11 @@ func (d Document) closing() (sentences []string) {
 		sentences = append(sentences, "There is no event log, so the engine's own errors, replacements, changed options and planned deletes go unseen.")
 	}
 	sentences = append(sentences, d.Remarks...)
-	if d.anEditSays(evidence.ValuesWouldTell) {
-		sentences = append(sentences, "For an edited JSON or YAML string, "+string(evidence.ValuesWouldTell))
+	if text := d.remarkOnAnEdit(finding.ValuesWouldTell); text != "" {
+		sentences = append(sentences, "For an edited JSON or YAML string, "+text)
 	}
-	if d.anEditSays(evidence.TryTwice) {
-		sentences = append(sentences, string(evidence.TryTwice))
+	if text := d.remarkOnAnEdit(finding.TryTwice); text != "" {
+		sentences = append(sentences, text)
 	}
 	if lacksPlans(d.Lines) {
 		sentences = append(sentences, wrapHint)
@@ -79,7 +79,12 @@ func (d Document) closing() (sentences []string) {
 	return sentences
 }
 
-// anEditSays looks for an aside for which a plain edit's one line has no room.
-func (d Document) anEditSays(aside evidence.Aside) bool {
-	return slices.ContainsFunc(d.Lines, func(line *report.Line) bool { return line.IsPlainEdit() && aside.In(line.Message) })
+// remarkOnAnEdit returns a remark for which a plain edit's one line has no room, or "".
+func (d Document) remarkOnAnEdit(code finding.Code) string {
+	for _, line := range d.Lines {
+		if text := line.Remark(code); text != "" && line.IsPlainEdit() {
+			return text
+		}
+	}
+	return ""
 }

@@ -4,8 +4,6 @@ package render
 import (
 	"io"
 
-	"github.com/rs/zerolog"
-
 	"github.com/diffexplain/diffexplain/internal/output/report"
 )
 
@@ -32,8 +30,7 @@ type Document struct {
 
 // JSON writes report lines.
 func JSON(output io.Writer, document Document) {
-	logger := zerolog.New(output)
 	for _, line := range document.Lines {
-		line.Write(&logger)
+		_, _ = output.Write(line.JSON()) // The caller gives a buffer.
 	}
 }

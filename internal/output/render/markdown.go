@@ -17,7 +17,7 @@ const (
 	reserved = 500
 	// longestCode and longestProse bound, in characters, one piece of users' text and one paragraph.
 	longestCode, longestProse = 500, 2000
-	// mostItems bounds the findings, and the lines of a cascade, that one section lists.
+	// mostItems bounds the entries, and the lines of a cascade, that one section lists.
 	mostItems = 40
 )
 
@@ -129,7 +129,7 @@ func footer(document Document) string {
 
 func (s story) markdownOf(section *section, told retelling) string {
 	var text strings.Builder
-	if f := section.findings[0]; section.isBrief() && section.concern() == noAction && section.cascade == nil && f.sentence() == "" {
+	if f := section.entries[0]; section.isBrief() && section.concern() == noAction && section.cascade == nil && f.sentence() == "" {
 		return fmt.Sprintf("- %s: %s, %s\n", section.heading(code), f.what(listed, code), prose(f.outcome()))
 	}
 	fmt.Fprintf(&text, "\n### %s\n\n", section.heading(code))
@@ -140,9 +140,9 @@ func (s story) markdownOf(section *section, told retelling) string {
 			text.WriteString(indent + "- " + line + "\n")
 		}
 	}
-	for _, f := range section.findings {
+	for _, f := range section.entries {
 		if items < mostItems {
-			item("", s.markdownFinding(f, told.earlier(section, f)))
+			item("", s.markdownEntry(f, told.earlier(section, f)))
 		} else {
 			items++
 		}
@@ -164,7 +164,7 @@ func (s story) markdownOf(section *section, told retelling) string {
 	return text.String()
 }
 
-func (s story) markdownFinding(f *finding, earlier string) string {
+func (s story) markdownEntry(f *entry, earlier string) string {
 	text := fmt.Sprintf("%s %s %s.", f.what(listed, code), code("["+f.code()+"]"), prose(f.outcome()))
 	sentence := prose(f.sentence())
 	fix := prose(f.Fix)

@@ -9,24 +9,25 @@ import (
 
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence/urns"
+	"github.com/diffexplain/diffexplain/internal/finding"
 	"github.com/diffexplain/diffexplain/internal/output/report"
 	"github.com/diffexplain/diffexplain/internal/plaintext"
 )
 
 // subject is a resource, under the present version of its provider or under another.
 type subject struct {
-	report.Place
+	finding.Place
 	urn, name string
 	// own has the lines that are told under its name, and following those that are told in another resource's cascade.
 	own, following []*report.Line
-	findings       []*finding
+	entries        []*entry
 	cascade        []*branch
 }
 
 // section is the resources of which the same is told.
 type section struct {
 	subjects []*subject
-	findings []*finding
+	entries  []*entry
 	cascade  []*branch
 }
 
@@ -37,29 +38,27 @@ type story struct {
 }
 
 func tell(lines []*report.Line) story {
-	notes := make([]*explain.Note, len(lines))
-	lineOf := make(map[*explain.Note]*report.Line, len(lines))
-	for i, line := range lines {
-		notes[i], lineOf[&line.Note] = &line.Note, line
-	}
 	likeness := make(map[*report.Line]int, len(lines))
-	for i, like := range explain.Group(notes) {
-		for _, note := range like {
-			likeness[lineOf[note]] = i
+	numbers := map[finding.Likeness]int{}
+	for _, line := range lines {
+		own := finding.LikenessOf(line.Note)
+		if _, isKnown := numbers[own]; !isKnown {
+			numbers[own] = len(numbers)
 		}
+		likeness[line] = numbers[own]
 	}
 	s := story{names: namerOf(lines)}
 	subjects := s.subjectsOf(lines)
 	growCascades(subjects)
 	bySignature := map[string]*section{}
 	for _, own := range subjects {
-		own.findings = findingsOf(own.own, likeness)
-		if len(own.findings) == 0 {
+		own.entries = entriesOf(own.own, likeness)
+		if len(own.entries) == 0 {
 			continue
 		}
 		signature := own.signature()
 		if bySignature[signature] == nil {
-			bySignature[signature] = &section{findings: own.findings, cascade: own.cascade}
+			bySignature[signature] = &section{entries: own.entries, cascade: own.cascade}
 			s.sections = append(s.sections, bySignature[signature])
 		}
 		bySignature[signature].subjects = append(bySignature[signature].subjects, own)
@@ -105,7 +104,7 @@ func (own *subject) signature() string {
 	for _, caveat := range own.Caveats {
 		signature.WriteString(string(caveat))
 	}
-	for _, f := range own.findings {
+	for _, f := range own.entries {
 		for _, part := range slices.Concat([]string{strconv.Itoa(f.likeness), f.Against, particulars(f.Line)}, f.paths.items) {
 			signature.WriteString(part + "\x00")
 		}
@@ -126,7 +125,7 @@ const (
 	noAction
 )
 
-func (f *finding) concern() concern {
+func (f *entry) concern() concern {
 	switch {
 	case f.Against != "":
 		return otherVersion
@@ -147,7 +146,7 @@ func (f *finding) concern() concern {
 
 func (s *section) concern() concern {
 	gravest := noAction
-	for _, f := range s.findings {
+	for _, f := range s.entries {
 		gravest = min(gravest, f.concern())
 	}
 	eachBranch(s.cascade, func(b *branch) {
@@ -202,12 +201,12 @@ func (s *section) heading(quote quoter) string {
 
 // isBrief reports whether the section is one plain edit, which shares its heading's line.
 func (s *section) isBrief() bool {
-	f := s.findings[0]
-	return len(s.findings) == 1 && len(s.subjects) == 1 && f.IsPlainEdit() && f.Values == nil
+	f := s.entries[0]
+	return len(s.entries) == 1 && len(s.subjects) == 1 && f.IsPlainEdit() && f.Values == nil
 }
 
 // origin names a knock-on's root, or is empty.
-func (s story) origin(f *finding, quote quoter) string {
+func (s story) origin(f *entry, quote quoter) string {
 	var parts []string
 	if f.CausedBy != "" {
 		parts = append(parts, quote(f.CausedBy))
@@ -221,8 +220,8 @@ func (s story) origin(f *finding, quote quoter) string {
 // retelling remembers under which resource each explanation was given, so that it is given once.
 type retelling map[int]string
 
-// earlier returns the name under which a finding's explanation has been given, or "" if it is to be given now.
-func (r retelling) earlier(s *section, f *finding) string {
+// earlier returns the name under which an entry's explanation has been given, or "" if it is to be given now.
+func (r retelling) earlier(s *section, f *entry) string {
 	if name, told := r[f.likeness]; told && f.sentence() != "" {
 		return name
 	}

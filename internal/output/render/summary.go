@@ -7,7 +7,7 @@ import (
 
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence/urns"
-	"github.com/diffexplain/diffexplain/internal/output/report"
+	"github.com/diffexplain/diffexplain/internal/finding"
 	"github.com/diffexplain/diffexplain/internal/plaintext"
 )
 
@@ -59,21 +59,21 @@ func (s story) summary(quote quoter) (parts []*part) {
 				add(noAction, nil, b.subjects)
 			}
 		})
-		for c, findings := range section.byConcern() {
+		for c, entries := range section.byConcern() {
 			c := concern(c)
 			switch {
-			case c == replaces && findings != nil:
-				add(c, func() string { return s.row(section, findings, quote) + alongWith(replaced, quote) }, slices.Concat(section.subjects, replaced))
+			case c == replaces && entries != nil:
+				add(c, func() string { return s.row(section, entries, quote) + alongWith(replaced, quote) }, slices.Concat(section.subjects, replaced))
 			case c == replaces && replaced != nil:
 				add(c, func() string {
 					root := quote(section.subjects[0].name)
-					if f := section.findings[0]; f.Path != "" {
+					if f := section.entries[0]; f.Path != "" {
 						root = f.what(namesInRow, quote) + " of " + root
 					}
 					return plaintext.List(namesOf(replaced), namesInRow, quote) + ": follows from " + root
 				}, replaced)
-			case findings != nil:
-				add(c, func() string { return s.row(section, findings, quote) }, section.subjects)
+			case entries != nil:
+				add(c, func() string { return s.row(section, entries, quote) }, section.subjects)
 			}
 		}
 	}
@@ -91,14 +91,14 @@ func (s story) summary(quote quoter) (parts []*part) {
 	return parts
 }
 
-func (s *section) byConcern() (findings [noAction + 1][]*finding) {
-	for _, f := range s.findings {
-		findings[f.concern()] = append(findings[f.concern()], f)
+func (s *section) byConcern() (entries [noAction + 1][]*entry) {
+	for _, f := range s.entries {
+		entries[f.concern()] = append(entries[f.concern()], f)
 		if f.concern() == replaces && f.isPermanent() {
-			findings[comesBack] = append(findings[comesBack], f)
+			entries[comesBack] = append(entries[comesBack], f)
 		}
 	}
-	return findings
+	return entries
 }
 
 // shareRows gives each part one row, and the rest to the gravest.
@@ -117,9 +117,9 @@ func alongWith(replaced []*subject, quote quoter) string {
 	return "; with it " + plaintext.List(namesOf(replaced), namesInRow, quote)
 }
 
-// row gives the first finding's reason.
-func (s story) row(section *section, findings []*finding, quote quoter) string {
-	f := findings[0]
+// row gives the first entry's reason.
+func (s story) row(section *section, entries []*entry, quote quoter) string {
+	f := entries[0]
 	names := plaintext.List(namesOf(section.subjects), namesInRow, quote)
 	var text string
 	code := quote("[" + f.code() + "]")
@@ -141,8 +141,8 @@ func (s story) row(section *section, findings []*finding, quote quoter) string {
 		text = names + ": " + f.what(namesInRow, quote) + " " + code
 	}
 	switch {
-	case len(findings) > 1:
-		text += fmt.Sprintf(" and %d more", len(findings)-1)
+	case len(entries) > 1:
+		text += fmt.Sprintf(" and %d more", len(entries)-1)
 	case f.Effect == explain.EffectNone && f.concern() == needsALook && f.Operation == explain.OperationUpdate:
 		text += " has no effect"
 	case f.Against != "":
@@ -157,7 +157,7 @@ func (s story) row(section *section, findings []*finding, quote quoter) string {
 // count says how many resources the part is about, and how many of them are destroyed in an unusual way.
 func (p *part) count() string {
 	var resources, providers int
-	caveats := map[report.Caveat]int{}
+	caveats := map[finding.Caveat]int{}
 	for own := range p.subjects {
 		if own.urn == "" || urns.IsProvider(own.urn) {
 			providers++
@@ -170,7 +170,7 @@ func (p *part) count() string {
 	}
 	words := slices.DeleteFunc([]string{counted(resources, "resource"), counted(providers, "provider")}, func(word string) bool { return word == "" })
 	text := strings.Join(words, " and ")
-	for _, caveat := range []report.Caveat{report.Protected, report.Retained, report.DeletesFirst} {
+	for _, caveat := range []finding.Caveat{finding.Protected, finding.Retained, finding.DeletesFirst} {
 		destroys := p.concern == deletes || p.concern == replaces
 		if destroys && caveats[caveat] > 0 && len(p.subjects) > 1 {
 			text += fmt.Sprintf("; %d %s", caveats[caveat], countedCaveats[caveat])
@@ -182,7 +182,7 @@ func (p *part) count() string {
 	return text
 }
 
-var countedCaveats = map[report.Caveat]string{report.Protected: "blocked by protect", report.Retained: "left behind", report.DeletesFirst: "deleted first"}
+var countedCaveats = map[finding.Caveat]string{finding.Protected: "blocked by protect", finding.Retained: "left behind", finding.DeletesFirst: "deleted first"}
 
 func counted(n int, noun string) string {
 	if n == 0 {

@@ -80,14 +80,14 @@ func (t terminal) section(s *section) {
 	} else {
 		fmt.Fprintln(t)
 	}
-	for _, f := range s.findings {
-		t.finding(s, f)
+	for _, f := range s.entries {
+		t.entry(s, f)
 	}
 	t.branches(s.cascade, "  ")
 	t.paragraph("  ", s.doubt())
 }
 
-func (t terminal) finding(s *section, f *finding) {
+func (t terminal) entry(s *section, f *entry) {
 	title := fmt.Sprintf("  %s  [%s]  %s", f.what(listed, plaintext.Line), plaintext.Line(f.code()), t.style(toneOf(f.concern()), plaintext.Line(f.outcome())))
 	if origin := t.origin(f, plaintext.Line); origin != "" {
 		title += "; follows from " + origin

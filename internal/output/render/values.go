@@ -14,14 +14,14 @@ import (
 // longestValue is how many characters of a value are shown. Report lines have it whole.
 const longestValue = 400
 
-func (f *finding) programValue(quote quoter) string {
+func (f *entry) programValue(quote quoter) string {
 	if f.Values == nil {
 		return ""
 	}
 	return showValue(f.ProgramValue, quote)
 }
 
-func (f *finding) stateValue(quote quoter) string {
+func (f *entry) stateValue(quote quoter) string {
 	if f.Values == nil {
 		return ""
 	}
@@ -35,7 +35,7 @@ func showValue(value json.RawMessage, quote quoter) string {
 	case "null":
 		return "nothing"
 	default:
-		return shorten(string(plaintext.VisibleJSON(value)), quote)
+		return shorten(string(plaintext.JSON(value)), quote)
 	}
 }
 
@@ -47,7 +47,7 @@ func shorten(text string, quote quoter) string {
 }
 
 // inside names the keys that matter in a document, each with its two values where those are plain.
-func (f *finding) inside(quote quoter) (items []string) {
+func (f *entry) inside(quote quoter) (items []string) {
 	if f.Values == nil || len(f.InnerPaths) == 0 {
 		return nil
 	}

@@ -2,15 +2,18 @@
 package report
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/rs/zerolog"
 
 	"github.com/diffexplain/diffexplain/explain"
-	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/finding"
+	"github.com/diffexplain/diffexplain/internal/note"
 	"github.com/diffexplain/diffexplain/internal/plaintext"
 )
 
@@ -19,20 +22,18 @@ const Version = 1
 
 // Line is one line of a report.
 type Line struct {
-	Version         int    `json:"v"`
-	Time            string `json:"time"`
+	Version int    `json:"v"`
+	Time    string `json:"time"`
+	note.Note
 	ProviderVersion string `json:"provider_version,omitempty"`
-	explain.Note
 	// Against is the version that --against named, on a note of what that would do.
 	Against string `json:"against,omitempty"`
-	*Values
-	*Place
 	// Via is the resource through which a knock-on follows from its root.
 	Via string `json:"via_urn,omitempty"`
-	// Entry is the number of the log's entry that the note is about, or 0. It is never written.
-	Entry int `json:"-"`
-	// Outline is for spans alone, and may be nil.
-	Outline *evidence.Outline `json:"-"`
+	*finding.Place
+	*Values
+	// Remarks are the parts of the message. A line has them only if one has a code, and is otherwise shown as it was written.
+	Remarks []finding.Sentence `json:"remarks,omitempty"`
 }
 
 // Values is what only --values shows. A value that is not known is left out.
@@ -43,155 +44,95 @@ type Values struct {
 }
 
 // NewLine stamps a note with the present time.
-func NewLine(note explain.Note, providerVersion string) *Line {
-	return &Line{Version: Version, Time: time.Now().UTC().Format(time.RFC3339Nano), ProviderVersion: providerVersion, Note: note}
+func NewLine(published *finding.Published) *Line {
+	line := &Line{
+		Version: Version, Time: time.Now().UTC().Format(time.RFC3339Nano), Note: published.Note,
+		ProviderVersion: published.Finding.ProviderVersion, Against: published.Finding.Against,
+	}
+	if root := published.Finding.Root; root != nil {
+		line.Via = root.Via
+	}
+	if slices.ContainsFunc(published.Sentences, func(s finding.Sentence) bool { return s.Code != "" }) {
+		line.Remarks = published.Sentences
+	}
+	return line
+}
+
+// Where returns the line's place, which is empty if it has none.
+func (l *Line) Where() finding.Place {
+	if l.Place == nil {
+		return finding.Place{}
+	}
+	return *l.Place
+}
+
+// Remark returns the text of the line's remark with a code, or "".
+func (l *Line) Remark(code finding.Code) string {
+	for _, remark := range l.Remarks {
+		if remark.Code == code {
+			return remark.Text
+		}
+	}
+	return ""
 }
 
 // IsPlainEdit reports whether the line says only that the program was edited.
 func (l *Line) IsPlainEdit() bool {
-	return l.Cause == explain.InputChanged && l.Detail == "" && l.Role == explain.RoleRoot && l.Certainty != explain.Inferred && l.Fix == "" && l.Against == ""
+	return l.Cause == explain.InputChanged && l.Detail == "" && l.Role == note.RoleRoot && l.Certainty != note.Inferred && l.Fix == "" && l.Against == ""
 }
 
 // ComesBack reports whether applying is expected not to end what the line tells of.
 func (l *Line) ComesBack() bool {
-	return l.Recurs == explain.RecursLikely || l.Recurs == explain.RecursYes
+	return l.Recurs == note.RecursLikely || l.Recurs == note.RecursYes
 }
 
-// Field is a note's field under its name in the report and on spans.
-type Field struct {
-	Name, Value string
-	// Optional fields are left out of a report line when empty.
-	Optional bool
+// JSON returns the line with its line break.
+func (l *Line) JSON() []byte {
+	var value any = l
+	// Every knock-on has the field, even one that follows from a whole resource.
+	if l.Role == note.RoleKnockOn && l.CausedBy == "" {
+		value = struct {
+			*Line
+			CausedBy string `json:"caused_by"`
+		}{Line: l}
+	}
+	return append(plaintext.JSON(value), '\n')
 }
 
-// Fields lists a note's text fields.
-func Fields(n *explain.Note) [19]Field {
-	return [...]Field{
-		{"provider", n.Provider, false}, {"evidence", string(n.Evidence), false}, {"urn", n.URN, false},
-		{"rpc", n.RPC, false}, {"operation", string(n.Operation), false}, {"path", n.Path, false},
-		{"tf_path", n.TFPath, false}, {"tf_type", n.TFType, true}, {"cause", string(n.Cause), false}, {"detail", n.Detail, false},
-		{"role", string(n.Role), false}, {"caused_by", n.CausedBy, n.Role != explain.RoleKnockOn},
-		{"caused_by_urn", n.CausedByURN, true}, {"effect", string(n.Effect), false},
-		{"certainty", string(n.Certainty), false}, {"recurs", string(n.Recurs), false},
-		{"message", n.Message, false}, {"fix", n.Fix, false}, {"provider_fix", n.ProviderFix, false},
+// Log writes the line's fields as one event of a logger.
+func (l *Line) Log(logger *zerolog.Logger) {
+	// The line has just been written, so reading it cannot fail.
+	fields := json.NewDecoder(bytes.NewReader(l.JSON()))
+	_, _ = fields.Token()
+	event := logger.Log()
+	for fields.More() {
+		var value json.RawMessage
+		name, _ := fields.Token()
+		_ = fields.Decode(&value)
+		event.RawJSON(fmt.Sprint(name), value)
 	}
-}
-
-// Write logs the line as one event, and so in one write.
-func (l *Line) Write(logger *zerolog.Logger) {
-	event := logger.Log().Int("v", l.Version)
-	text(event, "time", l.Time)
-	for _, field := range Fields(&l.Note) {
-		if field.Value != "" || !field.Optional {
-			text(event, field.Name, field.Value)
-		}
-	}
-	if l.Fixes != nil {
-		event.RawJSON("fixes", FixesJSON(*l.Fixes))
-	}
-	if l.Source != nil {
-		event.Dict("source", sourceFields(l.Source))
-	}
-	if l.Standing {
-		event.Bool("standing", true)
-	}
-	if l.ProviderVersion != "" {
-		text(event, "provider_version", l.ProviderVersion)
-	}
-	if l.TraceID != "" {
-		text(event, "trace_id", l.TraceID)
-	}
-	if l.Against != "" {
-		text(event, "against", l.Against)
-	}
-	if l.Via != "" {
-		text(event, "via_urn", l.Via)
-	}
-	l.Where().write(event)
-	l.Values.write(event)
 	event.Send()
 }
 
-func sourceFields(source *explain.Source) *zerolog.Event {
-	fields := zerolog.Dict()
-	text(fields, "function", source.Function)
-	text(fields, "file", source.File)
-	fields.Int("line", source.Line)
-	if source.Nearest {
-		fields.Bool("nearest", true)
-	}
-	return fields
-}
-
-func (v *Values) write(event *zerolog.Event) {
-	if v == nil {
-		return
-	}
-	if len(v.InnerPaths) > 0 {
-		paths, _ := json.Marshal(v.InnerPaths) // Any strings can be written.
-		event.RawJSON("inner_paths", plaintext.VisibleJSON(paths))
-	}
-	if v.ProgramValue != nil {
-		event.RawJSON("program_value", plaintext.VisibleJSON(v.ProgramValue))
-	}
-	if v.StateValue != nil {
-		event.RawJSON("state_value", plaintext.VisibleJSON(v.StateValue))
-	}
-}
-
-// FixesJSON is the field fixes, in the report and on spans.
-func FixesJSON(fixes []explain.Fix) []byte {
-	list := append(make([]byte, 0, 256), '[')
-	member := func(name, value string) {
-		if value != "" {
-			list = plaintext.AppendJSON(append(list, `,"`+name+`":`...), value)
-		}
-	}
-	for i, fix := range fixes {
-		if i > 0 {
-			list = append(list, ',')
-		}
-		list = plaintext.AppendJSON(append(list, `{"action":`...), string(fix.Action))
-		separator := `,"paths":[`
-		for _, path := range fix.Paths {
-			list = plaintext.AppendJSON(append(list, separator...), path)
-			separator = ","
-		}
-		if len(fix.Paths) > 0 {
-			list = append(list, ']')
-		}
-		member("command", fix.Command)
-		member("alias", fix.Alias)
-		if fix.Tried {
-			list = append(list, `,"tried":true`...)
-		}
-		member("risk", string(fix.Risk))
-		list = append(list, '}')
-	}
-	return append(list, ']')
-}
-
-// text adds a field. zerolog escapes only what JSON requires, which leaves in the characters that end a line for
-// some readers, turn text round, or steer a terminal.
-func text(event *zerolog.Event, name, value string) {
-	if plaintext.IsVisible(value) {
-		event.Str(name, value)
-	} else {
-		event.RawJSON(name, plaintext.AppendJSON(nil, value))
-	}
-}
+// ErrNoLine is the error for JSON that is something else than a report line.
+var ErrNoLine = errors.New("it is not a report line; --format json writes those")
 
 // Parse reads a line, ignoring fields that it does not know.
 func Parse(data []byte) (Line, error) {
 	var line Line
-	if err := json.Unmarshal(data, &line); err != nil {
-		return line, errors.New("it is not a report line")
+	err := json.Unmarshal(data, &line)
+	if line.Version == 0 && line.Cause == "" {
+		return line, ErrNoLine
 	}
-	return line, line.Validate()
+	if err != nil {
+		// The decoder's own error may quote a value.
+		return line, errors.New("a field of this report line has the wrong type")
+	}
+	return line, line.validate()
 }
 
-// Validate refuses a line of a format that this release does not read.
-func (l *Line) Validate() error {
+// validate refuses a line of a format that this release does not read.
+func (l *Line) validate() error {
 	if l.Version != Version {
 		return fmt.Errorf("it has report format %d, and this release reads format %d", l.Version, Version)
 	}

@@ -13,9 +13,9 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/diffexplain/diffexplain/explain"
-	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
+	"github.com/diffexplain/diffexplain/internal/finding"
+	"github.com/diffexplain/diffexplain/internal/note"
 	"github.com/diffexplain/diffexplain/otelx"
 )
 
@@ -62,9 +62,9 @@ func (s Span) Finish(failed bool) {
 type Outcome struct {
 	Err     error
 	Verdict Verdict
-	Result  explain.Result
-	// Outlines has one for each note.
-	Outlines []evidence.Outline
+	// Operation is empty for a call that has no notes to give.
+	Operation note.Operation
+	Notes     []*finding.Published
 }
 
 // serverFaults are the codes that OpenTelemetry counts as a server's errors, less Unimplemented. That is how a provider
@@ -85,7 +85,7 @@ func (s Span) End(outcome Outcome) {
 		s.span.SetAttributes(semconv.ErrorTypeKey.String(name))
 	}
 	s.SetVerdict(outcome.Verdict)
-	s.explain(outcome.Result, outcome.Outlines)
+	s.explain(outcome.Operation, outcome.Notes)
 }
 
 // Verdict is a Diff's answer in short. The zero Verdict is that of any other call.

@@ -14,12 +14,12 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/diffexplain/diffexplain/explain"
-	"github.com/diffexplain/diffexplain/internal/analysis"
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
+	"github.com/diffexplain/diffexplain/internal/evidence/urns"
 	"github.com/diffexplain/diffexplain/internal/pulumi/plugins"
-	"github.com/diffexplain/diffexplain/internal/record/grpclog"
+	"github.com/diffexplain/diffexplain/internal/record"
+	"github.com/diffexplain/diffexplain/internal/rules/provider"
 )
 
 // resourceTime bounds one call, and all the experiments on one resource.
@@ -29,11 +29,10 @@ var (
 	errOtherAnswer = errors.New("it now answers otherwise than it did for Pulumi")
 	errOutOfTime   = fmt.Errorf("the %s for questions ran out", askingTime)
 	errStopped     = errors.New("it stopped before it answered")
-	errUnreadable  = errors.New("a call in the log could not be read")
 )
 
-// consultation is one configured instance of a provider.
-type consultation struct {
+// Consultation is a configured provider that takes questions about one resource after another.
+type Consultation struct {
 	*Providers
 	name    string
 	process *plugins.Session
@@ -44,27 +43,27 @@ type consultation struct {
 }
 
 // configure takes a launch's spare process. It never tries twice, as Configure may log in.
-func (p *Providers) configure(instance analysis.Instance) (*consultation, error) {
-	var request pulumirpc.ConfigureRequest
-	switch {
-	case p.spent > askingTime:
+func (p *Providers) configure(instance *record.Instance) (*Consultation, error) {
+	if p.spent > askingTime {
 		return nil, errOutOfTime
-	case grpclog.Exactly(instance.Configure, &request) != nil:
-		return nil, errUnreadable
+	}
+	request, err := record.Exact[*pulumirpc.ConfigureRequest](instance.Configure.Request)
+	if err != nil {
+		return nil, err
 	}
 	defer func(start time.Time) { p.spent += time.Since(start) }(time.Now())
-	session, err := p.session(instance.Package, instance.Launch)
+	session, err := p.session(urns.Package(instance.URN), instance.Launch)
 	if err != nil {
 		return nil, err
 	}
 	delete(p.spare, instance.Launch)
-	c := &consultation{Providers: p, name: instance.Package, process: session}
+	c := &Consultation{Providers: p, name: urns.Package(instance.URN), process: session}
 	c.doneWaiting = p.options.Waiting(func() string {
 		return fmt.Sprintf("the answers of the provider %s, at resource %d", c.name, c.asked.Load())
 	})
 	err = within(p.ctx, startTimeout, func(ctx context.Context) error {
 		defer session.Plans.Take()
-		if _, err := session.Configure(ctx, &request); err != nil {
+		if _, err := session.Configure(ctx, request); err != nil {
 			return errors.New("it could not be configured again")
 		}
 		return nil
@@ -76,16 +75,16 @@ func (p *Providers) configure(instance analysis.Instance) (*consultation, error)
 	return c, nil
 }
 
-// Close implements [analysis.Consultation].
-func (c *consultation) Close() {
+// Close ends the provider's process.
+func (c *Consultation) Close() {
 	c.doneWaiting()
 	c.process.Close()
 }
 
-// Schemas implements [analysis.Consultation].
-func (c *consultation) Schemas() func(token string) *evidence.Schema { return c.process.Schemas }
+// Schemas returns nil for a provider that gives none.
+func (c *Consultation) Schemas() evidence.Schemas { return c.process.Schemas }
 
-func (c *consultation) end(why error) {
+func (c *Consultation) end(why error) {
 	if c.ended == nil {
 		c.ended = why
 		c.fail(c.name, "some or all of its answers", why)
@@ -94,7 +93,7 @@ func (c *consultation) end(why error) {
 
 // call makes one call. An error of the provider's own is an answer. Any other ends the consultation, and is
 // returned as a cancellation, which stops the experiments.
-func (c *consultation) call(send func(context.Context) error) error {
+func (c *Consultation) call(send func(context.Context) error) error {
 	if c.spent > askingTime {
 		c.end(errOutOfTime)
 	}
@@ -115,7 +114,7 @@ func (c *consultation) call(send func(context.Context) error) error {
 	return err
 }
 
-func (c *consultation) check(request *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
+func (c *Consultation) check(request *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
 	defer c.process.Plans.Take()
 	var response *pulumirpc.CheckResponse
 	err := c.call(func(ctx context.Context) (err error) {
@@ -125,58 +124,52 @@ func (c *consultation) check(request *pulumirpc.CheckRequest) (*pulumirpc.CheckR
 	return response, err
 }
 
-// diff also returns a recorder with the plan, if the provider logs one.
-func (c *consultation) diff(request *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, *evidence.Recorder, error) {
+// diff also returns the plan, if the provider logs one.
+func (c *Consultation) diff(request *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, evidence.LazyPlan, error) {
 	var response *pulumirpc.DiffResponse
 	err := c.call(func(ctx context.Context) (err error) {
 		response, err = c.process.Diff(ctx, request)
 		return err
 	})
-	return response, &evidence.Recorder{Plan: c.process.Plans.Take()}, err
+	return response, c.process.Plans.Take(), err
 }
 
-// requests is a resource's calls as Pulumi made them. Each is nil if the log has none.
+// requests is a resource's calls as Pulumi made them. diff is nil if the log has none.
 type requests struct {
 	check *pulumirpc.CheckRequest
 	diff  *pulumirpc.DiffRequest
 }
 
-func (c *consultation) begin(check, diff *grpclog.Entry) (r requests, ok bool) {
+func (c *Consultation) begin(question record.Question) (r requests, ok bool) {
 	c.asked.Add(1)
 	var err error
-	if diff != nil {
-		r.diff = &pulumirpc.DiffRequest{}
-		err = grpclog.Exactly(diff.Request, r.diff)
-	}
-	if check != nil && err == nil {
-		r.check = &pulumirpc.CheckRequest{}
-		err = grpclog.Exactly(check.Request, r.check)
+	r.check, err = record.Exact[*pulumirpc.CheckRequest](question.Check.Request)
+	if err == nil && question.Diff != nil {
+		r.diff, err = record.Exact[*pulumirpc.DiffRequest](question.Diff.Request)
 	}
 	if err != nil {
-		c.end(errUnreadable)
+		c.end(err)
 	}
 	return r, c.ended == nil
 }
 
-// Resume implements [analysis.Consultation].
-func (c *consultation) Resume(recorder *evidence.Recorder, check, diff *grpclog.Entry) {
-	r, ok := c.begin(check, diff)
+// Resume sends a logged Diff again. If that gets the logged answer, it returns the plan behind it, which may be nil,
+// and an asker for experiments.
+func (c *Consultation) Resume(question record.Question) (evidence.LazyPlan, provider.Asker) {
+	r, ok := c.begin(question)
 	if !ok {
-		return
+		return nil, nil
 	}
-	var logged pulumirpc.DiffResponse
-	response, seen, err := c.diff(r.diff)
-	if err != nil || grpclog.Exactly(diff.Response, &logged) != nil || !sameAnswer(response, &logged) {
+	response, plan, err := c.diff(r.diff)
+	if err != nil || !sameAnswer(response, question.Diff.DiffResponse()) {
 		c.end(errOtherAnswer)
-		return
+		return nil, nil
 	}
 	// A Check that now makes other inputs would spoil every fix that is tried through it.
-	checked, _ := c.check(r.check)
-	if fingerprint(checked.GetInputs()) != fingerprint(r.diff.GetNews()) {
-		r.check = nil
+	if checked, _ := c.check(r.check); fingerprint(checked.GetInputs()) != fingerprint(r.diff.GetNews()) {
+		return plan, c.newAsker(r)
 	}
-	recorder.Plan = seen.Plan
-	c.equip(recorder, r)
+	return plan, checker{c.newAsker(r)}
 }
 
 func fingerprint(inputs *structpb.Struct) uint64 {
@@ -196,49 +189,55 @@ func sameAnswer(a, b *pulumirpc.DiffResponse) bool {
 	return slices.Equal(outline(a), outline(b))
 }
 
-// Redo implements [analysis.Consultation].
-func (c *consultation) Redo(recorder *evidence.Recorder, check, diff *grpclog.Entry) (calls []explain.Call) {
-	r, ok := c.begin(check, diff)
-	if !ok || r.check == nil {
-		return nil
+// Redo makes a logged Check and Diff anew, and returns those calls and an asker. It returns nil if it got no answer.
+func (c *Consultation) Redo(question record.Question) (calls []provider.Case, asker provider.Asker) {
+	r, ok := c.begin(question)
+	if !ok {
+		return nil, nil
 	}
 	checked, err := c.check(r.check)
-	calls = append(calls, explain.Call{RPC: "Check", Request: r.check, Response: checked, Err: err})
+	calls = append(calls, provider.Case{RPC: "Check", Request: r.check, Response: checked, Err: err})
 	if r.diff != nil && err == nil && len(checked.GetFailures()) == 0 {
 		r.diff.News = checked.GetInputs()
-		response, seen, err := c.diff(r.diff)
-		calls = append(calls, explain.Call{RPC: "Diff", Request: r.diff, Response: response, Err: err})
-		recorder.Plan = seen.Plan
-		c.equip(recorder, r)
+		response, plan, err := c.diff(r.diff)
+		calls = append(calls, provider.Case{RPC: "Diff", Request: r.diff, Response: response, Err: err, Plan: plan})
 	}
 	if c.ended != nil {
-		return nil
+		return nil, nil
 	}
-	return calls
+	return calls, checker{c.newAsker(r)}
 }
 
-// equip lets the explainer run its experiments on the resource.
-func (c *consultation) equip(recorder *evidence.Recorder, r requests) {
-	deadline := time.Now().Add(resourceTime)
-	recorder.Rediff = func(request *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, *evidence.Recorder, error) {
-		if time.Now().After(deadline) {
-			return nil, nil, context.DeadlineExceeded
-		}
-		// The explainer's copy of state has only a stand-in for the delta.
-		if olds := request.GetOlds().GetFields(); olds[evidence.DeltaKey] != nil {
-			olds[evidence.DeltaKey] = r.diff.GetOlds().GetFields()[evidence.DeltaKey]
-		}
-		return c.diff(request)
+// asker is a [provider.Asker] for one resource.
+type asker struct {
+	consultation *Consultation
+	requests     requests
+	deadline     time.Time
+}
+
+func (c *Consultation) newAsker(r requests) asker {
+	return asker{consultation: c, requests: r, deadline: time.Now().Add(resourceTime)}
+}
+
+func (a asker) Diff(request *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, evidence.LazyPlan, error) {
+	if time.Now().After(a.deadline) {
+		return nil, nil, context.DeadlineExceeded
 	}
-	if r.check == nil {
-		return
+	// The rules' copy of state has only a stand-in for the delta.
+	if olds := request.GetOlds().GetFields(); olds[evidence.DeltaKey] != nil {
+		olds[evidence.DeltaKey] = a.requests.diff.GetOlds().GetFields()[evidence.DeltaKey]
 	}
-	recorder.Recheck = func(edit func(*structpb.Struct) *structpb.Struct) (*pulumirpc.CheckResponse, error) {
-		if time.Now().After(deadline) {
-			return nil, context.DeadlineExceeded
-		}
-		request := proto.CloneOf(r.check)
-		request.News = edit(request.GetNews())
-		return c.check(request)
+	return a.consultation.diff(request)
+}
+
+// checker is a [provider.Checker].
+type checker struct{ asker }
+
+func (c checker) Check(edit func(*structpb.Struct) *structpb.Struct) (*pulumirpc.CheckResponse, error) {
+	if time.Now().After(c.deadline) {
+		return nil, context.DeadlineExceeded
 	}
+	request := proto.CloneOf(c.requests.check)
+	request.News = edit(request.GetNews())
+	return c.consultation.check(request)
 }

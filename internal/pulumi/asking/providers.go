@@ -11,11 +11,12 @@ import (
 
 	"github.com/blang/semver"
 
-	"github.com/diffexplain/diffexplain/explain"
-	"github.com/diffexplain/diffexplain/internal/analysis"
 	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/evidence/urns"
 	"github.com/diffexplain/diffexplain/internal/pulumi/plugins"
+	"github.com/diffexplain/diffexplain/internal/record"
 	"github.com/diffexplain/diffexplain/internal/record/grpclog"
+	"github.com/diffexplain/diffexplain/internal/rules/provider"
 )
 
 const (
@@ -48,7 +49,7 @@ type Options struct {
 	Waiting func(what func() string) (done func())
 }
 
-// Providers is the [analysis.Providers] of `run`. Only Expect may be called while another of its methods runs.
+// Providers starts a run's providers again, and tells the user of what goes wrong. Only Expect may be called while another of its methods runs.
 type Providers struct {
 	options Options
 	// Unasked says, for each provider that was left out by design, why.
@@ -57,11 +58,11 @@ type Providers struct {
 	ctx  context.Context
 	stop context.CancelFunc
 	// spare holds the process of each launch that is not configured yet.
-	spare   map[analysis.Launch]func() (*plugins.Session, error)
+	spare   map[record.Launch]func() (*plugins.Session, error)
 	mutex   sync.Mutex
-	schemas map[analysis.Launch]func(string) *evidence.Schema
+	schemas map[record.Launch]evidence.Schemas
 	// barred holds the launches that are never repeated.
-	barred map[analysis.Launch]bool
+	barred map[record.Launch]bool
 	// failed holds the providers that have had their one message.
 	failed map[string]bool
 	spent  time.Duration
@@ -70,8 +71,8 @@ type Providers struct {
 // New returns providers of which none is started. They stop at once when ctx ends.
 func New(ctx context.Context, options Options) *Providers {
 	p := &Providers{
-		options: options, Unasked: map[string]string{}, failed: map[string]bool{}, barred: map[analysis.Launch]bool{},
-		spare: map[analysis.Launch]func() (*plugins.Session, error){}, schemas: map[analysis.Launch]func(string) *evidence.Schema{},
+		options: options, Unasked: map[string]string{}, failed: map[string]bool{}, barred: map[record.Launch]bool{},
+		spare: map[record.Launch]func() (*plugins.Session, error){}, schemas: map[record.Launch]evidence.Schemas{},
 	}
 	p.ctx, p.stop = context.WithCancel(ctx)
 	return p
@@ -89,7 +90,7 @@ func (p *Providers) Close() {
 }
 
 // Expect begins to start a provider, unless that has begun.
-func (p *Providers) Expect(launch analysis.Launch) {
+func (p *Providers) Expect(launch record.Launch) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if p.spare[launch] == nil {
@@ -99,7 +100,7 @@ func (p *Providers) Expect(launch analysis.Launch) {
 	}
 }
 
-func (p *Providers) start(launch analysis.Launch) (session *plugins.Session, err error) {
+func (p *Providers) start(launch record.Launch) (session *plugins.Session, err error) {
 	defer func() {
 		if recover() != nil {
 			err = grpclog.ErrInternal
@@ -133,7 +134,7 @@ func within(ctx context.Context, limit time.Duration, step func(context.Context)
 }
 
 // session waits for a launch's spare process, which stays spare.
-func (p *Providers) session(name string, launch analysis.Launch) (*plugins.Session, error) {
+func (p *Providers) session(name string, launch record.Launch) (*plugins.Session, error) {
 	if err := p.ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -150,8 +151,9 @@ func (p *Providers) fail(name, without string, err error) {
 	}
 }
 
-// Schemas implements [analysis.Providers].
-func (p *Providers) Schemas(name string, launch analysis.Launch) func(token string) *evidence.Schema {
+// Schemas returns nil for a provider that gives none.
+func (p *Providers) Schemas(instance *record.Instance) evidence.Schemas {
+	name, launch := urns.Package(instance.URN), instance.Launch
 	if _, known := p.schemas[launch]; !known {
 		session, err := p.session(name, launch)
 		switch {
@@ -166,27 +168,27 @@ func (p *Providers) Schemas(name string, launch analysis.Launch) func(token stri
 	return p.schemas[launch]
 }
 
-// MayAsk implements [analysis.Providers].
-func (p *Providers) MayAsk(instance analysis.Instance, token string) bool {
-	if p.options.Mode == Never || p.failed[instance.Package] {
+// MayAsk reports whether an instance is to be asked about resources of a type.
+func (p *Providers) MayAsk(instance *record.Instance, token string) bool {
+	if p.options.Mode == Never || p.failed[urns.Package(instance.URN)] {
 		return false
 	}
 	if p.barred[instance.Launch] {
-		p.Unasked[instance.Package] = plugins.ErrNoProgram.Error()
+		p.Unasked[urns.Package(instance.URN)] = plugins.ErrNoProgram.Error()
 		return false
 	}
 	if why := p.limitOn(instance, token); why != "" {
-		p.Unasked[instance.Package] = why + liftLimit
+		p.Unasked[urns.Package(instance.URN)] = why + liftLimit
 		return false
 	}
 	return true
 }
 
-// Consult implements [analysis.Providers].
-func (p *Providers) Consult(instance analysis.Instance) analysis.Consultation {
+// Consult returns nil for an instance that cannot be asked.
+func (p *Providers) Consult(instance *record.Instance) *Consultation {
 	c, err := p.configure(instance)
 	if err != nil {
-		p.fail(instance.Package, "its answers", err)
+		p.fail(urns.Package(instance.URN), "its answers", err)
 		return nil
 	}
 	return c
@@ -195,8 +197,8 @@ func (p *Providers) Consult(instance analysis.Instance) analysis.Consultation {
 const liftLimit = "; `--prove` asks it all the same"
 
 // limitOn says why an instance is not to be asked about a type, or returns "".
-func (p *Providers) limitOn(instance analysis.Instance, token string) string {
-	schemas := p.Schemas(instance.Package, instance.Launch)
+func (p *Providers) limitOn(instance *record.Instance, token string) string {
+	schemas := p.Schemas(instance)
 	switch {
 	case p.options.Mode == Always:
 		return ""
@@ -211,32 +213,37 @@ func (p *Providers) limitOn(instance analysis.Instance, token string) string {
 }
 
 // limitOnAny has the limits that hold for every kind of provider.
-func (p *Providers) limitOnAny(instance analysis.Instance) string {
+func (p *Providers) limitOnAny(instance *record.Instance) string {
 	switch {
 	case p.options.Mode == Always:
 		return ""
 	case instance.MapsVariables:
 		return "envVarMappings supplies its variables"
 	default:
-		return p.options.Limit(cmp.Or(instance.Root, p.options.Project), instance.Stack)
+		return p.options.Limit(cmp.Or(instance.Root, p.options.Project), urns.StackOf(instance.URN).Name)
 	}
 }
 
-// ConsultOther implements [analysis.Providers]. Whoever names a version has lifted the limit on a provider without a
+// ConsultOther has another version check and diff an instance's settings, and returns those calls. Unless it rejects
+// them, it is then configured. settings has the logged calls, either of which may be nil.
+//
+// Whoever names a version has lifted the limit on a provider without a
 // mapping, but not those that guard against other credentials.
-func (p *Providers) ConsultOther(instance analysis.Instance, version semver.Version, check, diff *grpclog.Entry) (analysis.Consultation, []explain.Call, error) {
+func (p *Providers) ConsultOther(instance *record.Instance, version semver.Version, settings record.Question) (*Consultation, []provider.Case, error) {
 	if why := p.limitOnAny(instance); why != "" {
 		return nil, nil, errors.New(why + liftLimit)
 	}
-	var err error
-	if instance.Launch, err = plugins.OtherVersion(instance.Launch, version); err != nil {
+	launch, err := plugins.OtherVersion(instance.Launch, version)
+	if err != nil {
 		return nil, nil, err
 	}
-	calls, accepted, err := p.trySettings(instance, version, check, diff)
+	other := *instance
+	other.Launch = launch
+	calls, accepted, err := p.trySettings(&other, version, settings)
 	if err != nil || !accepted {
 		return nil, calls, err
 	}
-	c, err := p.configure(instance)
+	c, err := p.configure(&other)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -12,19 +12,19 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/diffexplain/diffexplain/explain"
-	"github.com/diffexplain/diffexplain/internal/analysis"
+	"github.com/diffexplain/diffexplain/internal/evidence/urns"
 	"github.com/diffexplain/diffexplain/internal/pulumi/plugins"
-	"github.com/diffexplain/diffexplain/internal/record/grpclog"
+	"github.com/diffexplain/diffexplain/internal/record"
+	"github.com/diffexplain/diffexplain/internal/rules/provider"
 )
 
 // trySettings sends another version the CheckConfig and DiffConfig that an upgrade begins with. It returns the calls
 // that the provider implements, and whether it takes the settings.
-func (p *Providers) trySettings(instance analysis.Instance, version semver.Version, check, diff *grpclog.Entry) (calls []explain.Call, accepted bool, err error) {
-	if check == nil {
+func (p *Providers) trySettings(instance *record.Instance, version semver.Version, logged record.Question) (calls []provider.Case, accepted bool, err error) {
+	if logged.Check == nil {
 		return nil, true, nil
 	}
-	checkRequest, diffRequest, err := settingsRequests(check, diff)
+	checkRequest, diffRequest, err := settingsRequests(logged)
 	if err != nil {
 		return nil, false, err
 	}
@@ -35,44 +35,40 @@ func (p *Providers) trySettings(instance analysis.Instance, version semver.Versi
 	}
 
 	defer func(start time.Time) { p.spent += time.Since(start) }(time.Now())
-	session, err := p.session(instance.Package, instance.Launch)
+	session, err := p.session(urns.Package(instance.URN), instance.Launch)
 	if err != nil {
 		return nil, false, err
 	}
-	defer p.options.Waiting(func() string { return "the provider " + instance.Package + " to check its settings" })()
+	defer p.options.Waiting(func() string { return "the provider " + urns.Package(instance.URN) + " to check its settings" })()
 	err = within(p.ctx, startTimeout, func(ctx context.Context) error {
 		calls, accepted = sendSettings(ctx, session, checkRequest, diffRequest)
 		return ctx.Err()
 	})
-	return slices.DeleteFunc(calls, func(call explain.Call) bool { return isDeclined(call.Err) }), accepted, err
+	return slices.DeleteFunc(calls, func(call provider.Case) bool { return isDeclined(call.Err) }), accepted, err
 }
 
 // settingsRequests makes up a DiffConfig where Pulumi sent none, from the settings as the present version checked them.
-func settingsRequests(check, diff *grpclog.Entry) (*pulumirpc.CheckRequest, *pulumirpc.DiffRequest, error) {
-	checkRequest := &pulumirpc.CheckRequest{}
-	checked := &pulumirpc.CheckResponse{}
-	if grpclog.Exactly(check.Request, checkRequest) != nil {
-		return nil, nil, errUnreadable
+func settingsRequests(logged record.Question) (*pulumirpc.CheckRequest, *pulumirpc.DiffRequest, error) {
+	check, err := record.Exact[*pulumirpc.CheckRequest](logged.Check.Request)
+	if err != nil {
+		return nil, nil, err
 	}
-	// CheckConfig2 has another name for the settings. Every provider still takes the older call.
-	if settings := check.Fields()["newInputs"]; settings != nil {
-		checkRequest.News = new(grpclog.Bags).Decode(settings)
+	if logged.Diff != nil {
+		diff, err := record.Exact[*pulumirpc.DiffRequest](logged.Diff.Request)
+		return check, diff, err
 	}
-	if grpclog.Exactly(check.Response, checked) != nil {
-		// A provider that declines CheckConfig takes its settings as they are.
-		checked.Inputs = proto.CloneOf(checkRequest.GetNews())
+	// A provider that declines CheckConfig takes its settings as they are.
+	settings := proto.CloneOf(check.GetNews())
+	if checked, err := record.Exact[*pulumirpc.CheckResponse](logged.Check.Response); err == nil {
+		settings = checked.GetInputs()
 	}
-	diffRequest := &pulumirpc.DiffRequest{Urn: checkRequest.GetUrn(), Olds: checked.GetInputs(), OldInputs: checked.GetInputs()}
-	if diff != nil && grpclog.Exactly(diff.Request, diffRequest) != nil {
-		return nil, nil, errUnreadable
-	}
-	return checkRequest, diffRequest, nil
+	return check, &pulumirpc.DiffRequest{Urn: check.GetUrn(), Olds: settings, OldInputs: settings}, nil
 }
 
-func sendSettings(ctx context.Context, session *plugins.Session, check *pulumirpc.CheckRequest, diff *pulumirpc.DiffRequest) (calls []explain.Call, accepted bool) {
+func sendSettings(ctx context.Context, session *plugins.Session, check *pulumirpc.CheckRequest, diff *pulumirpc.DiffRequest) (calls []provider.Case, accepted bool) {
 	defer session.Plans.Take()
 	checked, err := session.CheckConfig(ctx, check)
-	calls = append(calls, explain.Call{RPC: "CheckConfig", Request: check, Response: checked, Err: err})
+	calls = append(calls, provider.Case{RPC: "CheckConfig", Request: check, Response: checked, Err: err})
 	switch {
 	case isDeclined(err):
 		diff.News = check.GetNews()
@@ -82,7 +78,7 @@ func sendSettings(ctx context.Context, session *plugins.Session, check *pulumirp
 		diff.News = checked.GetInputs()
 	}
 	answer, err := session.DiffConfig(ctx, diff)
-	calls = append(calls, explain.Call{RPC: "DiffConfig", Request: diff, Response: answer, Err: err})
+	calls = append(calls, provider.Case{RPC: "DiffConfig", Request: diff, Response: answer, Err: err})
 	return calls, err == nil || isDeclined(err)
 }
 

@@ -17,8 +17,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/workspace"
 
-	"github.com/diffexplain/diffexplain/internal/analysis"
 	"github.com/diffexplain/diffexplain/internal/pulumi/project"
+	"github.com/diffexplain/diffexplain/internal/record"
 )
 
 // ErrNoProgram is the error for a plugin that a language host runs. No bridged provider is one.
@@ -29,7 +29,7 @@ type Program struct{ Path, Root string }
 
 // Find looks a plugin up with Pulumi's SDK, for the project at or above dir. The folder that the log names comes
 // first, since a script may have given Pulumi another PATH, home or project than ours.
-func Find(ctx context.Context, dir string, wanted analysis.Plugin) (Program, error) {
+func Find(ctx context.Context, dir string, wanted record.Plugin) (Program, error) {
 	// Those that come with Pulumi run the program's own dynamic providers.
 	if workspace.IsPluginBundled(apitype.ResourcePlugin, wanted.Name) {
 		return Program{}, ErrNoProgram

@@ -22,12 +22,12 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/emptypb"
 
-	"github.com/diffexplain/diffexplain/internal/analysis"
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/evidence/terraform/tfschema"
 	"github.com/diffexplain/diffexplain/internal/pulumi/planlog"
 	"github.com/diffexplain/diffexplain/internal/pulumi/process"
 	"github.com/diffexplain/diffexplain/internal/pulumi/recording"
+	"github.com/diffexplain/diffexplain/internal/record"
 	"github.com/diffexplain/diffexplain/internal/record/grpclog"
 	"github.com/diffexplain/diffexplain/internal/wrap/setup"
 )
@@ -52,14 +52,14 @@ type Harmless interface {
 type Session struct {
 	Harmless
 	// Schemas is nil for a provider that gives no mapping.
-	Schemas func(token string) *evidence.Schema
+	Schemas evidence.Schemas
 	Plans   planlog.Log
 	// undo holds what Close does, last first.
 	undo []func()
 }
 
 // Start starts a provider in a session of its own, with no terminal, and gets its mapping. ctx bounds only that.
-func (p Program) Start(ctx context.Context, launch analysis.Launch) (*Session, error) {
+func (p Program) Start(ctx context.Context, launch record.Launch) (*Session, error) {
 	s := &Session{}
 	address, stopEngine, err := serveEngine()
 	if err == nil {
@@ -94,7 +94,7 @@ func environment(folder, planLog string) []string {
 	return append(kept, setup.ModeVariable+"=0", planlog.Variable+"="+planLog, "TMPDIR="+folder, "TMP="+folder, "TEMP="+folder)
 }
 
-func (s *Session) connect(ctx context.Context, p Program, launch analysis.Launch, engineAddress string) error {
+func (s *Session) connect(ctx context.Context, p Program, launch record.Launch, engineAddress string) error {
 	// The bridge writes assets to temporary files. The name is short because Terraform puts a socket there too.
 	folder, err := os.MkdirTemp("", "diff-explain")
 	if err != nil {
@@ -148,7 +148,7 @@ func (s *Session) connect(ctx context.Context, p Program, launch analysis.Launch
 }
 
 // introduce makes the calls that Pulumi makes before it configures a provider.
-func (s *Session) introduce(ctx context.Context, p Program, launch analysis.Launch, engineAddress string) error {
+func (s *Session) introduce(ctx context.Context, p Program, launch record.Launch, engineAddress string) error {
 	if launch.Folder != "" {
 		// Most providers decline it.
 		_, _ = s.Handshake(ctx, &pulumirpc.ProviderHandshakeRequest{

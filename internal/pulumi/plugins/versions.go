@@ -15,12 +15,12 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/protobuf/encoding/protojson"
 
-	"github.com/diffexplain/diffexplain/internal/analysis"
+	"github.com/diffexplain/diffexplain/internal/record"
 	"github.com/diffexplain/diffexplain/internal/record/grpclog"
 )
 
 // OtherVersion returns the launch of another version of a provider, if that is installed. Nothing is downloaded.
-func OtherVersion(launch analysis.Launch, version semver.Version) (analysis.Launch, error) {
+func OtherVersion(launch record.Launch, version semver.Version) (record.Launch, error) {
 	if launch.Parameters != "" {
 		return otherTerraformProvider(launch, version)
 	}
@@ -29,13 +29,13 @@ func OtherVersion(launch analysis.Launch, version semver.Version) (analysis.Laun
 	if err != nil || !workspace.HasPlugin(spec) {
 		return launch, errors.New("it is not installed; `pulumi plugin install resource " + launch.Name + " " + version.String() + "` does that")
 	}
-	launch.Plugin = analysis.Plugin{Name: launch.Name, Version: version.String(), Folder: folder}
+	launch.Plugin = record.Plugin{Name: launch.Name, Version: version.String(), Folder: folder}
 	return launch, nil
 }
 
 // otherTerraformProvider gives the dynamic provider the path of a program in its own cache. Given a version, it would
 // download what it lacks.
-func otherTerraformProvider(launch analysis.Launch, version semver.Version) (analysis.Launch, error) {
+func otherTerraformProvider(launch record.Launch, version semver.Version) (record.Launch, error) {
 	var request pulumirpc.ParameterizeRequest
 	var parameters map[string]json.RawMessage
 	var remote struct{ URL string }

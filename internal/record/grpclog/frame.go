@@ -142,16 +142,6 @@ func Split(data json.RawMessage) (Object, bool) {
 	return object, true
 }
 
-// Decode decodes the named members into their targets, and reports whether each that is there had the right type.
-func (o Object) Decode(targets map[string]any) bool {
-	for name, target := range targets {
-		if value := o[name]; value != nil && fastJSON.Unmarshal(value, target) != nil {
-			return false
-		}
-	}
-	return true
-}
-
 // Text returns a member that is a string, or "".
 func (o Object) Text(name string) (text string) {
 	if value := o[name]; value != nil {

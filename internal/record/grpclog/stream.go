@@ -50,10 +50,8 @@ type Stream struct {
 	// start is the line on which the last object began, and line the one that is being read.
 	start, line int
 	inArray     bool
-	// text is the object that is being read, rest the part of it that is decoded, and marks its frame's. They are used again.
-	text  bytes.Buffer
-	rest  []byte
-	marks []int
+	// text is the object that is being read.
+	text bytes.Buffer
 }
 
 // NewStream returns a stream over input.
@@ -65,6 +63,9 @@ func NewStream(input io.Reader) *Stream {
 // Line is the line on which the last object began.
 func (s *Stream) Line() int { return s.start }
 
+// Text returns a copy of the last object.
+func (s *Stream) Text() []byte { return bytes.Clone(s.text.Bytes()) }
+
 // Next decodes the next object into target, apart from the members that raw names: those get their text as it
 // stands. It returns io.EOF at the end, and otherwise an [*Error].
 func (s *Stream) Next(target any, raw map[string]*json.RawMessage) error {
@@ -73,11 +74,10 @@ func (s *Stream) Next(target any, raw map[string]*json.RawMessage) error {
 	if errors.Is(err, io.EOF) && !s.inArray {
 		return io.EOF
 	}
-	object := frame{marks: s.marks[:0]}
+	var object frame
 	if err == nil {
 		err = s.read(&object)
 	}
-	s.marks = object.marks
 	if err == nil {
 		err = json.Unmarshal(s.setAside(&object, raw), target)
 	}
@@ -90,16 +90,15 @@ func (s *Stream) Next(target any, raw map[string]*json.RawMessage) error {
 // setAside copies out the members that raw names, and returns the object's text with null in their place.
 func (s *Stream) setAside(object *frame, raw map[string]*json.RawMessage) []byte {
 	text, done := s.text.Bytes(), 0
-	s.rest = s.rest[:0]
+	var rest []byte
 	for name, at := range object.members(text) {
 		if raw[name] != nil {
 			*raw[name] = bytes.Clone(bytes.TrimSpace(text[at.start:at.end]))
-			s.rest = append(append(s.rest, text[done:at.start]...), "null"...)
+			rest = append(append(rest, text[done:at.start]...), "null"...)
 			done = at.end
 		}
 	}
-	s.rest = append(s.rest, text[done:]...)
-	return s.rest
+	return append(rest, text[done:]...)
 }
 
 // skipToObject passes over what stands between entries.

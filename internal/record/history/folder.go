@@ -14,6 +14,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/diffexplain/diffexplain/internal/record/grpclog"
 )
 
 // folder is a stack's history in a file:// backend. Only there are its checkpoints to be had, and reading the entries
@@ -69,12 +71,6 @@ func Folder(backendURL, dir, project, stack string) Backend {
 	return f
 }
 
-// IsFolder reports whether a backend is read without starting a program.
-func IsFolder(backend Backend) bool {
-	_, isFolder := backend.(folder)
-	return isFolder
-}
-
 func exists(file string) bool {
 	_, err := os.Stat(file)
 	return err == nil
@@ -125,9 +121,9 @@ func (f folder) editsAfter(ctx context.Context, last entry) func(urn string) boo
 	}
 }
 
-func sameJSON(a, b json.RawMessage) bool {
+func sameJSON(a, b grpclog.Bag) bool {
 	var first, second any
-	_, _ = json.Unmarshal(a, &first), json.Unmarshal(b, &second) // What is missing stays nil.
+	_, _ = json.Unmarshal([]byte(a), &first), json.Unmarshal([]byte(b), &second) // What is missing stays nil.
 	return reflect.DeepEqual(first, second)
 }
 

@@ -130,17 +130,21 @@ func (p past) lookUp(urn string) *evidence.History {
 	}
 	up, upErr := p.lastUp()
 	imported, importErr := p.lastImport()
-	deployed, known := up[urn]
-	switch {
-	case upErr != nil || importErr != nil:
+	if upErr != nil || importErr != nil {
 		return nil
-	case imported[urn].URN != "" && (!known || imported[urn].Created != deployed.Created):
-		return &evidence.History{Imported: true}
-	case !known, p.refreshed && !deployed.fill(history):
-		return nil
-	default:
-		return history
 	}
+	deployed, isDeployed := up[urn]
+	asImported, isImported := imported[urn]
+	isSameAsDeployed := isDeployed && asImported.isCreatedWith(deployed)
+	switch {
+	case isImported && !isSameAsDeployed:
+		return &evidence.History{Imported: true}
+	case !isDeployed:
+		return nil
+	case p.refreshed:
+		deployed.fill(history)
+	}
+	return history
 }
 
 // sinceLastWholeUp returns the entries before the run, newest first, back to and with that up.
@@ -155,7 +159,10 @@ func sinceLastWholeUp(ctx context.Context, backend Backend, run Run) (entries []
 			if e.Kind == update || e.Kind == destroy {
 				later--
 			}
-		} else if entries = append(entries, e); e.isWholeUp() {
+			continue
+		}
+		entries = append(entries, e)
+		if e.isWholeUp() {
 			break
 		}
 	}

@@ -30,7 +30,7 @@ func cloudCLI(t *testing.T, operations string) CLI {
 	script := fmt.Sprintf(`#!/bin/sh
 case "$*" in
 "stack history --json "*--stack=dev*) echo '%s' ;;
-"stack export --version "*--stack=dev*) echo '{"deployment":{"resources":[{"urn":"old","inputs":{"version":'$4'}},{"urn":"new","created":"'$4'","inputs":{"version":'$4'}}]}}' ;;
+"stack export --version "*--stack=dev*) echo '{"deployment":{"resources":[{"urn":"old","inputs":{"version":'$4'}},{"urn":"new","created":"200'$4'-01-01T00:00:00Z","inputs":{"version":'$4'}}]}}' ;;
 *) exit 1 ;;
 esac`, listed)
 	if err := os.WriteFile(program, []byte(script), 0o700); err != nil {

@@ -2,8 +2,11 @@ package history
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"encoding/json"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	pulumi "github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
@@ -16,13 +19,9 @@ type State map[string]Resource
 
 // Resource is what state records of one.
 type Resource struct {
-	URN, ID, Created, Parent, Provider                                           string
-	Custom, External, Protect, RetainOnDelete, Taint, Delete, PendingReplacement bool
-	IgnoreChanges, ReplaceOnChanges, Dependencies                                []string
-	InitErrors                                                                   []json.RawMessage
-	// StackTrace has the calls that led to its declaration.
-	StackTrace                          []struct{ SourcePosition string }
-	Inputs, Outputs, ReplacementTrigger json.RawMessage
+	apitype.ResourceV3
+	Inputs  grpclog.Bag `json:"inputs"`
+	Outputs grpclog.Bag `json:"outputs"`
 	// HasOldCopy is set while one that it replaced waits to be deleted.
 	HasOldCopy bool `json:"-"`
 }
@@ -32,12 +31,12 @@ type deployment struct{ Resources []Resource }
 func (d deployment) byURN() State {
 	state := State{}
 	for _, r := range d.Resources {
-		kept, isSecond := state[r.URN]
+		kept, isSecond := state[string(r.URN)]
 		if !isSecond || kept.Delete {
 			kept = r
 		}
 		kept.HasOldCopy = isSecond
-		state[r.URN] = kept
+		state[string(r.URN)] = kept
 	}
 	return state
 }
@@ -54,22 +53,25 @@ func StateBefore(ctx context.Context, backend Backend, run Run) (State, error) {
 	return backend.checkpoint(ctx, entries[0])
 }
 
-// fill gives a history the resource's inputs and state, and reports whether they could be read.
-func (r Resource) fill(history *evidence.History) bool {
-	var bags grpclog.Bags
+// fill gives a history the resource's inputs and state.
+func (r Resource) fill(history *evidence.History) {
+	history.Inputs = cmp.Or(r.Inputs.Struct(), &structpb.Struct{})
+	history.State = cmp.Or(r.Outputs.Struct(), &structpb.Struct{})
 	history.Encrypted = map[string]bool{}
-	for _, data := range []*json.RawMessage{&r.Inputs, &r.Outputs} {
-		var properties map[string]json.RawMessage
-		if json.Unmarshal(*data, &properties) != nil || properties == nil {
-			*data = json.RawMessage("{}")
-		}
+	for _, bag := range []grpclog.Bag{r.Inputs, r.Outputs} {
+		properties, _ := grpclog.Split([]byte(bag))
 		for name, value := range properties {
 			if bytes.Contains(value, []byte(pulumi.SecretSig)) && !evidence.IsReserved(name) {
 				history.Encrypted[name] = true
 			}
 		}
 	}
-	history.Inputs = bags.Decode(r.Inputs)
-	history.State = bags.Decode(r.Outputs)
-	return history.Inputs != nil && history.State != nil
+}
+
+// isCreatedWith reports whether two checkpoints have the same resource, and not a new one under the same URN.
+func (r Resource) isCreatedWith(other Resource) bool {
+	if r.Created == nil || other.Created == nil {
+		return r.Created == other.Created
+	}
+	return r.Created.Equal(*other.Created)
 }

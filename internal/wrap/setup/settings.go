@@ -20,8 +20,7 @@ import (
 const (
 	ModeVariable   = "PULUMI_DIFF_EXPLAIN"
 	ReportVariable = "PULUMI_DIFF_EXPLAIN_REPORT"
-	// HandoffVariable is set by `pulumi-diff-explain run`. Notes go to that file in place of warnings, after
-	// a line without a cause that says the resource's provider has the wrap.
+	// HandoffVariable is set by `pulumi-diff-explain run`. Findings go to that file in place of warnings.
 	HandoffVariable = "PULUMI_DIFF_EXPLAIN_HANDOFF"
 )
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"testing"
 
+	"github.com/diffexplain/diffexplain/internal/rules/provider"
+
 	shim "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/tfshim"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/protobuf/types/known/structpb"
@@ -30,11 +32,8 @@ func TestAShimWithoutRawStateIsLeftAlone(t *testing.T) {
 }
 
 func TestMovedInternalsCostThePlanAndNotTheNote(t *testing.T) {
-	var reported int
-	schema := &evidence.Schema{Traits: evidence.Traits{Origin: evidence.SDKv2}}
-	ctx, release := evidence.NewContext(t.Context(), &evidence.Recorder{
-		Schema: func(string) *evidence.Schema { return schema }, Degraded: func() { reported++ },
-	})
+	recorder := &evidence.Recorder{}
+	ctx, release := evidence.NewContext(t.Context(), recorder)
 	defer release()
 	decorated, _ := sdkv2.Decorate(moved{})
 	if _, err := decorated.Diff(ctx, "thing", nil, nil, shim.DiffOptions{}); err != nil {
@@ -43,11 +42,16 @@ func TestMovedInternalsCostThePlanAndNotTheNote(t *testing.T) {
 	size := func(n float64) *structpb.Struct {
 		return &structpb.Struct{Fields: map[string]*structpb.Value{"size": structpb.NewNumberValue(n)}}
 	}
-	notes := explain.New(explain.Options{}).Observe(ctx, explain.Call{
+	schema := &evidence.Schema{Traits: evidence.Traits{Origin: evidence.SDKv2}}
+	if recorder.Plan == nil || recorder.Plan(schema) != nil {
+		t.Fatal("the plan must be seen, and be unreadable: the wrap reports that")
+	}
+	findings := new(provider.Explainer).Explain(provider.Case{
 		RPC: "Diff", Request: &pulumirpc.DiffRequest{Olds: size(1), OldInputs: size(1), News: size(2)},
 		Response: &pulumirpc.DiffResponse{Changes: pulumirpc.DiffResponse_DIFF_SOME, Diffs: []string{"size"}},
-	}).Notes
-	if len(notes) != 1 || notes[0].Cause != explain.InputChanged || notes[0].Evidence != explain.EvidenceSchema || reported != 1 {
-		t.Errorf("reported %d times; notes %+v", reported, notes)
+		Schema:   schema, Plan: recorder.Plan,
+	}, nil).Findings
+	if len(findings) != 1 || findings[0].Cause != explain.InputChanged || findings[0].Evidence != explain.EvidenceSchema {
+		t.Errorf("findings: %+v", findings)
 	}
 }

@@ -1,0 +1,20 @@
+package finding
+
+// Place is what the command knows of a note's resource, and a provider does not. The notes of one resource share one.
+type Place struct {
+	// DisplayName is set where the resource's own name would not tell it from another.
+	DisplayName string `json:"display_name,omitempty"`
+	// DeclaredAt is a file of the program, and a line.
+	DeclaredAt string   `json:"declared_at,omitempty"`
+	Caveats    []Caveat `json:"caveats,omitempty"`
+}
+
+// Caveat is a way in which a replacement or a delete is not the usual one.
+type Caveat string
+
+// The caveats.
+const (
+	Protected    Caveat = "protected"
+	Retained     Caveat = "retained"
+	DeletesFirst Caveat = "deletes-first"
+)

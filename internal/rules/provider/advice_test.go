@@ -1,0 +1,69 @@
+package provider_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/testkit/sandbox"
+)
+
+func TestTheCheckOfAdviceFindsBadAdvice(t *testing.T) {
+	ignore := explain.Fix{Action: explain.ActionIgnoreChanges, Paths: []string{"a"}, Risk: explain.RiskHidesChanges}
+	match := explain.Fix{Action: explain.ActionMatchState, Paths: []string{"a"}}
+	for want, note := range map[string]explain.Note{
+		"a replacement is to be applied": {Effect: explain.EffectReplace, Fixes: &[]explain.Fix{{Action: explain.ActionApply}}},
+		"an edit is undone":              {Cause: explain.InputChanged, Fixes: &[]explain.Fix{match}},
+		"ignoreChanges is not last":      {Fixes: &[]explain.Fix{ignore, match}},
+		"a replacement is advised":       {Fixes: &[]explain.Fix{{Action: explain.ActionReplace}}},
+		"a risk is not marked":           {Fixes: &[]explain.Fix{{Action: explain.ActionIgnoreChanges}}},
+		"a risk is not in the words":     {Fixes: &[]explain.Fix{ignore}},
+	} {
+		if err := sandbox.CheckAdvice([]explain.Note{note}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: %v", want, err)
+		}
+	}
+}
+
+func TestManyLikeNotesKeepTheirOwnPaths(t *testing.T) {
+	var program, state string
+	for i := range 13 {
+		program, state = program+fmt.Sprint("k", i, ": p, "), state+fmt.Sprint("k", i, ": P, ")
+	}
+	notes := fixture{schema: schema{"m": "map"}, program: "m: {" + program + "}", state: "m: {" + state + "}"}.play(t, sdkv2)
+	if got := sandbox.Actions(notes[0]); got != "match-state m.k0, ignore-changes m.k0" || !strings.Contains(notes[0].Fix, "each of these 13 paths") || strings.Count(explain.Warning(notes), "fix: ") != 1 {
+		t.Errorf("%s\n%s", got, notes[0].Fix)
+	}
+}
+
+func TestRisksAreThoseOfAllThatAFixTouches(t *testing.T) {
+	const grown = `s: '{"a":1}'`
+	for want, f := range map[string]fixture{
+		"a drift update: match-state a b, apply !replaces": {
+			schema: schema{"a": "string", "b": "string forcenew"}, step: refresh, program: "a: x, b: p", state: "a: x, b: p", read: "a: z, b: q",
+		},
+		"a state-differs update: match-state a, apply !replaces": {
+			schema: schema{"a": "string"}, step: refresh, program: "a: x", state: "a: z", read: "a: z", replaces: []string{"a"},
+		},
+		"a state-differs update: match-state a, apply !deletes": {
+			schema: schema{"a": "string", "m": "map"}, program: "a: x, m: {k: v}", state: "a: z, m: {k: v, j: w}",
+		},
+		"s drift update: match-state s, apply !deletes": {schema: schema{"s": "string"}, step: refresh, program: grown, state: grown, read: `s: '{"a":1,"b":2}'`},
+		"userData ignore-unmatched update: match-state userData, ignore-changes": {
+			schema: schema{"userData": "string"}, ignore: []string{"user_data"}, step: refreshAndPreview, program: "userData: x", state: "userData: x", read: "userData: z",
+		},
+		"a import-conflict error: remove a;": {
+			schema: schema{"a": "string excludes=b", "b": "string forcenew excludes=a"}, step: importing, program: "a: x, b: y", state: "a: x, b: y",
+			rejects: [2]string{"a", "conflicts with b"},
+		},
+		"a default-applied/schema update;": {schema: schema{"a": "string default=x"}, old: "a: z", state: "a: z", checked: "a: x, __defaults: [a]"},
+		"a state-upgraded replace: set a, ignore-changes a": {
+			schema: schema{"a": "string forcenew"}, program: "a: x", state: "a: x", migrated: "a: xx", replaces: []string{"a"},
+		},
+	} {
+		if got, _ := outline(f.play(t, sdkv2)); !strings.HasPrefix(got+";", want) {
+			t.Errorf(" got %s\nwant %s", got, want)
+		}
+	}
+}

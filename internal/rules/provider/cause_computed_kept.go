@@ -1,0 +1,68 @@
+package provider
+
+import (
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
+	"github.com/diffexplain/diffexplain/internal/finding"
+	"github.com/diffexplain/diffexplain/internal/note"
+)
+
+// ComputedKept is a removed input whose value the provider keeps.
+const ComputedKept note.Cause = "computed-kept"
+
+func init() {
+	define(ComputedKept, unit{
+		Definition: finding.Definition{
+			Phrases: finding.Phrases{
+				note.ActionSet: "to change it, set {paths} to the value that you want",
+			},
+		},
+		partsAt:           lineage.InPlan,
+		probe:             probeKept,
+		inDynamicProvider: "If this edit should be applied, have your provider's `diff` method notice that it is gone.",
+	})
+	valueStays.add(atSpelling, keptAsComputed)
+}
+
+const keepsStored = "Your program no longer sets this, but the provider keeps the stored value instead of resetting it (Optional and Computed)."
+
+func sameDefault() *draft {
+	return found(ComputedKept, "Your program no longer sets this, and its default is the same.").standingIf(true)
+}
+
+// probeKept puts another value in state. A default would undo that.
+func probeKept(exp *experimenter, f *draft) {
+	n := f.at
+	if f.Certainty == note.Inferred && asksAnew(n) && exp.diff.kind() != notBridged && !n.Of().LooksImported() {
+		switch exp.reacts(n, stateEdit(n, n.Stored.Another())) {
+		case yes:
+			f.become(sameDefault().confirmed())
+		case no:
+			f.standingIf(false).confirmed().saying(keepsStored)
+		case open:
+		}
+	}
+}
+
+func keptAsComputed(d *diff, n *lineage.Node) *draft {
+	// Without a schema, a provider that keeps what was removed is taken to have it as Computed.
+	seemsComputed := n.Schema == nil && n.Checked.IsNull() && !n.Prior.IsNull()
+	leftToProvider := n.Computed && n.Checked.IsEmpty()
+	isComputed := leftToProvider || seemsComputed
+	if !isComputed || !asks(n) {
+		return nil
+	}
+	f := found(ComputedKept, keepsStored)
+	mayBeDefault := !n.Traits().Live() && !d.servesSDKv2()
+	switch {
+	case len(n.Traits().Defaults) > 0 && n.Traits().Live():
+		// A default would have changed any other value.
+		return sameDefault()
+	case mayBeDefault:
+		// The Plugin Framework marks a property with a default as Computed, and nearly every such boolean has one.
+		f.saying("Your program no longer sets this, and it stays as it is: that is its default, or the provider keeps the stored value.")
+		f.inferredIf(true).standingIf(n.Prior.Kind() == evidence.Bool && n.Schema != nil)
+	}
+	mayBeImport := n.RecordedBy() == lineage.UpOrRefresh && n.Of().LooksImported()
+	return f.recurring(note.RecursNo).standingIf(f.Standing || !asksAnew(n) || mayBeImport).offering(note.ActionSet)
+}

@@ -1,0 +1,14 @@
+package provider_test
+
+import "github.com/diffexplain/diffexplain/explain"
+
+var _ = shown(explain.ComputedKept,
+	fixture{
+		reason: "a removed value stays", schema: schema{"a": "string computed"}, old: "a: x", state: "a: x", planned: "a: x", only: sdkv2,
+		want: "a computed-kept none: set a",
+	},
+	fixture{
+		reason: "one that is not Computed goes", schema: schema{"a": "string"}, old: "a: x", state: "a: x",
+		want: "a input-changed update", bare: "a input-changed update",
+	},
+)

@@ -1,0 +1,92 @@
+package provider
+
+import (
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
+	"github.com/diffexplain/diffexplain/internal/finding"
+	"github.com/diffexplain/diffexplain/internal/note"
+)
+
+// DefaultApplied is a default that differs from state.
+const DefaultApplied note.Cause = "default-applied"
+
+func init() {
+	define(DefaultApplied, unit{
+		Definition: finding.Definition{
+			Traits: finding.IsHooksDoing,
+			Phrases: finding.Phrases{
+				note.ActionMatchState: "to keep the present value, write {paths} " + finding.AsInState,
+				note.ActionRun:        "run `{command}` first, so that state gets the cloud's value",
+			},
+		},
+		partsAt: lineage.InCheck,
+		hook:    evidence.DefaultHook,
+	})
+	valueChanges.add(atDefault, defaultFromCheck)
+	valueChanges.add(atPlannedDefault, defaultFromPlan)
+}
+
+func defaultFromCheck(d *diff, n *lineage.Node) *draft {
+	if !n.Defaulted() || n.Agrees() {
+		return nil
+	}
+	today := todaysDefault(d.call, n.Traits())
+	mayBeFallback := today.Source == evidence.FromEnv && !today.known && len(n.Traits().Defaults) > 1
+	return appliedDefault(d, n, today).inferredIf(mayBeFallback)
+}
+
+// defaultFromPlan finds a default that Terraform applies itself, as it does a zero one and all on the Plugin Framework.
+func defaultFromPlan(d *diff, n *lineage.Node) *draft {
+	plansValue := !n.Planned.IsNull() && n.Planned.Kind() != evidence.Unknown
+	if !n.Checked.IsNull() || !plansValue {
+		return nil
+	}
+	today := todaysDefault(d.call, n.Traits())
+	if !n.Traits().Live() && n.PlansDefault() && n.Old.IsNull() {
+		today.Default = evidence.Default{Source: evidence.FromSchema, Terraform: true}
+	}
+	isAnother := today.known && !evidence.Alike(today.value, n.Planned)
+	if !today.Terraform || isAnother {
+		return nil
+	}
+	f := appliedDefault(d, n, today).doubted(n.Blurs())
+	if f.Cause == DefaultApplied {
+		f.partsAt = lineage.InPlan
+	}
+	return f
+}
+
+func appliedDefault(d *diff, n *lineage.Node, source currentDefault) *draft {
+	if d.refreshedEarlier && n.JustRead() && !n.Edited() && !n.Prior.IsNull() && !n.Unrefreshed.IsNull() {
+		f := found(StateDiffers, "State holds another value than the default, which your program leaves this at.")
+		return broughtByRefresh(d, f.offering(note.ActionMatchState, note.ActionApply, note.ActionIgnoreChanges))
+	}
+	f := found(DefaultApplied, "Your program leaves this unset, so it gets %s.", source.describe(n.Traits())).refined(source.Source)
+	if n.Prior.IsNull() {
+		f.trial = byState
+	}
+	// Only Terraform's schema can give a whole block a default: the bridge's own are scalars.
+	isBlock := n.Checked.IsDefault() && n.Checked.Len() > 0
+	switch {
+	case isBlock && n.Prior.IsEmpty():
+		f.also(blockDefault).also("The provider does not store the block.").recurring(note.RecursLikely).blaming(dropBlockDefault)
+	case n.Prior.IsNull() && n.Old.IsNull():
+		f.also("State has no value for it, so it seems to predate the property.").offeringRefresh().
+			blaming("Migrate old state so that it has the default.")
+		if d.kind() != notBridged {
+			f.also("Terraform would have refreshed first; Pulumi does not.")
+		}
+	case n.Prior.IsNull():
+		f.also("The provider did not store it last time.").recurring(note.RecursLikely).blaming("Have Create, Update and Read store it.")
+	case n.Edited():
+		// Unless a refresh put the old value there, the user took it out of the program.
+		f.Circumstances.Asked = !n.Old.IsNull() && !n.Old.IsDefault() && d.kind() == sdkv2 && n.RecordedBy() != lineage.Import && d.operation == note.OperationUpdate
+		f.also("That differs from the value that %s.", recorderOf(n)).offering(note.ActionMatchState)
+		if f.Circumstances.Asked {
+			unlessRefreshed(n, f)
+		}
+	default:
+		f.also("State holds another value.").offering(note.ActionMatchState)
+	}
+	return f.offering(note.ActionIgnoreChanges)
+}

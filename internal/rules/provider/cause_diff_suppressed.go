@@ -1,0 +1,135 @@
+package provider
+
+import (
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
+	"github.com/diffexplain/diffexplain/internal/finding"
+	"github.com/diffexplain/diffexplain/internal/note"
+	"github.com/diffexplain/diffexplain/internal/plaintext"
+)
+
+// DiffSuppressed is a difference from state for which the provider plans no change.
+const DiffSuppressed note.Cause = "diff-suppressed"
+
+func init() {
+	define(DiffSuppressed, unit{
+		Definition:        finding.Definition{Traits: finding.StirsOutputs | finding.IsHooksDoing},
+		partsAt:           lineage.InPlan,
+		hook:              evidence.SuppressorHook,
+		probe:             probeSuppression,
+		inDynamicProvider: "If this edit should be applied, have your provider's `diff` method compare it.",
+	})
+	valueStays.add(atState, needsPlan(suppressedValue))
+	orderStays.add(atState, needsPlan(suppressedOrder))
+}
+
+// changeItOutside is the harmless way to apply an edit that the provider drops.
+const changeItOutside = "Check in the resource's documentation whether this applies only together with another property. " +
+	"Otherwise make the change outside Pulumi, and then run `pulumi refresh`."
+
+func suppressedValue(d *diff, n *lineage.Node) *draft {
+	if !asks(n) || neverInState(n) {
+		return nil
+	}
+	respelled := d.documents.Rearranged(n.Config, n.Prior)
+	answer := &n.Of().Answer
+	// A refresh copies state's form into the old inputs, which makes the program's own look new.
+	related := mayMeanSame(d.call, n.Config, n.Prior)
+	mayBeRefresh := related && n.MayBeRefresh()
+	// No suppressor can take two numbers, or two booleans, for spellings of one value.
+	hasOneSpelling := n.Prior.Kind() == evidence.Number || n.Prior.Kind() == evidence.Bool
+	plainlyDifferent := hasOneSpelling && n.Config.Kind() == n.Prior.Kind()
+	isNewEdit := asksAnew(n) && !mayBeRefresh
+	isLost := plainlyDifferent || isNewEdit
+	leftOutOfUpdate := answer.Changes && !answer.Replaces && !related && n.Of().HasPlan()
+
+	f := found(DiffSuppressed, "Your program differs from state here, but the provider sees no change, so it applies nothing.")
+	traits := n.Traits()
+	switch {
+	case versionOf(n) != "":
+		f.saying("This is write-only. The provider sends it only when %s changes, so your edit is not applied.", versionOf(n))
+		f.advising("Give " + versionOf(n) + " a new value in the same update.")
+	case traits.WriteOnly:
+		f.saying("This is write-only: state never holds it, so the provider cannot see your edit.")
+		f.advising("Change the property that triggers it, which the resource's documentation names.")
+	case respelled:
+		f.saying(sameToProvider)
+	case !isLost:
+		// The two most likely mean the same, so there is nothing to do and nobody to blame.
+	case traits.Suppressor:
+		f.also("A rule in the provider (DiffSuppressFunc) covers this property.").advising(changeItOutside).
+			blaming("Make the DiffSuppressFunc hide only equivalent values.")
+	default:
+		f.advising(changeItOutside).blaming("Check " + d.terms("the DiffSuppressFunc, CustomizeDiff or set hash", "the plan modifier", "the comparison") + " that keeps the stored value.")
+	}
+	if plainlyDifferent {
+		f.Recurs = note.RecursLikely
+	}
+	if !respelled {
+		f.withDocuments(compareDocuments(d.call, f, n.Config, n.Prior))
+	}
+	if isLost && !plainlyDifferent && n.Edited() && n.MayBeRefresh() {
+		f.also("If you made no edit, a refresh recorded the cloud's form of your value, and nothing is lost.")
+	}
+	return f.standingIf(!isLost && !leftOutOfUpdate)
+}
+
+// probeSuppression tells a property whose value the provider passes over from one that it reads, and finds the same.
+func probeSuppression(exp *experimenter, f *draft) {
+	n := f.at
+	isWriteOnly := n.Traits().WriteOnly || versionOf(n) != ""
+	isEditedDocument := n.Edited() && f.documents[0] != nil
+	isWorthAsking := exp.diff.wants(f) || isEditedDocument
+	if n.Aspect != lineage.Content || isWriteOnly || !isWorthAsking {
+		return
+	}
+	if dropped := exp.droppedKeys(n); len(dropped) > 0 {
+		f.become(droppedFromDocument(n, dropped)).Effect = note.EffectNone
+		return
+	}
+	if !exp.diff.wants(f) {
+		return
+	}
+	if exp.transforms(n) == yes {
+		f.become(transformedAlike().standingIf(f.Standing).confirmed())
+		return
+	}
+	if _, _, isDocument := exp.diff.documents.Open(n.Checked, n.Prior); isDocument {
+		return
+	}
+	switch exp.reacts(n, inputEdit(n, n.Checked.Another())) {
+	case yes:
+		f.also("It does see a change for another value.").confirmed()
+	case no:
+		f.also("Nor does it see a change for another value.").confirmed()
+	case open:
+	}
+}
+
+// droppedBesideEdit finds the part of an edit to a document that is lost, while another part makes the diff.
+func droppedBesideEdit(exp *experimenter, f *draft) {
+	if f.documents[0] == nil {
+		return
+	}
+	if dropped := exp.droppedKeys(f.at); len(dropped) > 0 {
+		lost := droppedFromDocument(f.at, dropped).on(f.Path, note.EffectNone)
+		lost.at = f.at
+		exp.diff.findings = append(exp.diff.findings, lost)
+	}
+}
+
+func droppedFromDocument(n *lineage.Node, keys []evidence.Path) *draft {
+	f := found(DiffSuppressed, "The provider passes over %s of your document, which state does not hold as you wrote it: it sees no change for any value there.",
+		plaintext.Count(len(keys), "key"))
+	f.documents = [...]*evidence.Value{n.Checked, n.Prior}
+	f.inside = keys
+	return f.advising("Check the spelling and the place of each such key against the resource's documentation.").confirmed()
+}
+
+const sameToProvider = "Your program spells or orders this differently from state, and the provider treats the two as the same."
+
+// suppressedOrder is a warning only for an order that neither state nor the old inputs have. A refresh gives the old
+// inputs state's order, after which an untouched list looks reordered.
+func suppressedOrder(_ *diff, n *lineage.Node) *draft {
+	return found(DiffSuppressed, sameToProvider).with(note.EffectNone).standingIf(!n.OrderEdited || n.MayBeRefresh())
+}

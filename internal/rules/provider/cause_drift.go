@@ -1,0 +1,143 @@
+package provider
+
+import (
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
+	"github.com/diffexplain/diffexplain/internal/finding"
+	"github.com/diffexplain/diffexplain/internal/note"
+)
+
+// Drift is a value that a refresh read differently from what state had.
+const Drift note.Cause = "drift"
+
+func init() {
+	define(Drift, unit{
+		Definition: finding.Definition{
+			Traits: finding.BlamesState | finding.FromOutside | finding.MayBeOutside,
+			Phrases: finding.Phrases{
+				note.ActionApply:      "to undo it, run `pulumi up`{risk}, unless ignoreChanges covers it",
+				note.ActionMatchState: "to keep the cloud's value, write {paths} " + finding.AsInState,
+				note.ActionRemove:     "to accept that, leave {paths} out of your program",
+				note.ActionSet:        "to control it, set {paths} in your program",
+			},
+		},
+		partsAt: lineage.InState,
+	})
+	stateRead.add(atState, driftRead)
+	valueChanges.add(atRefresh, driftInDiff)
+	orderChanges.add(atRefresh, driftInDiff)
+}
+
+func driftRead(c *call, n *lineage.Node) *draft {
+	before, after := n.Unrefreshed, n.Stored
+	f := found(Drift, "The refresh read another value from the cloud than state had.")
+	respelling := respelling(c, n)
+	switch {
+	case respelling != "":
+		f.saying("The refresh read %s, which the provider takes for a change.", respellings[respelling])
+	case !n.Step.IsKey() && after == nil:
+		f.saying("The refresh did not find this element in the cloud. The index is the one that it had in state.")
+	case n.Leftover:
+		f.saying("The refresh found this element in the cloud, and state did not have it.").withIndex(n)
+	case after.IsEmpty():
+		f.saying("State had a value here, and the refresh read none from the cloud.")
+	case before.IsEmpty():
+		f.saying("State had no value here, and the refresh read one from the cloud.")
+	case compareDocuments(c, f, before, after) == evidence.SecondAdds:
+		f.also("The cloud's document only adds to the stored one.").cloudHasMore = true
+	}
+	unset := n.Checked.IsNull()
+	switch {
+	case n.IsOutput():
+		return f.also("No program can set it.").standingIf(true)
+	case unset && n.Computed:
+		return f.also("Your program does not set it, so `pulumi up` leaves it.").offering(note.ActionSet)
+	case unset && n.Schema == nil, n.Checked.IsDefault():
+		// Whether up takes it back depends on the schema, or on whether the bridge now keeps it as the default.
+		return f.also("Your program does not set it.").offering(note.ActionSet)
+	case unset:
+		f.also("Your program does not set it.")
+	case after.IsEmpty() && n.IsForceNew():
+		// One way replaces the resource and the other drops what the user meant, so neither may come first.
+		return f.advising("`pulumi up` would replace the resource to put it back. To keep the resource, leave this out of your program.")
+	}
+	return f.offering(note.ActionApply).offeringState(n)
+}
+
+// driftInDiff explains the update that follows a refresh in the same run, or the refresh's own Diff where its Read
+// could not tell. A Read that always returns another value than Create looks the same, so nobody is blamed.
+func driftInDiff(d *diff, n *lineage.Node) *draft {
+	isContentEdited := n.Aspect == lineage.Content && n.Edited()
+	if n.OrderEdited || isContentEdited || !hasDrifted(d, n) {
+		return nil
+	}
+	if n.Aspect == lineage.Content && !putsBack(n) {
+		return nil
+	}
+	f := found(Drift, "The refresh in this run found this changed in the cloud, and the update puts back what drifted.").withIndex(n)
+	compareDocuments(d.call, f, n.Checked, n.Stored)
+	f.cloudHasMore = d.documents.Holds(n.Stored, n.Checked) && !d.documents.Holds(n.Checked, n.Stored)
+	f.offering(note.ActionApply).offeringState(n)
+	if d.operation == note.OperationRefresh {
+		f.saying("The refresh read another value, order or spelling from the cloud, which the provider takes for a change.").withIndex(n)
+		return f
+	}
+	return f.offering(note.ActionIgnoreChanges)
+}
+
+func putsBack(n *lineage.Node) bool {
+	fate := n.Fate()
+	hasDefault := n.PlansDefault() || len(n.Traits().Defaults) > 0
+	byDefault := fate == lineage.Filled && hasDefault && evidence.Equal(n.Planned, n.Unrefreshed, n.Schema)
+	return fate == lineage.Written || fate == lineage.Dropped || byDefault
+}
+
+func goneFromCloud() *draft {
+	return found(Drift, "The resource no longer exists in the cloud, so the refresh removes it from state.").recurring(note.RecursNo)
+}
+
+// linkCopies makes drift in what the provider fills in a knock-on of the same value's drift in an input. An up that
+// puts the input back changes both. Anything but a string is equal by chance too often, unless the names agree too.
+func linkCopies(findings []*draft) {
+	isFilledIn := func(f *draft) bool { return f.at.Computed && f.at.Checked.IsNull() }
+	drifted := func(f *draft) *evidence.Value {
+		if f.at.Stored.IsEmpty() {
+			return f.at.Unrefreshed
+		}
+		return f.at.Stored
+	}
+	inputs := map[uint64]*draft{}
+	for _, f := range findings {
+		if f.Is(finding.FromOutside) && !f.Standing && !isFilledIn(f) {
+			inputs[evidence.Fingerprint(drifted(f), nil)] = f
+		}
+	}
+	for _, f := range findings {
+		if !f.Is(finding.FromOutside) || !isFilledIn(f) {
+			continue
+		}
+		root := inputs[evidence.Fingerprint(drifted(f), nil)]
+		if root == nil {
+			continue
+		}
+		isNamedAfterIt := namesake(f.Path.Top(), map[string]*draft{root.Path.Top(): root}) != nil
+		if drifted(f).Kind() == evidence.String || isNamedAfterIt {
+			f.followFrom(root).inferredIf(true).saying("The provider fills this in, with a copy of the value that drifted.")
+		}
+	}
+}
+
+// SettleDrift corrects what a Read's finding says of `pulumi up` by the Diffs that followed, which the Read could not
+// know. ofRefresh answers the refresh's own Diff and last the last one. Either may be nil, and so may schema.
+func SettleDrift(f *finding.Finding, ofRefresh, last *lineage.Answer, schema *evidence.Schema) {
+	if f.RPC != "Read" || f.Cause != Drift || !f.Advises(note.ActionApply) || !last.Leaves(f.Path) {
+		return
+	}
+	f.Add(finding.Say("The provider plans no change for it, so `pulumi up` leaves it."))
+	f.Withdraw(note.ActionApply)
+	// Create leaves a set's elements as the program spelled them, and the first refresh has the cloud's words.
+	_, inList := f.Path.OutermostList()
+	if inList && ofRefresh.Leaves(f.Path) && schema.At(f.Path).Is().Type == evidence.StringType {
+		reclassifyAsForgiven(f)
+	}
+}

@@ -1,0 +1,31 @@
+package provider_test
+
+import "github.com/diffexplain/diffexplain/explain"
+
+var _ = shown(explain.Drift,
+	fixture{
+		reason: "up can put it back in place", schema: schema{"a": "string"}, step: refresh, only: sdkv2,
+		program: "a: x", state: "a: x", read: "a: z",
+		want: "a drift update: apply, match-state a",
+	},
+	fixture{
+		reason: "putting it back may replace", schema: schema{"a": "string forcenew"}, step: refresh,
+		program: "a: x", state: "a: x", read: "a: z",
+		want: "a drift update: match-state a, apply !replaces", bare: "a drift update: match-state a, apply !replaces",
+	},
+	fixture{
+		reason: "no fix leads with the replacement", schema: schema{"a": "string forcenew"}, step: refresh, only: sdkv2,
+		program: "a: x", state: "a: x", read: "a: ''",
+		want: "a drift update", says: "To keep the resource",
+	},
+	fixture{
+		reason: "up leaves what the provider fills in", schema: schema{"a": "string computed"}, step: refresh, only: sdkv2,
+		state: "a: x", read: "a: z", planned: "a: z",
+		want: "a drift update: set a", says: "`pulumi up` leaves it",
+	},
+	fixture{
+		reason: "the update after the refresh blames nobody", schema: schema{"s": "set"}, step: refreshAndPreview,
+		program: "s: [p]", state: "s: [p]", read: "s: []", says: "puts back what drifted",
+		want: "s drift update: apply, remove s, ignore-changes s", bare: "s drift update: apply, remove s",
+	},
+)

@@ -1,0 +1,103 @@
+package provider
+
+import (
+	"slices"
+
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
+	"github.com/diffexplain/diffexplain/internal/finding"
+	"github.com/diffexplain/diffexplain/internal/note"
+)
+
+// Ignored is a difference that ignoreChanges hides.
+const Ignored note.Cause = "ignored"
+
+func init() {
+	define(Ignored, unit{
+		partsAt: lineage.InProgram,
+	})
+	valueStays.add(atEdit, ignoredDifference)
+}
+
+func ignoredDifference(d *diff, n *lineage.Node) *draft {
+	// Not Agrees: the Plugin Framework bridge copies state into the configuration at an ignored path.
+	leftToProvider := n.Checked.IsNull() && n.Computed
+	if !n.Of().Ignored.HasAtOrBelow(nil) || evidence.Same(n.Checked, n.Prior, n.Schema) || leftToProvider || bothZero(n) {
+		return nil
+	}
+	if _, covered := n.Of().Ignored.Covering(n.Path()); !covered {
+		return nil
+	}
+	// Read is not told of ignoreChanges, so its note could not say this.
+	if d.operation == note.OperationRefresh && hasDrifted(d, n) {
+		f := found(Ignored, "ignoreChanges covers what the refresh found here, so `pulumi up` leaves it as the cloud has it.")
+		f.completesRead = true
+		return f.advising("To put your program's value back, take the property out of ignoreChanges for one `pulumi up`. Preview it first, as it may replace the resource.")
+	}
+	return found(Ignored, "State differs from the inputs here, and ignoreChanges hides that.").standingIf(true)
+}
+
+// TakenBack is what the engine's side shows of a resource that has ignoreChanges. The provider never sees these edits.
+type TakenBack struct {
+	// Program is the inputs as the program gave them, and Kept those that the engine then sent to Check.
+	Program, Kept *evidence.Value
+	Entries       *evidence.PathSet
+	Schema        *evidence.Schema
+	// Unrefreshed returns the recorded inputs as they were before a refresh overwrote them, or nil if none is known to have.
+	Unrefreshed func() *evidence.Value
+}
+
+// IgnoredEdits finds the paths at which the engine put the recorded value in the place of the program's.
+func IgnoredEdits(t TakenBack) (findings []*finding.Finding) {
+	lineage.Differences(t.Program, t.Kept, t.Schema, func(n *lineage.Node) {
+		wanted := n.Lead()
+		if wanted.Kind() == evidence.Unknown || wanted.Kind() == evidence.Asset || !t.Entries.Touches(n.Path()) {
+			return
+		}
+		f := found(Ignored, "Your program's value differs from the recorded one, and ignoreChanges tells Pulumi to keep the recorded one.").
+			on(n.Path(), note.EffectNone).
+			advising("To apply your program's value, take the property out of ignoreChanges for one `pulumi up`. Preview it first, as it may replace the resource.")
+		// What the program leaves unset is more likely a default or an imported value than an edit.
+		f.Standing = wanted.IsNull() && n.Parent.Traits().Type != evidence.MapType
+		if !f.Standing && t.Unrefreshed() != nil && evidence.Equal(t.Unrefreshed().At(f.Path), wanted, n.Schema) {
+			f.saying("A refresh recorded another value than your program's, and ignoreChanges tells Pulumi to keep that.").standingIf(true)
+		}
+		findings = append(findings, &f.Finding)
+	})
+	return findings
+}
+
+// OverruleIgnoredEdit corrects one of [IgnoredEdits] in a resource that is replaced. The engine makes the new one from
+// the program's own inputs.
+func OverruleIgnoredEdit(f *finding.Finding) {
+	if f.Cause == Ignored && f.Evidence == note.EvidenceEngine {
+		f.Reclassify(Ignored, finding.Say("ignoreChanges covers your program's value, but the resource is replaced anyway, and the new one gets that value."))
+		f.Recurs = note.RecursNo
+	}
+}
+
+// FoldIgnoredDrift moves what a refresh's Diff said of ignoreChanges to the drift that its Read found. It returns the
+// findings that are left.
+func FoldIgnoredDrift(findings []*finding.Finding) []*finding.Finding {
+	completesRead := func(f *finding.Finding) bool {
+		return f.Cause == Ignored && f.Operation == note.OperationRefresh && !f.Standing
+	}
+	// The verdicts of one resource differ only in their paths.
+	verdicts, paths := map[string]*finding.Finding{}, map[string]*evidence.PathSet{}
+	for _, f := range findings {
+		if !completesRead(f) {
+			continue
+		}
+		if verdicts[f.URN] == nil {
+			verdicts[f.URN], paths[f.URN] = f, &evidence.PathSet{}
+		}
+		paths[f.URN].Add(f.Path.WithoutIndexes())
+	}
+	for _, f := range findings {
+		if f.Cause == Drift && paths[f.URN].Overlaps(f.Path.WithoutIndexes()) {
+			f.Add(verdicts[f.URN].Remarks...)
+			f.Offers, f.Advice = nil, verdicts[f.URN].Advice
+		}
+	}
+	return slices.DeleteFunc(findings, completesRead)
+}

@@ -1,0 +1,16 @@
+package provider_test
+
+import "github.com/diffexplain/diffexplain/explain"
+
+var _ = shown(explain.Ignored,
+	fixture{
+		reason: "a hidden difference is a standing note", schema: schema{"a": "string"}, ignore: []string{"a"}, standing: true,
+		program: "a: x", state: "a: z", planned: "a: z",
+		want: "a ignored none", bare: "a ignored none",
+	},
+	fixture{
+		reason: "drift under ignoreChanges stays", schema: schema{"a": "string"}, ignore: []string{"a"}, step: refresh,
+		program: "a: x", state: "a: x", read: "a: z", planned: "a: z",
+		want: "a ignored none", bare: "a ignored none", says: "`pulumi up` leaves it",
+	},
+)

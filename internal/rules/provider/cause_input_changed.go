@@ -1,0 +1,183 @@
+package provider
+
+import (
+	"cmp"
+
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
+	"github.com/diffexplain/diffexplain/internal/finding"
+	"github.com/diffexplain/diffexplain/internal/note"
+)
+
+// InputChanged is an input that differs from the recorded one.
+const InputChanged note.Cause = "input-changed"
+
+func init() {
+	define(InputChanged, unit{
+		Definition: finding.Definition{
+			Traits:  finding.IsEdit,
+			WhenCut: "An entry inside this, whose key may be secret, is added, changed or removed.",
+		},
+		partsAt: lineage.InProgram,
+		probe:   droppedBesideEdit,
+	})
+	valueChanges.add(atEdit, editedInput)
+	orderChanges.add(atEdit, editedOrder)
+	addRevision(completing, replacesImport)
+}
+
+// isEdited reports whether an edit accounts for a change. Where the old inputs may be the cloud's, it
+// takes them for an edit unless they show otherwise: hardly anyone edits only a value's spelling.
+func isEdited(c *call, n *lineage.Node) bool {
+	if !n.Edited() || n.ChangedByPlanAlone() || n.NulledByRefresh() {
+		return false
+	}
+	fromCloud := n.MayBeRefresh() || n.RecordedBy() == lineage.Import
+	if !fromCloud || n.Checked.IsNull() {
+		return true
+	}
+	bothEmpty := n.Checked.IsEmpty() && n.Old != nil && n.Old.IsEmpty() && !n.IsBlock() && n.MayBeRefresh()
+	return !bothEmpty && !evidence.IsCosmetic(c.documents.Respelling(n.Wanted(), n.Prior))
+}
+
+// recorderOf names what wrote the old inputs.
+func recorderOf(n *lineage.Node) string {
+	return [...]string{
+		lineage.UpOrRefresh: "the last up or refresh recorded", lineage.Up: "the last up recorded", lineage.Import: "the import read",
+	}[n.RecordedBy()]
+}
+
+// unlessRefreshed completes what looks like an edit.
+func unlessRefreshed(n *lineage.Node, f *draft) *draft {
+	if n.MayBeRefresh() {
+		return f.adding(finding.Remark{Code: finding.MayBeNoEdit, Format: "If you made no edit, a refresh recorded drift or a permanent diff.", Optional: true})
+	}
+	return f.recurring(note.RecursNo)
+}
+
+func editedInput(d *diff, n *lineage.Node) *draft {
+	if !isEdited(d.call, n) {
+		return nil
+	}
+	if f := cmp.Or(outputAsString(n), changedFile(d, n), changedProviderCode(d.call, n)); f != nil {
+		return f
+	}
+	f := whatWasEdited(d.call, n)
+	unlessRefreshed(n, f.withDocuments(compareDocuments(d.call, f, n.Checked, n.Old)))
+	if n.Rewritten() {
+		f.also("The provider also rewrites this input, so the difference may be its own.").inferredIf(true).recurring(note.RecursUnknown)
+		f.ambiguous = true
+	}
+	if evidence.Conversion(n.Program, n.Config) == evidence.Truncated {
+		f.aside("Its fraction is cut off, as the provider takes an integer.")
+	}
+	if n.HasStateFunc() {
+		f.aside(stateHoldsResult)
+	}
+	return f
+}
+
+func outputAsString(n *lineage.Node) *draft {
+	if !n.Checked.HoldsOutputText() {
+		return nil
+	}
+	f := found(InputChanged, "Your program uses an output as a plain string here, so the value holds the SDK's complaint about that, and not the output's value.")
+	return f.refined("output-as-string").recurring(note.RecursNo).advising("Do not apply this. Build the string with `pulumi.interpolate` in TypeScript, " +
+		"`Output.format` in Python or `Output.Format` in .NET, or inside the output's `apply`.")
+}
+
+// changedFile goes by Check's request, as a Diff gets only the hashes.
+func changedFile(d *diff, n *lineage.Node) *draft {
+	if n.Old.Kind() != evidence.Asset || n.Program.Kind() != evidence.Asset {
+		return nil
+	}
+	now := n.Program.File()
+	before := d.oldFiles.At(n.Path()).File()
+	message := "This is a file, and the hash of its content changed"
+	if now.IsArchive {
+		message = "This is an archive of files, and the hash of its content changed"
+	}
+	switch {
+	case now.Place == 0 || before.Place == 0:
+		message += "."
+	case now.Place != before.Place:
+		message += ", as did its path."
+	case now.IsArchive:
+		message += " while its path did not. A zip or tar file that is made again gets a new hash from its files' times alone."
+	default:
+		message += " while its path did not."
+	}
+	f := found(InputChanged, message).refined(evidence.FileDetail)
+	if mayBeRepacked := now.IsArchive && now.Place != 0; mayBeRepacked {
+		return f.advising("If no file in it changed, give Pulumi the folder in place of a packed file, or pack it with fixed times.")
+	}
+	return f.recurring(note.RecursNo)
+}
+
+// edit is the first remark of a plain edit. An output that says "your edit" needs no more.
+func edit(format string, arguments ...string) finding.Remark {
+	return finding.Remark{Code: finding.Edit, Format: format, Arguments: arguments, Optional: true}
+}
+
+func whatWasEdited(c *call, n *lineage.Node) *draft {
+	recorder := recorderOf(n)
+	wasFilledIn := n.Old.IsNull() && n.Step.IsKey() && !n.Prior.IsEmpty()
+	switch {
+	case n.Old.IsDefault(), wasFilledIn && n.HadDefault():
+		return foundWith(InputChanged, edit("Your program now sets this, which had its default."))
+	case wasFilledIn && n.Computed:
+		return foundWith(InputChanged, edit("Your program now sets this, which had its default or a value of the provider's choice."))
+	case n.Leftover:
+		return foundWith(InputChanged, edit("Your program does not have this element, which %s.", recorder)).withIndex(n)
+	case n.Old.IsNull() && !n.Step.IsKey():
+		return foundWith(InputChanged, edit("Your program has this element, which is not among those that %s.", recorder))
+	case n.Old.IsNull():
+		return foundWith(InputChanged, edit("Your program sets this, and %s no value for it.", recorder))
+	case !n.Checked.IsNull():
+		return foundWith(InputChanged, edit("Your program's value differs from what %s.", recorder))
+	}
+	f := foundWith(InputChanged, edit("Your program does not set this, and %s a value for it.", recorder))
+	if today := todaysDefault(c, n.Traits()); today.Source != "" {
+		f.aside("It goes back to %s.", today.describe(n.Traits()))
+	}
+	return f
+}
+
+func editedOrder(_ *diff, n *lineage.Node) *draft {
+	if !n.OrderEdited {
+		return nil
+	}
+	return unlessRefreshed(n, foundWith(InputChanged, edit("Your program lists these in another order than %s.", recorderOf(n))))
+}
+
+// replacesImport warns of a difference that the user may never have meant, as the program was written after the resource.
+func replacesImport(_ *diff, f *draft) {
+	if f.Cause == InputChanged && f.Replaces() && f.at != nil && f.at.RecordedBy() == lineage.Import && !f.at.Stored.IsEmpty() {
+		f.advising("To keep the imported resource, write this " + finding.AsInState + ".").recurring(note.RecursUnknown)
+	}
+}
+
+// IsPlainEdit reports whether a finding says only that the program was edited.
+func IsPlainEdit(f *finding.Finding) bool {
+	isEdit := f.Cause == InputChanged && f.Detail == "" && f.Root == nil && f.Against == ""
+	return isEdit && f.Certainty != note.Inferred && f.Advice == ""
+}
+
+// ChangedArgument is an edit to a component. Pulumi compares those itself.
+func ChangedArgument(effect note.Effect) *finding.Finding {
+	return finding.New(InputChanged, effect,
+		edit("This argument differs from what the last up recorded."), finding.Aside("Pulumi records the new one, and calls no provider for it."))
+}
+
+// ChangedHiddenArgument is for a component that updates although only its secrets and files can differ. Those are the candidates.
+func ChangedHiddenArgument(candidates []evidence.Path) *finding.Finding {
+	f := finding.New(InputChanged, note.EffectUpdate)
+	f.Certainty = note.Inferred
+	if len(candidates) == 1 {
+		f.Path = candidates[0]
+		f.Add(finding.Say("No argument that can be compared differs, and this one is a secret or a file."))
+	} else {
+		f.Add(finding.Say("No argument that can be compared differs, so it is one of the secrets or files among them."))
+	}
+	return f
+}

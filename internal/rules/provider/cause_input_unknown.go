@@ -1,0 +1,35 @@
+package provider
+
+import (
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
+	"github.com/diffexplain/diffexplain/internal/finding"
+	"github.com/diffexplain/diffexplain/internal/note"
+)
+
+// InputUnknown is an input that is not known until apply.
+const InputUnknown note.Cause = "input-unknown"
+
+func init() {
+	define(InputUnknown, unit{
+		Definition: finding.Definition{Traits: finding.IsEdit},
+		partsAt:    lineage.InProgram,
+	})
+	valueChanges.add(atProgram, unknownInput)
+}
+
+func unknownInput(_ *diff, n *lineage.Node) *draft {
+	if n.Checked.Kind() != evidence.Unknown {
+		return nil
+	}
+	return found(InputUnknown, "The value comes from something that is not known until it is applied. "+
+		"If it turns out the same as now, this change will not happen.").recurring(note.RecursNo)
+}
+
+// MayTurnOutSame is said of a change that rests on an unknown value.
+var MayTurnOutSame = finding.Remark{Code: finding.MayTurnOutSame, Format: "If the value turns out the same, this will not happen."}
+
+// UnknownArgument is an unknown input of a component.
+func UnknownArgument(effect note.Effect) *finding.Finding {
+	return finding.New(InputUnknown, effect, finding.Say("This argument comes from something that is not known until it is applied."), MayTurnOutSame)
+}

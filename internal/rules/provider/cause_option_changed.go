@@ -1,0 +1,149 @@
+package provider
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/evidence/urns"
+	"github.com/diffexplain/diffexplain/internal/finding"
+	"github.com/diffexplain/diffexplain/internal/note"
+	"github.com/diffexplain/diffexplain/internal/plaintext"
+)
+
+// OptionChanged is a step that a resource option, or a decision of the engine, brings about.
+// A provider sees only that a resource comes to it from another. The rest shows in the engine's steps.
+const OptionChanged note.Cause = "option-changed"
+
+func init() {
+	define(OptionChanged, unit{
+		Definition: finding.Definition{
+			Phrases: finding.Phrases{note.ActionRun: "to keep it, run `{command}`"},
+		},
+	})
+}
+
+// movedHere tells of a DiffConfig on the behalf of a resource, which the call does not name.
+func movedHere(setting evidence.Path, effect note.Effect) *draft {
+	f := found(OptionChanged, "A resource's provider changed: it comes to this instance from one in which this setting differs.").refined("provider")
+	if effect == note.EffectReplace {
+		return f.also("That replaces the resource.").on(setting, effect).recurring(note.RecursNo)
+	}
+	return f.on(setting, note.EffectNone).recurring(note.RecursNo)
+}
+
+// IsUnplacedMove reports whether a finding says that some resource is replaced for moving to a provider. Only the
+// engine's steps say which.
+func IsUnplacedMove(f *finding.Finding) bool {
+	return f.RPC == "DiffConfig" && f.Cause == OptionChanged && f.Replaces()
+}
+
+// Step is the engine's decision about a resource that it had before and still has.
+type Step struct {
+	URN      string
+	Op       apitype.OpType
+	Old, New *apitype.StepEventStateMetadata
+	// Keys is what forces a replacement: properties, or the engine's own words for its reasons.
+	Keys []string
+	// IsGuess is set when no event shows the reason for a replacement, and it is only what is left.
+	IsGuess bool
+	// Registration has the program's options, and may be nil.
+	Registration *pulumirpc.RegisterResourceRequest
+	// ReplacedWith is the replaced resource that its option deletedWith or replaceWith names, if that is known.
+	ReplacedWith struct{ URN, Name string }
+}
+
+func changedOption(detail string, effect note.Effect, format string, arguments ...string) *finding.Finding {
+	f := finding.New(OptionChanged, effect, finding.Say(format, arguments...))
+	f.Detail = detail
+	return f
+}
+
+// RecordedOptions tells of the options that change in state alone.
+func RecordedOptions(s Step) (findings []*finding.Finding) {
+	var options []string
+	if s.Old.Protect != s.New.Protect {
+		options = append(options, "protect")
+	}
+	if s.Old.RetainOnDelete != s.New.RetainOnDelete {
+		options = append(options, "retainOnDelete")
+	}
+	for _, option := range options {
+		f := changedOption(option, note.EffectNone, "The resource option %s changes. Pulumi records that in state, and nothing happens in the cloud.", option)
+		if s.Op == apitype.OpSame {
+			f.Add(finding.Say("The provider sees no change, whatever is drawn under this row."))
+		}
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+// Retried is the update of a resource whose state has errors from its last create or update.
+func Retried() *finding.Finding {
+	return changedOption("retry", note.EffectUpdate, "The last create or update failed part-way, so Pulumi tries it again.")
+}
+
+// ReplacedByOption explains a replacement that an option asks for whatever else changes. It returns nil for any other.
+func ReplacedByOption(s Step) *finding.Finding {
+	switch {
+	case s.New.External:
+		return changedOption("external", note.EffectReplace,
+			"Your program used to declare this resource, and now looks one up. Unless that is the same one, Pulumi deletes the one that it managed.")
+	case s.Old.External:
+		f := changedOption("external", note.EffectReplace,
+			"Your program used to look this resource up, and now declares it. Pulumi creates a new one, and leaves the one that it read as it is.")
+		f.Advice = "To manage the existing one instead, give its ID in the resource's import option."
+		return f
+	case slices.Contains(s.Keys, "deletedWith") || slices.Contains(s.Keys, "replaceWith"):
+		option := s.Keys[0]
+		f := changedOption(option, note.EffectReplace, "Replaced because its option %s names %s, which is replaced.", option, cmp.Or(s.ReplacedWith.Name, "a resource"))
+		if s.ReplacedWith.URN != "" {
+			f.Root = &finding.Root{URN: s.ReplacedWith.URN}
+		}
+		return f
+	default:
+		return nil
+	}
+}
+
+// ReplacedByEngine explains any other replacement that no provider asked for.
+func ReplacedByEngine(s Step) *finding.Finding {
+	replaced := func(detail string, certainty note.Certainty, format string, arguments ...string) *finding.Finding {
+		f := changedOption(detail, note.EffectReplace, format, arguments...)
+		f.Certainty = certainty
+		if s.IsGuess {
+			f.Certainty = note.Inferred
+		}
+		return f
+	}
+	oldProvider, newProvider := urns.OfReference(s.Old.Provider), urns.OfReference(s.New.Provider)
+	switch {
+	case s.Old.Taint:
+		return tainted(s.URN)
+	case slices.Contains(s.Keys, "provider") && oldProvider != newProvider:
+		return replaced("provider", note.Observed, "The resource's provider changed from %s to %s, and the two differ in a setting that forces replacement.",
+			urns.Name(oldProvider), urns.Name(newProvider))
+	case slices.Contains(s.Keys, "id"):
+		return replaced("replace", note.Observed, "You asked for this replacement, with --replace or --target-replace.")
+	case s.Registration.GetReplacementTrigger() != nil:
+		return replaced("replace", note.Observed, "Pulumi replaces this because its option replacementTrigger changed, or is not known yet.")
+	case s.Registration.GetImportId() != "":
+		return replaced("replace", note.Inferred, "The option import names another ID than state has, so Pulumi takes that resource and deletes the present one.")
+	default:
+		return replaced("replace", note.Inferred,
+			"Pulumi itself chose this replacement, not a provider: an option asks for it, or an earlier run deleted the resource and did not get to create it again.")
+	}
+}
+
+func tainted(urn string) *finding.Finding {
+	f := changedOption("taint", note.EffectReplace, "The resource is tainted, so Pulumi replaces it.")
+	// A command must stay one line, whatever the resource's name.
+	if plaintext.Line(urn) == urn {
+		f.Offers = []finding.Offer{{Action: note.ActionRun, Command: "pulumi state untaint '" + strings.ReplaceAll(urn, "'", `'\''`) + "'"}}
+	}
+	return f
+}

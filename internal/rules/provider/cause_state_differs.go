@@ -1,0 +1,58 @@
+package provider
+
+import (
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
+	"github.com/diffexplain/diffexplain/internal/finding"
+	"github.com/diffexplain/diffexplain/internal/note"
+)
+
+// StateDiffers is an unchanged input for which state holds another value.
+const StateDiffers note.Cause = "state-differs"
+
+func init() {
+	define(StateDiffers, unit{
+		Definition: finding.Definition{
+			Traits: finding.BlamesState | finding.MayBeOutside,
+			Phrases: finding.Phrases{
+				note.ActionMatchState: "to keep state's value, write {paths} " + finding.AsInState,
+				note.ActionApply:      "if it was changed outside Pulumi, run `pulumi up` to put yours back",
+			},
+		},
+		partsAt: lineage.InState,
+		hook:    evidence.ReadHook,
+	})
+	valueChanges.add(atState, needsPlan(otherInState))
+	orderChanges.add(atPlan, needsPlan(reorderedByRefresh))
+	inputRead.add(atLast, otherInput)
+}
+
+func otherInState(d *diff, n *lineage.Node) *draft {
+	if !rewritesState(n) || n.Prior.IsEmpty() {
+		return nil
+	}
+	f := found(StateDiffers, "State holds another value than your program: the cloud rewrote it, or a refresh picked up a change made outside Pulumi.")
+	if n.JustRead() || isPermanent(d.call, n) {
+		f.saying("State holds another value than your program.")
+	}
+	f.withExtension(n.Wanted(), n.Prior)
+	f.offering(note.ActionMatchState, note.ActionApply).blaming("If the API rewrites the value, treat the two as equal or keep the program's form in Read.")
+	relation := compareDocuments(d.call, f, n.Wanted(), n.Prior)
+	if relation == evidence.SecondAdds {
+		f.Recurs = note.RecursLikely
+	}
+	if n.Displaced && n.Parent.Parent.Traits().Type == evidence.SetType {
+		f.also("This one field makes it a different element of the set.")
+	}
+	return blameState(d, n, f.withDocuments(relation))
+}
+
+// reorderedByRefresh is no respelling: the order of rules is what they mean, and the provider does not forgive it.
+func reorderedByRefresh(d *diff, n *lineage.Node) *draft {
+	if !n.JustRead() {
+		return nil
+	}
+	return blameState(d, n, found(StateDiffers, "State holds the same items in another order.").offering(note.ActionMatchState, note.ActionApply))
+}
+
+func otherInput(*call, *lineage.Node) *draft { return overwritten(StateDiffers, "another value") }

@@ -1,0 +1,87 @@
+package provider
+
+import (
+	"slices"
+
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
+	"github.com/diffexplain/diffexplain/internal/finding"
+	"github.com/diffexplain/diffexplain/internal/note"
+)
+
+// StateOmitted is an input that the provider did not store.
+const StateOmitted note.Cause = "state-omitted"
+
+func init() {
+	define(StateOmitted, unit{
+		Definition: finding.Definition{
+			Traits: finding.BlamesState,
+			Phrases: finding.Phrases{
+				note.ActionRemove: "leave out {paths}, whose fields are all empty or zero",
+			},
+		},
+		partsAt:           lineage.InState,
+		hook:              evidence.ReadHook,
+		inDynamicProvider: "Return it in `outs` from your provider's `create` and `update`: its `diff` is given those as the old values.",
+	})
+	valueChanges.add(atState, needsPlan(omittedFromState))
+	inputRead.add(atState, omittedInput)
+}
+
+func omittedFromState(d *diff, n *lineage.Node) *draft {
+	if !rewritesState(n) || !n.Prior.IsEmpty() {
+		return nil
+	}
+	if n.IsBlock() && n.Checked.IsZero() {
+		return blameState(d, n, omittedBlock(d, n))
+	}
+	if n.JustRead() {
+		f := blameState(d, n, found(StateOmitted, "Your program sets this, and state has nothing.").offering(note.ActionApply))
+		return f.also("It was removed outside Pulumi, or the cloud never reports it.")
+	}
+	f := found(StateOmitted, "Your program sets this, but the provider did not store it.").recurring(note.RecursLikely)
+	if other := storedUnder(n); other != "" {
+		f.also("State has the same value under %s.", other)
+	}
+	return blameState(d, n, f.blaming("Have Create, Update and Read store it, or keep the prior value when the API does not return it."))
+}
+
+// storedUnder names another top-level property in which only state has the program's value, or returns "". A name
+// further down may be part of a secret.
+func storedUnder(n *lineage.Node) string {
+	// Looking through every sibling for each would be quadratic in a large object.
+	const mostSiblings = 200
+	says := !n.Checked.IsZero() && n.Checked.Kind() != evidence.Bool
+	if !says || !n.IsTop() || n.Parent.Prior.Len() > mostSiblings {
+		return ""
+	}
+	for _, key := range evidence.Keys(n.Parent.Prior) {
+		if key != idName && n.Parent.Checked.Field(key).IsNull() && evidence.Same(n.Checked, n.Parent.Prior.Field(key), n.Schema) {
+			return key
+		}
+	}
+	return ""
+}
+
+// omittedBlock explains a block that says nothing, and that the program can do without unless a default brings it back.
+func omittedBlock(d *diff, n *lineage.Node) *draft {
+	const writeBack = "Read write the block back when its fields are empty or zero."
+	f := found(StateOmitted, "Your program sets this block, but the provider did not store it.").recurring(note.RecursLikely).offering(note.ActionRemove)
+	inSchema := slices.ContainsFunc(n.Traits().Defaults, func(source evidence.Default) bool { return source.Terraform }) && d.kind() == sdkv2
+	hidden := hiddenDefault(d.call, d.exp, n)
+	switch {
+	case inSchema || hidden == yes:
+		return f.also("Leaving it out does not help, as its default puts it back.").also(blockDefault).
+			blaming(dropBlockDefault + " Or have " + writeBack).causedIn(evidence.DefaultHook)
+	case hidden == open:
+		f.also("Leaving it out helps only if it has no default, which cannot be seen from here.")
+	}
+	return f.blaming("Have " + writeBack)
+}
+
+func omittedInput(_ *call, n *lineage.Node) *draft {
+	if !n.Base().IsEmpty() {
+		return nil
+	}
+	return overwritten(StateOmitted, "nothing")
+}

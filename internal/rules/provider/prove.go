@@ -1,0 +1,297 @@
+package provider
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
+	"github.com/diffexplain/diffexplain/internal/finding"
+	"github.com/diffexplain/diffexplain/internal/note"
+)
+
+// findRoots diffs again with some differences put right, to learn what forces the replacement and what follows from
+// what. These questions come first, in case the budget runs out.
+func (exp *experimenter) findRoots() {
+	if exp == nil {
+		return
+	}
+	d, dependents := exp.diff, exp.chooseRemedies()
+	if remedied := exp.remedyAll(); remedied != nil {
+		if d.Answer.Replaces && !remedied.replaces {
+			exp.findReplacement()
+		}
+		if !remedied.changes && !d.HasPlan() {
+			exp.findHidden()
+		}
+		lasting := exp.lastingRoot(remedied)
+		for _, f := range dependents {
+			if exp.lookups <= maxLookups {
+				lasting = exp.findRoot(f, remedied, lasting)
+			}
+		}
+	}
+	d.findings = slices.DeleteFunc(d.findings, func(f *draft) bool { return len(f.Path) == 0 && f.root != nil })
+}
+
+// test tries the finished findings' fixes, then each root by itself, and then what their causes leave open.
+func (exp *experimenter) test() {
+	if exp == nil {
+		return
+	}
+	d := exp.diff
+	if d.Answer.Changes && exp.try(exp.allBut()) != nil {
+		exp.tryFixes()
+		for i, r := range exp.remedies {
+			if f := r.draft; f != nil && f.Changes() && f.Certainty != note.Proved && exp.lookups <= maxLookups {
+				exp.testRoot(i)
+			}
+		}
+	}
+	for _, f := range changing(d.findings) {
+		if f.neighbour {
+			f.Cause, f.Detail = f.root.Cause, f.root.Detail
+		}
+		if exp.exhausted && f.root == nil && f.Certainty != note.Proved {
+			f.aside("This was not tested: the budget for extra plans ran out, or the run was cancelled.")
+		}
+	}
+	for _, f := range d.findings {
+		if probe := units[f.Cause].probe; probe != nil && f.at != nil && f.root == nil && !exp.exhausted {
+			probe(exp, f)
+		}
+	}
+}
+
+// chooseRemedies finds a remedy for each root, and returns the findings that can only be caused by another.
+func (exp *experimenter) chooseRemedies() (dependents []*draft) {
+	d := exp.diff
+	findingAt := map[*lineage.Node]*draft{}
+	for _, f := range d.findings {
+		findingAt[f.at] = f
+		switch {
+		case !f.Changes() || f.neighbour:
+		case f.isDependent():
+			dependents = append(dependents, f)
+		default:
+			if r := remedyFor(f.at, f); r != nil {
+				exp.remedies = append(exp.remedies, r)
+			}
+		}
+	}
+	if len(dependents) > 0 || !d.HasPlan() {
+		for _, n := range d.suspects {
+			if f := findingAt[n]; f != nil && f.Changes() {
+				continue
+			}
+			if r := remedyFor(n, findingAt[n]); r != nil {
+				exp.remedies = append(exp.remedies, r)
+			}
+		}
+	}
+	return dependents
+}
+
+// isDependent reports whether only a change to some other path could make the finding go away.
+func (f *draft) isDependent() bool {
+	if f.at == nil || f.root != nil || f.Is(finding.Derived) {
+		return true
+	}
+	return f.Is(finding.DerivedIfUnset) && f.at.Checked.IsNull()
+}
+
+func (exp *experimenter) everyRemedy() []int {
+	indexes := make([]int, len(exp.remedies))
+	for i := range indexes {
+		indexes[i] = i
+	}
+	return indexes
+}
+
+// convict returns the finding for a difference that an experiment has shown to matter.
+func (exp *experimenter) convict(i int) *draft {
+	d, r := exp.diff, exp.remedies[i]
+	switch {
+	case r.draft == nil:
+		r.draft = whyChanged(d, r.at)
+		d.findings = append(d.findings, r.draft)
+	case !r.draft.Changes() && !d.HasPlan():
+		r.draft.become(whyChanged(d, r.at)).Effect = note.EffectUpdate
+	}
+	r.draft.Standing = false
+	return r.draft.confirmed()
+}
+
+func (f *draft) confirmed() *draft {
+	if !f.ambiguous && !f.Is(finding.SaysNothing) {
+		f.Certainty = note.Proved
+	}
+	return f
+}
+
+// findReplacement gives the replacement to the roots that force it, and takes it from the others.
+func (exp *experimenter) findReplacement() {
+	replaces := func(result *outcome) bool { return result.replaces }
+	var forcing []int
+	for rest, more := exp.everyRemedy(), true; more; {
+		culprits, ok := exp.smallestCause(rest, replaces)
+		if !ok {
+			return
+		}
+		for _, i := range culprits {
+			if f := exp.convict(i); f.Effect != note.EffectReplace {
+				f.Effect = note.EffectReplace
+				f.forcing = finding.Say("Another plan shows that this is what forces the replacement.")
+			}
+		}
+		forcing = append(forcing, culprits...)
+		rest = slices.DeleteFunc(rest, func(i int) bool { return slices.Contains(culprits, i) })
+		result := exp.try(exp.only(forcing...))
+		if result == nil {
+			return
+		}
+		more = result.replaces
+	}
+	for i, r := range exp.remedies {
+		if r.draft != nil && r.draft.Effect == note.EffectReplace && !slices.Contains(forcing, i) {
+			r.draft.Effect = note.EffectUpdate
+		}
+	}
+}
+
+// findHidden finds the differences that keep a diff when those with a note are put right. An answer that names only
+// a top-level property does not show them.
+func (exp *experimenter) findHidden() {
+	changes := func(result *outcome) bool { return result.changes }
+	suspects := slices.DeleteFunc(exp.everyRemedy(), func(i int) bool { return exp.remedies[i].draft != nil && exp.remedies[i].draft.Changes() })
+	for len(suspects) > 0 {
+		if result := exp.try(exp.allBut(suspects...)); result == nil || !result.changes {
+			return
+		}
+		culprits, ok := exp.smallestCause(suspects, changes)
+		if !ok {
+			return
+		}
+		for _, i := range culprits {
+			exp.convict(i)
+		}
+		suspects = slices.DeleteFunc(suspects, func(i int) bool { return slices.Contains(culprits, i) })
+	}
+}
+
+// findRoot attaches a finding to the difference that brings it about, or makes it a root if none does. lasting is
+// a root that no remedy removes, if one is known, and it returns the same for the next finding.
+func (exp *experimenter) findRoot(f *draft, remedied *outcome, lasting *draft) *draft {
+	symptom := func(result *outcome) bool {
+		if len(f.Path) == 0 {
+			return result.changes && (result.replaces || f.Effect != note.EffectReplace)
+		}
+		return result.changed.Overlaps(f.Path)
+	}
+	if symptom(remedied) {
+		// Outputs also become unknown because of what the plan itself changes.
+		if f.follows() && f.root != nil && !remedied.changed.Overlaps(f.root.Path) {
+			if lasting != nil {
+				f.followFrom(lasting)
+				return lasting
+			}
+			f.become(f.alone())
+		}
+		if f.Is(finding.ByPlan) && exp.diff.HasPlan() {
+			f.root = nil
+			f.confirmed()
+		}
+		if lasting == nil && f.root == nil && len(f.Path) > 0 {
+			return f
+		}
+		return lasting
+	}
+	if culprits, ok := exp.smallestCause(exp.everyRemedy(), symptom); ok {
+		for _, i := range culprits {
+			f.followFrom(exp.convict(i))
+		}
+		if guessed := !exp.diff.HasPlan() && f.schemaless(); guessed || f.Is(finding.SaysNothing) {
+			f.become(changedWithAnother()).followFrom(exp.convict(culprits[0]))
+		}
+		f.confirmed()
+	}
+	return lasting
+}
+
+// schemaless reports whether nothing says that the finding's property is an output.
+func (f *draft) schemaless() bool { return f.at == nil || f.at.Schema == nil }
+
+// lastingRoot returns a root that is still there when every remedy is applied.
+func (exp *experimenter) lastingRoot(remedied *outcome) *draft {
+	for _, f := range changing(exp.diff.findings) {
+		if f.root == nil && len(f.Path) > 0 && remedied.changed.Overlaps(f.Path) {
+			return f
+		}
+	}
+	return nil
+}
+
+// testRoot puts one root right. If that does not help, and nor does putting all right, its note is withdrawn.
+func (exp *experimenter) testRoot(i int) {
+	f := exp.remedies[i].draft
+	original := exp.try(exp.only())
+	remedied := exp.try(exp.allBut())
+	if original == nil || remedied == nil || exp.testEnclosed(i, remedied) {
+		return
+	}
+	_, inList := f.Path.OutermostList()
+	gone := func(result *outcome) bool {
+		// Adding or removing an element shifts the others, so within a list only the count can be trusted.
+		oneFewer := inList && result.countByProperty[f.Path.Top()] < original.countByProperty[f.Path.Top()]
+		return oneFewer || !result.changed.Overlaps(f.Path)
+	}
+	switch result := exp.try(exp.only(i)); {
+	case result == nil:
+	case gone(result):
+		f.confirmed()
+	case !gone(remedied):
+		f.become(disproved(f))
+	}
+}
+
+// testEnclosed deals with a difference that may change only because something else in its property does, and reports
+// whether it did: the provider names no more than the property, or its plan rewrites a whole set. Putting such a
+// difference right shows nothing, so it is left as the only one instead.
+func (exp *experimenter) testEnclosed(i int, remedied *outcome) bool {
+	d, f := exp.diff, exp.remedies[i].draft
+	set, inSet := d.Schema.OutermostSet(f.Path)
+	watched := f.Path
+	isEnclosed := !d.HasPlan() && !d.Answer.All.HasAtOrBelow(f.Path)
+	if d.HasPlan() && inSet && f.at.Step.IsKey() {
+		watched, isEnclosed = set, true
+	}
+	if !isEnclosed || !slices.ContainsFunc(d.findings, func(other *draft) bool {
+		return other != f && other.Changes() && other.root == nil && other.Path.Top() == f.Path.Top()
+	}) {
+		return false
+	}
+	if remedied.mayChange(watched) {
+		return !d.HasPlan()
+	}
+	alone := exp.try(exp.allBut(i))
+	switch {
+	case alone == nil:
+	case alone.mayChange(watched):
+		f.confirmed()
+	default:
+		f.become(cmp.Or(valueStays.judge(d, f.at), found(DiffSuppressed, sameToProvider).standingIf(true))).with(note.EffectNone)
+		f.standingIf(f.Standing || !f.at.Edited())
+		exp.disown(f)
+	}
+	return true
+}
+
+// disown gives the knock-ons of a finding that has turned out to change nothing another root in its property.
+func (exp *experimenter) disown(former *draft) {
+	findings := changing(exp.diff.findings)
+	root := findings[slices.IndexFunc(findings, func(f *draft) bool { return f.root == nil && f.Path.Top() == former.Path.Top() })]
+	for _, f := range findings {
+		if f.root == former {
+			f.followFrom(root)
+		}
+	}
+}

@@ -1,0 +1,106 @@
+package provider
+
+import (
+	"strings"
+
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
+	"github.com/diffexplain/diffexplain/internal/finding"
+)
+
+func article(noun string) string {
+	if strings.ContainsAny(noun[:1], "aeiou") {
+		return "an " + noun
+	}
+	return "a " + noun
+}
+
+func emptiness(v *evidence.Value) string {
+	if v.IsEmpty() {
+		return v.Shape()
+	}
+	return "the type's zero value"
+}
+
+var respellings = map[string]string{
+	evidence.JSON:       "the same JSON document, formatted differently",
+	evidence.YAML:       "the same YAML document, formatted differently",
+	evidence.Whitespace: "the same text with other spaces or line breaks",
+	evidence.Case:       "the same text in other upper and lower case",
+	evidence.Order:      "the same items in another order",
+	evidence.Numeral:    "the same number, written differently",
+	evidence.Trailing:   "the same text but for a dot or slash at its end",
+	evidence.Time:       "the same time, written differently",
+	evidence.Duration:   "the same duration, written differently",
+}
+
+const stateHoldsResult = "State holds the result of a function that the provider applies to the input (StateFunc), not the input itself."
+
+// respelling names the way in which the two values that a walk compares say the same, or returns "".
+func respelling(c *call, n *lineage.Node) string {
+	if n.Aspect == lineage.Order {
+		return evidence.Order
+	}
+	return c.documents.Respelling(n.Lead(), n.Base())
+}
+
+// mayMeanSame reports whether the cloud's value looks like its own form of the given one: rearranged, with keys
+// added, or an ARN for an ID.
+func mayMeanSame(c *call, given, clouds *evidence.Value) bool {
+	return c.documents.Rearranged(given, clouds) || c.documents.Holds(clouds, given) || evidence.Qualifies(clouds, given) || evidence.Qualifies(given, clouds)
+}
+
+// compareDocuments relates two values as JSON or YAML, and has the finding keep them if they differ.
+func compareDocuments(c *call, f *draft, a, b *evidence.Value) evidence.DocumentRelation {
+	relation := c.documents.Compare(a, b)
+	if relation != evidence.NotDocuments && relation != evidence.EqualDocuments {
+		f.documents = [...]*evidence.Value{a, b}
+	}
+	return relation
+}
+
+// withDocuments says how the program's JSON or YAML document lies to the other one.
+func (f *draft) withDocuments(relation evidence.DocumentRelation) *draft {
+	switch relation {
+	case evidence.EqualDocuments:
+		return f.aside("As documents the two are equal: only their formatting differs.")
+	case evidence.SecondAdds:
+		return f.aside("The stored document only adds to yours.")
+	case evidence.FirstAdds:
+		return f.aside("Your document only adds to the stored one.")
+	case evidence.DifferentDocuments:
+		return f.aside("The two documents differ in content, not only in formatting.")
+	default:
+		return f
+	}
+}
+
+// withIndex says whose index an element has, if that is not the program's.
+func (f *draft) withIndex(n *lineage.Node) *draft {
+	switch {
+	case n.Former:
+		return f.adding(finding.Remark{Code: finding.FormerIndex, Format: "The index is the one that it had there.", Optional: true})
+	case n.Leftover:
+		return f.aside("The index is state's.")
+	default:
+		return f
+	}
+}
+
+// withExtension says so if one of the program's and state's values is the other with more to it.
+func (f *draft) withExtension(wanted, stored *evidence.Value) *draft {
+	for _, c := range []struct {
+		long, short *evidence.Value
+		start, end  string
+	}{
+		{stored, wanted, "State's value ends with yours, as an ARN does with its ID.", "State's value starts with yours."},
+		{wanted, stored, "Your value ends with state's, as an ARN does with its ID.", "Your value starts with state's."},
+	} {
+		if atStart, atEnd := evidence.Extends(c.long, c.short); atStart {
+			return f.also(c.start)
+		} else if atEnd {
+			return f.also(c.end)
+		}
+	}
+	return f
+}

@@ -1,0 +1,94 @@
+package provider
+
+import (
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
+	"github.com/diffexplain/diffexplain/internal/finding"
+	"github.com/diffexplain/diffexplain/internal/note"
+)
+
+// blameState completes a finding that blames state with what is known of how state came to be that way.
+// Where that is open, the provider is not blamed.
+func blameState(d *diff, n *lineage.Node, f *draft) *draft {
+	looksEdited := n.OrderEdited
+	if n.Aspect == lineage.Content && !n.Checked.IsNull() {
+		looksEdited = n.Edited()
+		if n.HasStateFunc() {
+			f.also(stateHoldsResult)
+		}
+	}
+	f.offering(note.ActionIgnoreChanges)
+	switch {
+	case n.RecordedBy() == lineage.Import:
+		return f.also("The import read it that way.")
+	case looksEdited:
+		f.Add(finding.Remark{Code: finding.MayBeEdit, Format: "Or you have just edited it: a refresh overwrites the recorded inputs, so the two look alike."})
+	case !n.Of().HasOld():
+		f.also("Or you have just edited it: the recorded inputs are not known.")
+	case n.JustRead():
+		return broughtByRefresh(d, f)
+	case isPermanent(d.call, n):
+		return f.also("The last up stored it that way.").recurring(note.RecursLikely)
+	default:
+		return f
+	}
+	f.ambiguous, f.ProviderFix = true, ""
+	return f.inferredIf(true).recurring(note.RecursUnknown)
+}
+
+// isPermanent reports whether the last up left state as it is, under the provider as it is now.
+func isPermanent(c *call, n *lineage.Node) bool {
+	return n.AsApplied() && len(c.settingChanges()) == 0 && c.upgrade() == nil
+}
+
+// broughtByRefresh completes a finding on a value that was not in state when the last up ended. A mere respelling
+// most likely comes back with every refresh. Of anything else that is not known.
+func broughtByRefresh(d *diff, f *draft) *draft {
+	refresh := "The refresh in this run"
+	if d.refreshedEarlier {
+		refresh = "A refresh since the last up"
+	}
+	if mayMatter := f.Detail == evidence.Case || f.Detail == evidence.Trailing; mayMatter {
+		return f.also("%s read it that way: the cloud always reports it so, or it was changed outside Pulumi.", refresh).inferredIf(true)
+	} else if !f.Is(finding.MayBeOutside) {
+		return f.also("%s read it that way.", refresh)
+	}
+	f.ProviderFix = ""
+	return f.also("%s read it that way: it was changed outside Pulumi, or the cloud always reports it so.", refresh).recurring(note.RecursUnknown)
+}
+
+// rewritesState reports whether the plan writes an input over state, and enough is known to blame state for that.
+// Without the recorded inputs it is as likely an edit, unless it is a block that says nothing.
+func rewritesState(n *lineage.Node) bool {
+	if n.Fate() != lineage.Written {
+		return false
+	}
+	isEmptyBlock := n.IsBlock() && n.Wanted().IsZero()
+	return n.Of().HasOld() || isEmptyBlock
+}
+
+// admitOwnWord adds a reading to the strings that differ in just the same way in several elements. A set's hash can
+// take two words for one, and only a plan shows that.
+func admitOwnWord(findings []*draft) {
+	type difference struct {
+		storedValue
+		wanted uint64
+	}
+	alike := map[difference][]*draft{}
+	for _, f := range findings {
+		n := f.at
+		if !f.Is(finding.MayBeOutside) || n == nil || n.Of().HasPlan() || !n.Step.IsKey() || n.Base().Kind() != evidence.String || n.Lead().IsEmpty() {
+			continue
+		}
+		key := difference{storedAt(n, n.Base()), evidence.Fingerprint(n.Lead(), n.Schema)}
+		alike[key] = append(alike[key], f)
+	}
+	for _, group := range alike {
+		for _, f := range group {
+			isKnownExactly := f.at.Traits().Live() && !f.at.Displaced
+			if len(group) > 1 && !isKnownExactly {
+				f.inferredIf(true).also("Or that is only the cloud's own word for the same: several elements differ in just this way.")
+			}
+		}
+	}
+}

@@ -1,0 +1,71 @@
+package stack
+
+import (
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
+	"github.com/diffexplain/diffexplain/internal/finding"
+	"github.com/diffexplain/diffexplain/internal/note"
+	"github.com/diffexplain/diffexplain/internal/record"
+)
+
+// NotTargeted is an edit that --target or --exclude leaves out.
+const NotTargeted note.Cause = "not-targeted"
+
+func init() {
+	finding.Define(NotTargeted, finding.Definition{})
+	addRule(addUnasked, explainUntargeted)
+}
+
+// explainUntargeted goes by elimination, as no log has the flags: an update asks about every resource that it targets.
+func explainUntargeted(s *Stack) {
+	for _, o := range s.Operations() {
+		if !o.IsUpdate() {
+			continue
+		}
+		unknownSettings := o.UnknownSettings()
+		for _, d := range o.Declarations() {
+			if isUnasked(d) && !isChangedComponent(d) && !lacksSetting(d, unknownSettings) {
+				explainLeftOut(s, d)
+			}
+		}
+		for _, urn := range o.MayDelete {
+			f := s.add(urn, finding.New(NotTargeted, note.EffectNone,
+				finding.Say("Your program no longer declares this. Pulumi deletes it only if --target or --exclude takes it in, which cannot be seen here.")))
+			f.Certainty, f.Recurs = note.Inferred, note.RecursUnknown
+		}
+	}
+}
+
+func explainLeftOut(s *Stack, d *record.Declaration) {
+	switch {
+	case !d.HasNoProvider() && d.ID == "" && d.Op != apitype.OpCreate:
+		s.addAt(d, nil, leftOut("This resource is new, and is not created"))
+	case d.Op == apitype.OpSame && d.Recorded != "":
+		edits, _ := d.Edits(s.schemaOf(d.URN))
+		for _, edit := range edits {
+			if d.HasNoProvider() || !mayBeChecksDoing(edit) {
+				s.addAt(d, edit.Path(), leftOut("Your program's value differs from the recorded one, but the resource is not updated"))
+			}
+		}
+	}
+}
+
+func leftOut(what string) *finding.Finding {
+	f := finding.New(NotTargeted, note.EffectNone, finding.Say("%s: --target or --exclude leaves it out of this run.", what))
+	f.Advice = "To apply it, target this resource too, or run without those flags. Preview that first, as an edit may replace the resource."
+	f.Recurs = note.RecursUnknown
+	return f
+}
+
+// mayBeChecksDoing reports whether Check, which made the recorded inputs, might have made that difference. It adds
+// defaults and names, which only the SDKv2 bridge lists, and converts values.
+func mayBeChecksDoing(n *lineage.Node) bool {
+	if !n.Lead().IsNull() {
+		return n.Aspect == lineage.Content && evidence.Survives(n.Lead(), n.Base(), n.Schema)
+	}
+	isProperty := n.IsTop() || n.IsField()
+	mayBeDefault := isProperty && n.Step.IsKey() && !n.Parent.Base().ListsDefaults()
+	return n.Base().IsEmpty() || n.Base().IsDefault() || mayBeDefault
+}

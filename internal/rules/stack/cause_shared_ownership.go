@@ -1,0 +1,143 @@
+package stack
+
+import (
+	"slices"
+
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/evidence/urns"
+	"github.com/diffexplain/diffexplain/internal/finding"
+	"github.com/diffexplain/diffexplain/internal/note"
+	"github.com/diffexplain/diffexplain/internal/rules/provider"
+)
+
+// SharedOwnership is a property that another resource of the stack sets.
+const SharedOwnership note.Cause = "shared-ownership"
+
+func init() {
+	finding.Define(SharedOwnership, finding.Definition{
+		Traits:  finding.MayBeOutside,
+		Phrases: finding.Phrases{note.ActionIgnoreChanges: "to end the fight and leave it to the other resource, use ignoreChanges{paths}"},
+	})
+	addRule(findOwners, explainSharing)
+}
+
+func mayBeShared(f *finding.Finding) bool {
+	blamesCloud := f.Cause == provider.Drift || f.Cause == provider.StateExtra || f.Cause == provider.StateDiffers
+	return blamesCloud && f.Root == nil && len(f.Path) > 0 && f.Effect != note.EffectNone && f.Operation != note.OperationImport
+}
+
+// explainSharing finds the drift that another resource of the stack has set. That resource must refer to this one, and
+// have the added values among its inputs: see additions.go and share.go.
+func explainSharing(s *Stack) {
+	suspects := slices.DeleteFunc(slices.Clone(s.Findings), func(f *finding.Finding) bool { return !mayBeShared(f) })
+	if len(suspects) == 0 {
+		return
+	}
+	neighbours := newNeighbourhood(s.Record)
+	inConflict := map[string]bool{}
+	for urn, findings := range finding.ByURN(suspects) {
+		own := neighbours.sibling(urn)
+		if own == nil {
+			continue
+		}
+		others := neighbours.referring(own)
+		for i := 0; i < len(findings) && len(others) > 0; i++ {
+			f := findings[i]
+			owners, setAll := ownersOf(f.Path, own, others, s.schemaOf(urn))
+			if len(owners) == 0 {
+				continue
+			}
+			conflicts := isUndoneByUpdate(s, f)
+			if conflicts {
+				inConflict[urn] = true
+			}
+			if setAll {
+				tellOfOwners(s, f, owners, conflicts)
+			} else {
+				tellOfPossibleOwners(s, f, owners, conflicts)
+			}
+		}
+	}
+	guardAgainstUndoing(s, inConflict)
+	s.drop(func(f *finding.Finding) bool {
+		isHidden := f.Standing && !s.WantsStanding
+		if isHidden {
+			s.HiddenShared++
+		}
+		return isHidden
+	})
+}
+
+// ownersOf returns the resources that may have set something at a path, and whether they set all of it.
+func ownersOf(path evidence.Path, own *sibling, others []*sibling, schema *evidence.Schema) (owners []string, setAll bool) {
+	additions := additionsAt(own, path, schema)
+	setAll = len(additions) > 0 && !own.lacksAnInput(path)
+	for _, added := range additions {
+		best, owner, setters := noShare, "", 0
+		for _, other := range others {
+			share := other.shareOf(added, own)
+			if share > best {
+				best, owner = share, other.urn
+			}
+			if share == wholeShare {
+				setters++
+			}
+		}
+		setAll = setAll && setters > own.othersLike(added, schema)
+		if best != noShare {
+			owners = append(owners, owner)
+		}
+	}
+	slices.Sort(owners)
+	return owners, setAll
+}
+
+// isUndoneByUpdate goes by the provider's answer or, without one, by whether the finding expects an up to undo it.
+func isUndoneByUpdate(s *Stack, f *finding.Finding) bool {
+	if answer := s.Resource(f.URN).LastAnswer(); answer != nil {
+		return !answer.Leaves(f.Path)
+	}
+	return f.Advises(note.ActionApply)
+}
+
+// tellOfOwners offers no copy of state's value: after a preview's refresh, state does not have it.
+func tellOfOwners(s *Stack, f *finding.Finding, owners []string, conflicts bool) {
+	// Only a Diff's finding has this fix, and only where it works and covers nothing else of the program.
+	ignoring := slices.DeleteFunc(f.Advised(), func(offer finding.Offer) bool { return offer.Action != note.ActionIgnoreChanges })
+	f.Reclassify(SharedOwnership, finding.Say("This is set by %s, in this stack, and was not changed outside Pulumi.", s.namesOf(owners)))
+	f.OtherURN = owners[0]
+	f.Evidence, f.Certainty = note.EvidenceEngine, note.Inferred
+	if !conflicts {
+		f.Add(finding.Say("An update of this resource leaves it, so the two do not fight."))
+		f.Effect, f.Recurs, f.Standing = note.EffectNone, note.RecursUnknown, true
+		return
+	}
+	f.Add(finding.Say("The two fight: an update of this resource undoes it, and after a refresh the other puts it back."))
+	f.Recurs = note.RecursLikely
+	f.Offers, f.Advice = ignoring, "Declare it in only one of the two."
+}
+
+// tellOfPossibleOwners leaves the finding as it is, but for fixes that would start a conflict with them.
+func tellOfPossibleOwners(s *Stack, f *finding.Finding, owners []string, conflicts bool) {
+	f.Add(finding.Say("It is possible that %s, in this stack, set some or all of it.", s.namesOf(owners)))
+	if !conflicts && f.Cause == provider.Drift {
+		f.Offers = nil
+		f.Advice = "Check what changed. If it all belongs there, run `pulumi refresh` to record it. Otherwise undo it outside Pulumi."
+	}
+}
+
+// guardAgainstUndoing takes `pulumi up` out of the fixes of a resource in a conflict. For any other it may be the only way
+// to undo real drift, so it stays, with a warning.
+func guardAgainstUndoing(s *Stack, inConflict map[string]bool) {
+	warnings := s.remarksByStack(inConflict, "Before any update, end the fight over %s.")
+	for _, f := range s.Findings {
+		warning, hasConflict := warnings[urns.StackOf(f.URN)]
+		if !hasConflict || !f.Advises(note.ActionApply) {
+			continue
+		}
+		f.Add(warning)
+		if inConflict[f.URN] {
+			f.Withdraw(note.ActionApply)
+		}
+	}
+}
