@@ -2,6 +2,7 @@ package integration
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -268,4 +269,28 @@ func BenchmarkLog(b *testing.B) {
 			b.ReportMetric(float64(peak)*1024/1e6, "peak-MB")
 		})
 	}
+}
+
+// declareMany gives the stack count things. A real `up` of thousands takes minutes, so one is created and its
+// entry in the state is copied.
+func (s labStack) declareMany(count int, program string) {
+	s.declare(program, "")
+	s.run("up")
+	var state struct {
+		Version    int
+		Deployment values
+	}
+	must(0, json.Unmarshal(must(s.Command("pulumi", "stack", "export").Output()), &state))
+	resources := state.Deployment["resources"].([]any)
+	template, yaml := resources[len(resources)-1].(values), "resources:\n"
+	resources = resources[:len(resources)-1]
+	for _, name := range numbered(count, func(name string) string { return name }) {
+		resources = append(resources, merged(template, values{"urn": strings.TrimSuffix(template["urn"].(string), "thing") + name}))
+		yaml += "  " + name + ": {type: '" + labToken + "', properties: {" + program + "}}\n"
+	}
+	state.Deployment["resources"] = resources
+	restore := s.Command("pulumi", "stack", "import")
+	restore.Stdin = strings.NewReader(string(must(json.Marshal(values{"version": state.Version, "deployment": state.Deployment}))))
+	must(restore.Output())
+	must(0, s.SetProgram(yaml))
 }

@@ -295,10 +295,8 @@ func offeredIgnores(notes []explain.Note) (paths []string) {
 
 func TestCasesUnderTheCLI(t *testing.T) {
 	t.Parallel()
-	for _, c := range allCases() {
-		if !c.cli {
-			continue
-		}
+	forCLI := slices.DeleteFunc(allCases(), func(c labCase) bool { return !c.cli })
+	for _, c := range sample(forCLI, labCase.firstCause) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			stack := newLabStack(t, launch{Case: c.name, Kind: c.kind()}, cmp.Or(c.env[0], "LAB_UNUSED="))

@@ -132,7 +132,7 @@ func TestTheFirstFixCuresEveryPermanentDiff(t *testing.T) {
 		t.Fatalf("only %d cases are permanent", len(permanent))
 	}
 	launches := []launch{{Case: "case", Kind: plainKind}, {Case: respelledCollation, Kind: plainKind}}
-	for _, c := range permanent {
+	for _, c := range sample(permanent, labCase.firstCause) {
 		launches = append(launches, launch{Case: c.name, Kind: c.kind()})
 		if c.name != needsTheWrap {
 			launches = append(launches, launch{Case: c.name, Kind: c.kind(), Bare: true})

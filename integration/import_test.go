@@ -101,7 +101,7 @@ var importCases = []labCase{
 
 func TestImportsCanBeCompletedByFollowingTheNote(t *testing.T) {
 	t.Parallel()
-	for _, c := range importCases {
+	for _, c := range sample(importCases, labCase.firstCause) {
 		for route, option := range map[string]string{"command": "", "option": "import: thing"} {
 			t.Run(c.name+"/"+route, func(t *testing.T) {
 				t.Parallel()

@@ -215,7 +215,7 @@ func (p *play) judge(title string, c liveCase, notes []explain.Note) {
 		s.add(v)
 	}
 	account := fmt.Sprintf("%s: %s %s\ntruth: %s\n%s", title, v, why, cmp.Or(c.Truth, "It is healthy."), explain.Warning(notes))
-	if want := expectedVerdict(c.Missed); v != want {
+	if want := expectedVerdict(c.Known); v != want {
 		p.t.Errorf("want %s. %s", want, account)
 	} else {
 		p.t.Log(account)

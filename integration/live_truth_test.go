@@ -31,11 +31,8 @@ type liveCase struct {
 	Says, Never []string
 	// Inside has the paths in documents that --values must name, and no others.
 	Inside []string
-	// Open has, by path, the true reading of what no evidence can tell from a root. A note that gives it as one of two
-	// is not wrong, and not right either.
-	Open map[string]string
-	// Missed marks a known miss. Any other case must be right.
-	Missed bool
+	// Known is "missed" or "wrong" for a case that is known to fall short. Any other must be right.
+	Known verdict
 }
 
 // root is one line of [liveCase.Roots].
@@ -56,15 +53,6 @@ func (c liveCase) roots() (roots []root) {
 
 func pathPattern(path string) *regexp.Regexp {
 	return regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(path), `\[\*\]`, `\[\d+\]`) + "$")
-}
-
-func (c liveCase) leavesOpen(note explain.Note) bool {
-	for path, reading := range c.Open {
-		if pathPattern(path).MatchString(note.Path) && strings.Contains(note.Message, reading) {
-			return true
-		}
-	}
-	return false
 }
 
 func comesBack(note explain.Note) bool {
@@ -88,7 +76,7 @@ func (c liveCase) judge(notes []explain.Note) (verdict, string) {
 			slices.ContainsFunc(roots, func(r root) bool { return r.path.MatchString(note.CausedBy) })
 		switch {
 		case followsTruth || slices.ContainsFunc(roots, func(r root) bool { return r.admits(note) }):
-		case note.Cause == explain.Unexplained && len(roots) > 0, c.leavesOpen(note):
+		case note.Cause == explain.Unexplained && len(roots) > 0:
 			vague = append(vague, summary(note))
 		default:
 			return wrong, "not true: " + summary(note) + ", recurs " + string(note.Recurs)

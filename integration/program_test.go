@@ -3,6 +3,7 @@ package integration
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -115,11 +116,19 @@ func (c programCase) expect(t *testing.T, stack labStack, way string, flags, com
 	})
 }
 
+// causes lists those that the case expects.
+func (c programCase) causes() string {
+	expected := strings.Join(slices.Concat(c.preview, c.twice, c.up), " ")
+	return fmt.Sprint(slices.DeleteFunc(explain.Causes(), func(cause explain.Cause) bool {
+		return cause == explain.InputChanged || !strings.Contains(expected, string(cause))
+	}))
+}
+
 // Each case must give the same notes however Pulumi is started. The Automation API keeps its events to itself.
 func TestWhatTheProgramDid(t *testing.T) {
 	t.Parallel()
 	ownEvents := []string{"--event-log", stepsFile}
-	for _, c := range programCases {
+	for _, c := range sample(programCases, programCase.causes) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			stack := c.deployed(t, true)

@@ -1,6 +1,7 @@
 package integration
 
 import (
+	"cmp"
 	"fmt"
 	"sync"
 	"testing"
@@ -26,13 +27,9 @@ func newScore(t *testing.T) *score {
 	return s
 }
 
-// expectedVerdict is what a case must get. A known miss that is now right fails too, so that it cannot slip back unseen.
-func expectedVerdict(isKnownMiss bool) verdict {
-	if isKnownMiss {
-		return missed
-	}
-	return right
-}
+// expectedVerdict is what a case must get. known is empty unless the case is known to fall short. One that is now right
+// fails too, so that it cannot slip back unseen.
+func expectedVerdict(known verdict) verdict { return cmp.Or(known, right) }
 
 func (s *score) add(v verdict) {
 	s.mutex.Lock()

@@ -178,40 +178,16 @@ func TestSpansOfAFailureArrive(t *testing.T) {
 	}
 }
 
-// declareMany gives the stack count things. A real `up` of thousands takes minutes, so one is created and its
-// entry in the state is copied.
-func (s labStack) declareMany(count int, program string) {
-	s.declare(program, "")
-	s.run("up")
-	var state struct {
-		Version    int
-		Deployment values
-	}
-	must(0, json.Unmarshal(must(s.Command("pulumi", "stack", "export").Output()), &state))
-	resources := state.Deployment["resources"].([]any)
-	template, yaml := resources[len(resources)-1].(values), "resources:\n"
-	resources = resources[:len(resources)-1]
-	for _, name := range numbered(count, func(name string) string { return name }) {
-		resources = append(resources, merged(template, values{"urn": strings.TrimSuffix(template["urn"].(string), "thing") + name}))
-		yaml += "  " + name + ": {type: '" + labToken + "', properties: {" + program + "}}\n"
-	}
-	state.Deployment["resources"] = resources
-	restore := s.Command("pulumi", "stack", "import")
-	restore.Stdin = strings.NewReader(string(must(json.Marshal(values{"version": state.Version, "deployment": state.Deployment}))))
-	must(restore.Output())
-	must(0, s.SetProgram(yaml))
-}
-
 func TestABigPreviewDeliversEverySpan(t *testing.T) {
 	t.Parallel()
 	const resources = 2000
 	r := newReceiver(t)
 	stack := newLabStack(t, respelling(sdkKind))
-	stack.declareMany(resources, "value: tcp")
+	stack.declareInGo(declaration{Count: resources, Properties: values{"value": "tcp"}})
 	stack.Env = append(stack.Env, r.env()...)
 	stack.run("preview")
 	spans, _ := r.take()
-	for name, want := range map[string]int{"Check": resources, "Diff": resources, "Update": resources, "terraform plan": 2 * resources} {
+	for name, want := range map[string]int{"Check": resources, "Create": resources, "terraform plan": resources} {
 		if len(spans[name]) != want {
 			t.Errorf("%d %s spans, want %d", len(spans[name]), name, want)
 		}

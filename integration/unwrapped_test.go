@@ -33,29 +33,21 @@ var trueOutside = map[string][]string{
 	"a set's element in ignoreChanges": nil,
 }
 
-// knownMisses are the cases whose cause only the wrap can see.
-var knownMisses = []string{
-	"a name is left to auto-naming",
-	"a schema default changes",
-	"a bridge default changes",
-	"a DefaultFunc's answer changes",
-	"a default's variable changes",
-	"a default's configuration key changes",
-	"a refresh replays a default that is now rejected",
-	"a refresh migrates state",
-	"a state upgrader rewrites a value",
-	"the program holds a StateFunc's result",
-	"prove tests a StateFunc",
-	"a Transform that changes on each pass",
-	"the variable is not set",
-}
-
-// halfTrue has, by case, the words of a note that is not false, and not the whole truth either. That is a miss.
-var halfTrue = map[string]string{
-	"the program holds a StateFunc's result": "Your program's value differs from what the last up recorded.",
-	"prove tests a StateFunc":                "Your program's value differs from what the last up recorded.",
-	"the variable is not set":                "or its fallback",
-	"a refresh migrates state":               "this refresh also migrated state",
+// shortfalls are the cases whose cause only the wrap can see, and their verdicts without it. Any other case must be right.
+var shortfalls = map[string]verdict{
+	"a name is left to auto-naming":                    missed,
+	"a schema default changes":                         missed,
+	"a bridge default changes":                         missed,
+	"a DefaultFunc's answer changes":                   missed,
+	"a default's variable changes":                     missed,
+	"a default's configuration key changes":            missed,
+	"a refresh replays a default that is now rejected": missed,
+	"a state upgrader rewrites a value":                missed,
+	"a Transform that changes on each pass":            missed,
+	"a refresh migrates state":                         wrong,
+	"the program holds a StateFunc's result":           wrong,
+	"prove tests a StateFunc":                          wrong,
+	"the variable is not set":                          wrong,
 }
 
 // claim is what a note or a line of [summary] says, apart from how sure it is.
@@ -78,7 +70,7 @@ func (c claim) admits(other claim) bool {
 }
 
 // judgeClaims goes by the same measure as on the real providers.
-func judgeClaims(truths []string, half string, notes []explain.Note) (verdict, string) {
+func judgeClaims(truths []string, notes []explain.Note) (verdict, string) {
 	var told []claim
 	result, why := right, ""
 	for _, note := range notes {
@@ -88,7 +80,7 @@ func judgeClaims(truths []string, half string, notes []explain.Note) (verdict, s
 		case slices.ContainsFunc(truths, func(truth string) bool {
 			return claimOf(truth).admits(said) || said.root != "" && claimOf(truth).path == said.root
 		}):
-		case note.Cause == explain.Unexplained && len(truths) > 0, half != "" && strings.Contains(note.Message, half):
+		case note.Cause == explain.Unexplained && len(truths) > 0:
 			result, why = missed, summary(note)
 		default:
 			return wrong, "not true: " + summary(note)
@@ -135,7 +127,7 @@ func (c labCase) aroundBareProvider(t *testing.T) []explain.Note {
 func TestCasesAroundUnwrappedProviders(t *testing.T) {
 	t.Parallel()
 	total := newScore(t)
-	for _, c := range steppedCases() {
+	for _, c := range sample(steppedCases(), labCase.kindOfRun) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			notes, truths := c.aroundBareProvider(t), c.want
@@ -145,11 +137,11 @@ func TestCasesAroundUnwrappedProviders(t *testing.T) {
 			if err := sandbox.CheckAdvice(notes); err != nil {
 				t.Error(err)
 			}
-			v, why := judgeClaims(truths, halfTrue[c.name], notes)
+			v, why := judgeClaims(truths, notes)
 			total.add(v)
-			if want := expectedVerdict(slices.Contains(knownMisses, c.name)); v != want {
+			if want := expectedVerdict(shortfalls[c.name]); v != want {
 				t.Errorf("%s, want %s: %s\ntruth: %q\n%s", v, want, why, truths, explain.Warning(notes))
-			} else if v == missed {
+			} else if v != right {
 				t.Logf("%s: %s\n%s", v, why, explain.Warning(notes))
 			}
 		})

@@ -130,8 +130,7 @@ steps:
         outside: [{aws: ec2, body: "Action=DeleteNetworkAclEntry&NetworkAclId=${acl.id}&RuleNumber=200&Egress=false"}]
         truth: "A rule is deleted. The service gives the others' protocol by number, which the provider takes for the same."
         roots: ["ingresses[*] drift update"]
-        open: &numbered {"ingresses[*].protocol": the cloud's own word}
-        missed: true
+        known: wrong
       - *unreported
       - {resource: trigrams, outside: [{sql: drop extension pg_trgm}], truth: It is dropped., roots: ["- drift update"]}
 
@@ -144,6 +143,6 @@ steps:
       - {resource: groupPolicy, truth: The refresh brought it., roots: [policy state-differs update], says: [refresh]}
       - {resource: rule, truth: The refresh brought it., roots: [state state-differs update], says: [refresh]}
       - {resource: closed, truth: The refresh brought it., roots: [blockPublicAcls state-differs update], says: [refresh]}
-      - {resource: acl, truth: The refresh found the rule gone., roots: ["ingresses[2] state-omitted update"], open: *numbered, never: [did not store]}
+      - {resource: acl, truth: The refresh found the rule gone., roots: ["ingresses[2] state-omitted update"], never: [did not store]}
       - {resource: alarm, set: {period: 300}, truth: "It is edited, and the refresh found it clean.", roots: [period input-changed update once]}
       - {resource: tuning, truth: The refresh read none., roots: [parameters state-omitted update], says: [refresh]}

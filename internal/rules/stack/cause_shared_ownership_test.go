@@ -79,7 +79,7 @@ func TestWhichDriftAnotherResourceSets(t *testing.T) {
 }
 
 func TestNoUpIsAdvisedAgainstAnotherResource(t *testing.T) {
-	group := refreshed("Group", "group", "'note':'a','rules':[{'port':80}]", "'note':'b','rules':[{'port':80},{'port':22,'from':'vpn'}]", "rules")
+	group := refreshed("Group", "group", "'note':'a','rules':[{'port':80}]", "'note':'b','rules':[{'port':80},{'port':22,'from':'vpn'}]", "rules','note")
 	for _, line := range group.then(refreshed("Rule", "rule", "'group':'group-id','toPort':22,'source':'vpn'", "", "")).explain(t) {
 		if strings.Contains(sandbox.Actions(line.Note), "apply") {
 			t.Errorf("%s: %s", line.Path, line.Fix)
