@@ -70,7 +70,8 @@ func findPreview(log io.Reader, resource string) (loggedPreview, error) {
 			return loggedPreview{}, fmt.Errorf("the log cannot be read: %w", err)
 		}
 		rpc, isProviders := entry.ProviderRPC()
-		if !isProviders || entry.Started() || entry.URN() != resource && urns.Name(entry.URN()) != resource {
+		isOfResource := entry.URN() == resource || urns.Name(entry.URN()) == resource
+		if !isProviders || entry.Started() || !isOfResource {
 			continue
 		}
 		urn := entry.URN()

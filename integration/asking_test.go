@@ -89,7 +89,7 @@ func (d *deployment) answer() (notes []explain.Note, output string) {
 	return notesIn(string(must(os.ReadFile(filepath.Join(d.Dir, "notes"))))), d.output.String()
 }
 
-// The restarted provider has the wrap, whose spans are the witness.
+// The restarted provider has the wrap, whose spans show what it is sent.
 func TestAskingSendsOnlyHarmlessCalls(t *testing.T) {
 	t.Parallel()
 	d, r := respellingDeployment(t), newReceiver(t)

@@ -98,7 +98,8 @@ func TestAnAcceptedNoteCoversThatChangeAndNoOther(t *testing.T) {
 		},
 		"the live resource goes, and not an old copy": {
 			accepted: func(s labStack) {
-				s.editState(`"id": "thing",`, `"id": "thing", "delete": true,`)
+				const live = `"urn": "urn:pulumi:dev::demo::` + labToken + `::db",`
+				s.editState(live, live+`"delete": true,`)
 				s.declareAll(anotherThing)
 			},
 			then: func(s labStack) { s.editState(`"delete": true`, `"delete": false`) },

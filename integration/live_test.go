@@ -173,7 +173,7 @@ func (p *play) take(step liveStep) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(run.steps)) {
 		c, stated := cases[name]
-		// Pulumi's steps are a second witness. In a refresh or an import they do not say what a path does.
+		// Pulumi's steps are a second source. In a refresh or an import they do not say what a path does.
 		if tells := (command[0] == "preview" || command[0] == "up") && !slices.Contains(command, "--refresh"); tells && c.effect() != run.effectOn(name) {
 			p.t.Errorf("%s, %s: the truth has the effect %s, and Pulumi says%s", step.Name, name, c.effect(), run.account(name))
 		}

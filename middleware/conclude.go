@@ -73,7 +73,7 @@ func (i *interceptor) audience(schema *evidence.Schema) finding.Audience {
 	}
 	return finding.Audience{
 		Secrets: func(string) *secrets.View { return &secrets.View{Marks: &secrets.Marks{}, Schema: schema, Doubt: true} },
-		WhenCut: []finding.Remark{finding.Aside("`PULUMI_DIFF_EXPLAIN=keys` shows map keys.")},
+		WhenCut: []finding.Remark{finding.Say("`PULUMI_DIFF_EXPLAIN=keys` shows map keys.").AsOptional()},
 	}
 }
 

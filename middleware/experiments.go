@@ -42,7 +42,8 @@ func (p *proving) hear(rpc string) {
 func (p *proving) current(renew bool) (context.Context, context.CancelFunc) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if p.ctx == nil || renew && p.ctx.Err() != nil {
+	hasEnded := p.ctx != nil && p.ctx.Err() != nil
+	if p.ctx == nil || (renew && hasEnded) {
 		p.ctx, p.stop = context.WithCancel(context.Background())
 	}
 	return p.ctx, p.stop

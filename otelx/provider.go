@@ -147,7 +147,8 @@ func newDelivery(exporter sdktrace.SpanExporter) *delivery {
 func newExporter() (*otlptrace.Exporter, error) {
 	endpoint, endpointName := otelenv.Variable("ENDPOINT")
 	// Given an endpoint that it cannot read, the exporter would send to its default address instead.
-	if parsed, err := url.Parse(endpoint); err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+	parsed, err := url.Parse(endpoint)
+	if err != nil || parsed.Host == "" || !slices.Contains([]string{"http", "https"}, parsed.Scheme) {
 		return nil, errors.New(endpointName + " must be a URL that starts with http:// or https://")
 	}
 	if err := checkVariables(); err != nil {

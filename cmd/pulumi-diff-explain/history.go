@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"os"
 	"os/exec"
 	"path"
@@ -24,7 +23,7 @@ func (v *invocation) backend(site record.Site) history.Backend {
 		return folder
 	}
 	if v.isPulumi() {
-		return history.CLI{Program: v.arguments[0], Dir: dir, Stack: cmp.Or(flagValue(v.arguments[1:], "-s", "--stack"), os.Getenv("PULUMI_OPTION_STACK"))}
+		return history.CLI{Program: v.arguments[0], Dir: dir, Stack: v.flags.value("stack")}
 	}
 	// Pulumi would log in, or set up a folder, for a backend that the script has never used.
 	program, err := exec.LookPath("pulumi")

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"debug/buildinfo"
 	"errors"
 	"io"
@@ -10,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -18,11 +16,10 @@ import (
 	"github.com/diffexplain/diffexplain/internal/wrap/setup"
 )
 
-const eventsVariable = "PULUMI_OPTION_EVENT_LOG"
-
 // invocation is the command that run was given.
 type invocation struct {
 	arguments []string
+	flags     pulumiFlags
 	start     time.Time
 	// project is the folder in which Pulumi looks for its project.
 	project string
@@ -38,34 +35,9 @@ type ownFile struct {
 	before fs.FileInfo
 }
 
-// shortSwitches are the letters of those flags of Pulumi's operations that take no value.
-const shortSwitches = "dfjreQy"
-
-// flagValue finds the value of one of Pulumi's flags. The last one wins.
-func flagValue(arguments []string, names ...string) (value string) {
-	for i, argument := range arguments {
-		// Short switches may stand in front of a short flag, as in -ys.
-		if short, isShort := strings.CutPrefix(argument, "-"); isShort && !strings.HasPrefix(short, "-") {
-			argument = "-" + strings.TrimLeft(short, shortSwitches)
-		}
-		name, joined, hasValue := strings.Cut(argument, "=")
-		switch {
-		case argument == "--":
-			return value
-		case slices.Contains(names, name) && hasValue:
-			value = joined
-		case slices.Contains(names, name) && i+1 < len(arguments):
-			value = arguments[i+1]
-		case len(argument) > 2 && slices.Contains(names, argument[:2]):
-			value = argument[2:]
-		}
-	}
-	return value
-}
-
 func newInvocation(arguments []string) *invocation {
-	v := &invocation{arguments: arguments, start: time.Now()}
-	v.project, _ = filepath.Abs(cmp.Or(flagValue(arguments[1:], "-C", "--cwd"), os.Getenv("PULUMI_OPTION_CWD"))) // Without it a provider's mapping is missed, no more.
+	v := &invocation{arguments: arguments, flags: parsePulumiFlags(arguments[1:]), start: time.Now()}
+	v.project, _ = filepath.Abs(v.flags.value("cwd")) // Without it a provider's mapping is missed, no more.
 	v.isDirect = isPulumisProgram(arguments[0]) && !v.opensEnvironment()
 	own := func(name string) ownFile {
 		if name != "" && !filepath.IsAbs(name) {
@@ -75,7 +47,7 @@ func newInvocation(arguments []string) *invocation {
 		return ownFile{name, before}
 	}
 	v.ownLog = own(os.Getenv(recording.LogVariable))
-	v.ownEvents = own(cmp.Or(flagValue(arguments[1:], "--event-log"), os.Getenv(eventsVariable)))
+	v.ownEvents = own(v.flags.value("event-log"))
 	return v
 }
 
@@ -113,29 +85,12 @@ func (v *invocation) newRecording() (*recording.Recording, error) {
 	return recording.NewForScript()
 }
 
-// hasSwitch looks for a flag of Pulumi's that takes no value, also among short ones and in its variable.
-func (v *invocation) hasSwitch(name, letter string) bool {
-	value := os.Getenv("PULUMI_OPTION_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_")))
-	for _, argument := range v.arguments[1:] {
-		flag, given, hasValue := strings.Cut(argument, "=")
-		short, isShort := strings.CutPrefix(flag, "-")
-		switches := strings.TrimSuffix(short, strings.TrimLeft(short, shortSwitches))
-		if flag == "--"+name && hasValue {
-			value = given
-		} else if flag == "--"+name || isShort && letter != "" && strings.Contains(switches, letter) {
-			value = "true"
-		}
-	}
-	isSet, _ := strconv.ParseBool(value) // Pulumi refuses anything else.
-	return isSet && v.isPulumi()
-}
-
 func (v *invocation) printsJSON() bool {
-	return v.hasSwitch("json", "j") || v.isPulumi() && flagValue(v.arguments[1:], "--output") == "json"
+	return v.isPulumi() && (v.flags.isOn("json") || v.flags.value("output") == "json")
 }
 
 func (v *invocation) asksToConfirm() bool {
-	return v.is("up", "update") && !v.hasSwitch("yes", "y") && !v.hasSwitch("non-interactive", "")
+	return v.is("up", "update") && !v.flags.isOn("yes") && !v.flags.isOn("non-interactive")
 }
 
 // command prepares the command, to log in r. Without a recording it is the user's command as it stands. modes are words
@@ -169,7 +124,7 @@ func (v *invocation) askForEvents(child *exec.Cmd, file string) {
 	if v.is("preview", "pre", "up", "update", "refresh", "import", "destroy") {
 		child.Args = slices.Insert(child.Args, 2, "--event-log="+file)
 	} else {
-		child.Env = append(child.Env, eventsVariable+"="+file)
+		child.Env = append(child.Env, optionVariable("event-log")+"="+file)
 	}
 }
 
@@ -186,8 +141,9 @@ func (f ownFile) readNew(appended bool, read func(io.Reader) error) error {
 	case f.before != nil && now.Size() == f.before.Size() && now.ModTime().Equal(f.before.ModTime()):
 		return nil
 	}
+	hasGrown := f.before != nil && os.SameFile(f.before, now) && now.Size() >= f.before.Size()
 	return readFile(f.name, func(input io.Reader) error {
-		if appended && f.before != nil && os.SameFile(f.before, now) && now.Size() >= f.before.Size() {
+		if appended && hasGrown {
 			if _, err := io.CopyN(io.Discard, input, f.before.Size()); err != nil {
 				return err
 			}

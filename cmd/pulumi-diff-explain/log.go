@@ -89,7 +89,8 @@ func (l *logCommand) explain(command *cobra.Command, name string) error {
 		return err
 	}
 	isCutOff := errors.Is(err, grpclog.ErrCutOff) || errors.Is(err, errEventsCutOff)
-	if failed := err != nil && !isCutOff; failed || !sent {
+	failed := err != nil && !isCutOff
+	if failed || !sent {
 		return exitStatus(statusBadInput)
 	}
 	return l.gate.verdict(document)

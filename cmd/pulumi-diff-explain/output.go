@@ -90,7 +90,8 @@ func tryWriting(name string, existing fs.FileInfo) error {
 	defer file.Close()
 	// A full disk takes a new file and refuses its first byte. A device may refuse even none.
 	var probe []byte
-	if existing == nil || existing.Mode().IsRegular() && existing.Size() == 0 {
+	isEmptyFile := existing != nil && existing.Mode().IsRegular() && existing.Size() == 0
+	if existing == nil || isEmptyFile {
 		probe = []byte("\n")
 		defer func() { _ = file.Truncate(0) }()
 	}

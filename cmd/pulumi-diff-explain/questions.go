@@ -1,12 +1,10 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -58,7 +56,7 @@ func (q *questions) validate(command *cobra.Command) error {
 }
 
 func (q *questions) providers(ctx context.Context, command *cobra.Command, v *invocation, parent *process.Parent) *asking.Providers {
-	settings := cmp.Or(flagValue(v.arguments[1:], "--config-file"), os.Getenv("PULUMI_OPTION_CONFIG_FILE"))
+	settings := v.flags.value("config-file")
 	if settings != "" && !filepath.IsAbs(settings) {
 		settings = filepath.Join(v.project, settings)
 	}

@@ -102,8 +102,9 @@ func TestRunNeverStartsADynamicProvider(t *testing.T) {
 func TestPulumisFlagsAreFoundInEverySpelling(t *testing.T) {
 	for arguments, want := range map[string]string{
 		"-s a": "a", "--stack=a": "a", "-sa": "a", "-ys a": "a", "-yfs=a": "a", "-s a --stack b": "b", "-mso": "", "-y -- -s a": "",
+		"up --diff -s a": "a", "--color never -s a": "a", "import -fresources.json": "", "-m -s a": "", "--refresh=false -s a": "a",
 	} {
-		if got := flagValue(strings.Fields(arguments), "-s", "--stack"); got != want {
+		if got := parsePulumiFlags(strings.Fields(arguments)).value("stack"); got != want {
 			t.Errorf("%s: %q", arguments, got)
 		}
 	}

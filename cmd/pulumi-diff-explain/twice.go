@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"slices"
-	"strings"
 
 	"github.com/diffexplain/diffexplain/internal/pulumi/process"
 	"github.com/diffexplain/diffexplain/internal/pulumi/recording"
@@ -17,18 +16,15 @@ import (
 
 var errTwiceNeedsPreview = errors.New("--twice runs the command again, so it takes only `pulumi preview`; `pulumi up` runs the program twice by itself")
 
-// outputFlags are those of Pulumi's that name a file for a preview to write.
-var outputFlags = []string{"event-log", "save-plan", "import-file", "tracing", "otel-traces", "profiling"}
-
 // silentCopy is the preview without a terminal, and without anything that would write over what the first one wrote.
 func (v *invocation) silentCopy(ctx context.Context, log string) *exec.Cmd {
 	arguments := append(slices.Clone(v.arguments[1:]), "--non-interactive")
 	environment := append(os.Environ(), recording.LogVariable+"="+log, setup.ModeVariable+"=0")
 	for _, name := range outputFlags {
-		if flagValue(arguments, "--"+name) != "" {
+		if v.flags.set.Changed(name) {
 			arguments = append(arguments, "--"+name+"=")
 		}
-		environment = append(environment, "PULUMI_OPTION_"+strings.ToUpper(strings.ReplaceAll(name, "-", "_"))+"=")
+		environment = append(environment, optionVariable(name)+"=")
 	}
 	child := process.Unattended(ctx, v.arguments[0], arguments...)
 	child.Env = environment

@@ -102,7 +102,8 @@ const (
 
 // Conversion names the conversion that turns one scalar into another, or returns "" if none does.
 func Conversion(from, to *Value) string {
-	if !from.IsScalar() || !to.IsScalar() || from.kind == String && to.kind == String || Equal(from, to, nil) {
+	bothText := from.Kind() == String && to.Kind() == String
+	if !from.IsScalar() || !to.IsScalar() || bothText || Equal(from, to, nil) {
 		return ""
 	}
 	x, fromNumeric := from.numeric()
@@ -189,10 +190,10 @@ func fits(v *Value, traits *Traits) bool {
 		return v.IsScalar()
 	case BoolType:
 		_, err := strconv.ParseBool(v.text)
-		return err == nil || v.kind == String && v.text == ""
+		return err == nil || v.IsEmptyText()
 	case IntType, FloatType:
 		_, numeric := v.numeric()
-		return numeric || v.kind == String && v.text == ""
+		return numeric || v.IsEmptyText()
 	case ListType, SetType:
 		// The SDKv2 bridge puts a lone value into a list.
 		return v.kind == List || traits.Origin == SDKv2

@@ -203,7 +203,10 @@ func (d *Documents) Rearranged(a, b *Value) bool {
 	if x, y, both := d.pair(a.text, b.text); both {
 		return holds(x, y) && holds(y, x)
 	}
-	return d.Respelling(a, b) != "" || len(a.text) <= MaxDocumentBytes && sumOf(strings.FieldsSeq(a.text)) == sumOf(strings.FieldsSeq(b.text))
+	if d.Respelling(a, b) != "" {
+		return true
+	}
+	return len(a.text) <= MaxDocumentBytes && sumOf(strings.FieldsSeq(a.text)) == sumOf(strings.FieldsSeq(b.text))
 }
 
 // Holds reports whether one document has all the values of another, under the same keys.

@@ -43,7 +43,10 @@ func (s *Search) Mentions(wholes, parts []*Value) bool { return s.finds(wholes, 
 // Quotes is [Search.Mentions] without the short words.
 func (s *Search) Quotes(wholes, parts []*Value) bool {
 	return s.finds(wholes, parts, func(text, part string) bool {
-		return text == part || len(part) >= shortestTelling && strings.Contains(text, part)
+		if len(part) < shortestTelling {
+			return text == part
+		}
+		return strings.Contains(text, part)
 	})
 }
 
@@ -73,7 +76,8 @@ func mentions(text, part string) bool {
 			break
 		}
 		from += found
-		if len(part) >= shortestTelling || !joins(from-1) && !joins(from+len(part)) {
+		isWholeWord := !joins(from-1) && !joins(from+len(part))
+		if len(part) >= shortestTelling || isWholeWord {
 			return true
 		}
 	}

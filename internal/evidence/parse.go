@@ -32,7 +32,8 @@ func parseDocument(text string, pay func(values int) bool) *document {
 		c.anchors, c.pay = map[*yaml.Node]anchor{}, pay
 		parsed.Value = c.fromYAML(root.Content[0], 0)
 	}
-	if c.failed || parsed.kind != Object && parsed.kind != List {
+	hasStructure := parsed.kind == Object || parsed.kind == List
+	if c.failed || !hasStructure {
 		return nil
 	}
 	parsed.values = parsed.count()

@@ -92,7 +92,8 @@ func (p patcher) apply(wire *structpb.Value, edits []Edit, depth int, schema *Sc
 			below[step] = append(below[step], edit)
 		}
 	}
-	if fields := wire.GetStructValue().GetFields(); fields[resource.SigKey].GetStringValue() == resource.SecretSig {
+	fields := wire.GetStructValue().GetFields()
+	if fields[resource.SigKey].GetStringValue() == resource.SecretSig {
 		fields["value"] = p.apply(fields["value"], edits, depth, schema)
 		return wire
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 )
@@ -85,8 +86,8 @@ func (p Path) String() string {
 
 func isPlainName(key string) bool {
 	for _, c := range []byte(key) {
-		plain := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || c == '_'
-		if !plain {
+		isWordCharacter := unicode.IsLetter(rune(c)) || unicode.IsDigit(rune(c)) || c == '_'
+		if c > unicode.MaxASCII || !isWordCharacter {
 			return false
 		}
 	}

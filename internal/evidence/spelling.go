@@ -35,7 +35,7 @@ func (d *Documents) Respelling(a, b *Value) string {
 	if x, y, both := d.pair(a.text, b.text); both {
 		equal := Equal(&x.Value, &y.Value, nil)
 		switch {
-		case x.values != y.values || !equal && !Equal(&x.Value, &y.Value, unordered):
+		case x.values != y.values, !equal && !Equal(&x.Value, &y.Value, unordered):
 			// Case and spaces matter inside a document's strings.
 			return ""
 		case !equal:

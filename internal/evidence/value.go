@@ -278,3 +278,6 @@ func (v *Value) Scalars() []*Value {
 	}
 	return scalars
 }
+
+// IsEmptyText reports whether the value is the empty string.
+func (v *Value) IsEmptyText() bool { return v.Kind() == String && v.text == "" }

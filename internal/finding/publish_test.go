@@ -134,7 +134,7 @@ func TestACutFixIsNoLongerTried(t *testing.T) {
 }
 
 func TestARemarksArgumentsStayText(t *testing.T) {
-	f := New(differs, note.EffectUpdate, Say("%s is named.", "%d{paths}"), Say("It is 100% so."))
+	f := New(differs, note.EffectUpdate, Say("%s is named.", "%d{paths}"), Say("It is 100%% so."))
 	if got := Publish([]*Finding{f}, Audience{})[0].Message; got != "%d{paths} is named. It is 100% so." {
 		t.Error(got)
 	}

@@ -42,20 +42,31 @@ const (
 	AboutCaveat Code = "caveat"
 )
 
-// Say returns a remark without a code.
-func Say(format string, arguments ...string) Remark {
-	return Remark{Format: format, Arguments: arguments}
+// Say returns a remark without a code. The format takes only %s.
+func Say(format string, arguments ...any) Remark {
+	if false {
+		_ = fmt.Sprintf(format, arguments...) // This has `go vet` check every caller's format.
+	}
+	remark := Remark{Format: format}
+	for _, argument := range arguments {
+		remark.Arguments = append(remark.Arguments, fmt.Sprint(argument))
+	}
+	return remark
 }
 
-// Aside returns an optional remark without a code.
-func Aside(format string, arguments ...string) Remark {
-	return Remark{Format: format, Arguments: arguments, Optional: true}
+// AsOptional returns the remark as one that a renderer may leave out.
+func (r Remark) AsOptional() Remark {
+	r.Optional = true
+	return r
+}
+
+// WithCode returns the remark with a code.
+func (r Remark) WithCode(code Code) Remark {
+	r.Code = code
+	return r
 }
 
 func (r Remark) text() string {
-	if len(r.Arguments) == 0 {
-		return r.Format
-	}
 	arguments := make([]any, len(r.Arguments))
 	for i, argument := range r.Arguments {
 		arguments[i] = argument

@@ -29,7 +29,8 @@ func (w *walk) descendElements(n *Node) {
 		}
 		child.stateStep = evidence.Index(positions[Stored][i])
 		child.Displaced = n.Displaced || isSet || base.To[i] != i
-		child.unrecorded = n.unrecorded || child.Old == nil && child.Prior != nil
+		isOnlyInState := child.Old == nil && child.Prior != nil
+		child.unrecorded = n.unrecorded || isOnlyInState
 		if isSet && w.reach == everyValue && !child.Checked.ContainsUnknown() {
 			fingerprint := evidence.Fingerprint(child.Checked, child.Schema)
 			child.Duplicate, seen[fingerprint] = seen[fingerprint], true
@@ -111,7 +112,8 @@ func (w *walk) descendLeftovers(n *Node, paired pairings) {
 			pairing := anchor.Align(evidence.NewProfile(left.elements, n.Schema))
 			for i, j := range pairing.To {
 				// With as many on each side, state may only have respelled them beyond recognition.
-				if j < 0 || pairing.Fit[i] == evidence.Guess && len(left.elements) != len(rows) {
+				isWildGuess := pairing.Fit[i] == evidence.Guess && len(left.elements) != len(rows)
+				if j < 0 || isWildGuess {
 					continue
 				}
 				// Users know an element by its place in their program. Where Pulumi draws state's, that one stays.

@@ -32,7 +32,9 @@ func (n *Node) Changes() bool {
 		return !evidence.Equal(n.Prior, n.Planned, n.Schema)
 	case n.Aspect == Order:
 		return r.Answer.All.Overlaps(n.Path())
-	case n.Agrees() && (!n.Edited() || r.Schema != nil && !r.Answer.All.Has(n.Path())):
+	case n.Agrees() && !n.Edited():
+		return false
+	case n.Agrees() && r.Schema != nil && !r.Answer.All.Has(n.Path()):
 		// A bridged provider never looks at the old inputs.
 		return false
 	case n.Computed && n.Checked.IsNull():
@@ -99,7 +101,8 @@ func (n *Node) Resizes() bool {
 // IsOutput reports whether the schema says that no program can set the path.
 func (n *Node) IsOutput() bool {
 	for ; n.Parent != nil; n = n.Parent {
-		if notInSchema := n.Schema == nil && n.IsField(); notInSchema || !n.Traits().Settable() {
+		notInSchema := n.Schema == nil && n.IsField()
+		if notInSchema || !n.Traits().Settable() {
 			return true
 		}
 	}

@@ -75,7 +75,8 @@ func (n *Node) plannedFate() Fate {
 func (n *Node) answeredFate() Fate {
 	answer, path := &n.Of().Answer, n.Path()
 	_, removed := answer.removed.Above(path)
-	mayBeOutput := n.Computed || n.Schema == nil && answer.All.Has(path)
+	isNamedWithoutSchema := n.Schema == nil && answer.All.Has(path)
+	mayBeOutput := n.Computed || isNamedWithoutSchema
 	zeroScalar := n.Prior.IsZero() && n.Prior.Kind() != evidence.Object
 	switch {
 	case !n.Of().HasOld():

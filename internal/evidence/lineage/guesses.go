@@ -43,10 +43,12 @@ func guessesThatHold(n *Node, other *evidence.Value, pairing evidence.Pairing) [
 			sure++
 		}
 	}
-	only := len(holds) == sure+1 && other.Len() == sure+1
+	isOneLeft := len(holds) == sure+1 && other.Len() == sure+1
+	isSingleBlock := other.Len() == 1 && len(holds) == 1 && n.Traits().Type != evidence.SetType
 	for i, j := range pairing.To {
-		inPlace := i == j && (n.Traits().IsOrdered() || other.Len() == 1 && len(holds) == 1 && n.Traits().Type != evidence.SetType)
-		holds[i] = holds[i] || inPlace || only && other.Index(j).IsScalar()
+		inPlace := i == j && (n.Traits().IsOrdered() || isSingleBlock)
+		isLastScalar := isOneLeft && other.Index(j).IsScalar()
+		holds[i] = holds[i] || inPlace || isLastScalar
 	}
 	return holds
 }

@@ -38,7 +38,7 @@ func (n *Node) MayBeRefresh() bool {
 // NulledByRefresh reports whether the old inputs have an explicit null, or an empty string, where the program has a
 // value. An SDKv2 refresh writes one for what it did not find. Check never writes the first, and few programs the second.
 func (n *Node) NulledByRefresh() bool {
-	isBlank := n.Old.IsNull() || n.Old.Kind() == evidence.String && n.Old.IsEmpty()
+	isBlank := n.Old.IsNull() || n.Old.IsEmptyText()
 	return n.Old != nil && isBlank && n.Parent.Checked.ListsDefaults() && n.MayBeRefresh()
 }
 

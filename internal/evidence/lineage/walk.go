@@ -97,7 +97,8 @@ func (w *walk) splitsObject(n *Node) bool {
 		return true
 	}
 	gainsKeys := n.Traits().Type == evidence.MapType && n.Lead().IsNull() && n.Base().Kind() == evidence.Object && n.Base().Len() > 0
-	return w.lead == Unrefreshed && gainsKeys || w.splits(n, evidence.Object)
+	refreshAddsKeys := w.lead == Unrefreshed && gainsKeys
+	return refreshAddsKeys || w.splits(n, evidence.Object)
 }
 
 func (w *walk) splitsList(n *Node) bool {

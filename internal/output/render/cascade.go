@@ -95,7 +95,8 @@ func (own *subject) takeFollowing(passes func(*report.Line) bool) {
 	}
 	own.own = slices.DeleteFunc(own.own, func(line *report.Line) bool {
 		isKnockOn := line.Role == explain.RoleKnockOn && line.CausedByURN == "" && followed[line.CausedBy] && line.Effect != explain.EffectReplace
-		return isKnockOn || passes(line) && line.Fix == ""
+		onlyPassesOn := passes(line) && line.Fix == ""
+		return isKnockOn || onlyPassesOn
 	})
 }
 

@@ -108,7 +108,9 @@ func compareNaturally(a, b string) int {
 		same++
 	}
 	digits := func(text string) int { return len(text) - len(strings.TrimLeft(text, "0123456789")) }
-	if same > 0 && digits(a[same-1:]) > 0 || digits(a[same:]) > 0 && digits(b[same:]) > 0 {
+	isInNumber := same > 0 && digits(a[same-1:]) > 0
+	startNumbers := digits(a[same:]) > 0 && digits(b[same:]) > 0
+	if isInNumber || startNumbers {
 		return cmp.Or(digits(a[same:])-digits(b[same:]), strings.Compare(a, b))
 	}
 	return strings.Compare(a, b)
@@ -154,7 +156,8 @@ func (f *entry) source() string {
 
 // needsNoAction is true of an update that the user asked for, and of what Pulumi only records.
 func (f *entry) needsNoAction() bool {
-	isEdit := f.IsPlainEdit() || f.Cause == explain.InputChanged && f.Detail == evidence.FileDetail
+	isChangedFile := f.Cause == explain.InputChanged && f.Detail == evidence.FileDetail
+	isEdit := f.IsPlainEdit() || isChangedFile
 	isSetting := f.RPC == "DiffConfig"
 	switch {
 	case f.Standing:
@@ -170,7 +173,8 @@ func (f *entry) needsNoAction() bool {
 }
 
 func (f *entry) isPermanent() bool {
-	isDiff := f.Effect != explain.EffectNone && f.Effect != explain.EffectError || f.Cause == explain.ApplyInconsistent
+	isStep := f.Effect != explain.EffectNone && f.Effect != explain.EffectError
+	isDiff := isStep || f.Cause == explain.ApplyInconsistent
 	return isDiff && !f.Standing && f.ComesBack()
 }
 
@@ -249,7 +253,8 @@ const wrapHint = "Some notes are uncertain for lack of Terraform's plan. A provi
 
 func lacksPlans(lines []*report.Line) bool {
 	return slices.ContainsFunc(lines, func(line *report.Line) bool {
-		unsure := line.Certainty == explain.Inferred || line.Cause == explain.Unexplained && line.Effect != explain.EffectError
+		isUnexplainedDiff := line.Cause == explain.Unexplained && line.Effect != explain.EffectError
+		unsure := line.Certainty == explain.Inferred || isUnexplainedDiff
 		return unsure && !urns.IsDynamic(line.URN) && (line.Evidence == explain.EvidenceWire || line.Evidence == explain.EvidenceSchema)
 	})
 }

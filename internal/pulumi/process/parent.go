@@ -49,7 +49,7 @@ func (p *Parent) Close() { signal.Stop(p.signals) }
 // Run runs the child, and returns its exit status as a shell would. The child gets each signal exactly once,
 // whether it was sent to this process or to the group: a second interrupt makes Pulumi abandon its work.
 func (p *Parent) Run(child *exec.Cmd) (status int, err error) {
-	w := startWitness()
+	w := startWatcher()
 	defer w.stop()
 	for len(p.signals) > 0 {
 		if early, ok := (<-p.signals).(syscall.Signal); ok && isStop(early) {
@@ -71,7 +71,9 @@ func (p *Parent) Run(child *exec.Cmd) (status int, err error) {
 	for {
 		select {
 		case received := <-p.signals:
-			p.Interrupted = p.Interrupted || isStop(received) && !slices.Contains(p.ignored, received)
+			if isStop(received) && !slices.Contains(p.ignored, received) {
+				p.Interrupted = true
+			}
 			if slices.Contains(relayed, received) && !w.reachedGroup(received) {
 				_ = child.Process.Signal(received) // It fails only if the child has just ended.
 			}

@@ -13,12 +13,12 @@ var (
 
 func isStop(os.Signal) bool { return true }
 
-// witness is not needed, as a console's events reach every process on it.
-type witness struct{}
+// watcher is not needed, as a console's events reach every process on it.
+type watcher struct{}
 
-func startWitness() witness                 { return witness{} }
-func (witness) reachedGroup(os.Signal) bool { return true }
-func (witness) stop()                       {}
+func startWatcher() watcher                 { return watcher{} }
+func (watcher) reachedGroup(os.Signal) bool { return true }
+func (watcher) stop()                       {}
 
 // SurviveBrokenPipes does nothing, as they end no process here.
 func SurviveBrokenPipes() (undo func()) { return func() {} }

@@ -35,7 +35,10 @@ func isInUse(p paths, writer int) bool {
 	if _, err := os.Stat("/proc/self/environ"); err != nil {
 		return process.IsRunning(writer)
 	}
-	return inAnyEnvironment([]byte(p.Log)) || p.IsOwnFolder && isAnotherUsersPulumiRunning()
+	if inAnyEnvironment([]byte(p.Log)) {
+		return true
+	}
+	return p.IsOwnFolder && isAnotherUsersPulumiRunning()
 }
 
 // isAnotherUsersPulumiRunning looks for a Pulumi whose environment cannot be read, as the script may have started it.

@@ -60,7 +60,10 @@ func Entries(input io.Reader) iter.Seq2[*Entry, error] {
 
 // Started reports whether this is the first of a call's two entries, which has no outcome.
 func (e *Entry) Started() bool {
-	return e.Progress == "request_started" || e.Progress == "" && !e.Answered() && len(e.Errors) == 0
+	if e.Progress == "" {
+		return !e.Answered() && len(e.Errors) == 0
+	}
+	return e.Progress == "request_started"
 }
 
 // StartTime is when the call began, or the zero time if the log does not say.

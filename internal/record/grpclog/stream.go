@@ -79,7 +79,7 @@ func (s *Stream) Next(target any, raw map[string]*json.RawMessage) error {
 		err = s.read(&object)
 	}
 	if err == nil {
-		err = json.Unmarshal(s.setAside(&object, raw), target)
+		err = json.Unmarshal(s.takeRaw(&object, raw), target)
 	}
 	if err != nil {
 		return &Error{s.start, describe(err)}
@@ -87,8 +87,8 @@ func (s *Stream) Next(target any, raw map[string]*json.RawMessage) error {
 	return nil
 }
 
-// setAside copies out the members that raw names, and returns the object's text with null in their place.
-func (s *Stream) setAside(object *frame, raw map[string]*json.RawMessage) []byte {
+// takeRaw copies out the members that raw names, and returns the object's text with null in their place.
+func (s *Stream) takeRaw(object *frame, raw map[string]*json.RawMessage) []byte {
 	text, done := s.text.Bytes(), 0
 	var rest []byte
 	for name, at := range object.members(text) {

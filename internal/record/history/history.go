@@ -56,7 +56,11 @@ func (e entry) isWholeUp() bool {
 	return e.Kind == update && e.Result == "succeeded" && !slices.ContainsFunc([]string{"target", "target-replace", "exclude"}, e.hasFlag)
 }
 
-func (e entry) refreshes() bool { return e.Kind == refresh || e.hasFlag("refresh") && !e.isWholeUp() }
+func (e entry) refreshes() bool {
+	// A whole up overwrites what its refresh recorded.
+	leavesRefresh := e.hasFlag("refresh") && !e.isWholeUp()
+	return e.Kind == refresh || leavesRefresh
+}
 
 func (e entry) overwrites() bool { return e.refreshes() || e.Kind == resourceImport }
 

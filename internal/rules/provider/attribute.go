@@ -106,7 +106,8 @@ func (a *attribution) roots() (roots []*draft, edits valueIndex[*draft]) {
 	edits = valueIndex[*draft]{}
 	for _, f := range a.findings {
 		stirs := f.Is(finding.StirsOutputs) && a.Schema.Is().Origin == evidence.Framework
-		if changesByItself := f.Changes() && !f.follows(); changesByItself || stirs {
+		changesByItself := f.Changes() && !f.follows()
+		if changesByItself || stirs {
 			roots = append(roots, f)
 		}
 		if f.Is(finding.IsEdit) && f.Changes() {

@@ -97,22 +97,22 @@ func converted(n *lineage.Node, conversion string) *draft {
 	if n.Traits().Type == evidence.AnyType {
 		to = article(n.Prior.Kind().String())
 	}
-	var message string
+	var says finding.Remark
 	switch conversion {
 	case evidence.Truncated:
-		message = "Your program gives a number with a fraction, and the conversion for Terraform cuts it to an integer."
+		says = finding.Say("Your program gives a number with a fraction, and the conversion for Terraform cuts it to an integer.")
 	case evidence.Precision:
-		message = "Your program gives " + from + " for " + to + " with more digits than Pulumi's numbers hold, so it is rounded."
+		says = finding.Say("Your program gives %s for %s with more digits than Pulumi's numbers hold, so it is rounded.", from, to)
 	case evidence.Deduplicated:
-		message = "Your program gives a list with this element twice, and Terraform holds it as a set, which keeps one."
+		says = finding.Say("Your program gives a list with this element twice, and Terraform holds it as a set, which keeps one.")
 	case evidence.Dropped:
-		message = "Your program gives " + from + " here, but the Terraform object has no such attribute, so it is dropped."
+		says = finding.Say("Your program gives %s here, but the Terraform object has no such attribute, so it is dropped.", from)
 	case evidence.Reshaped:
-		message = "Your program gives " + from + ", and the provider's Transform makes " + n.Config.Shape() + " of it for Terraform."
+		says = finding.Say("Your program gives %s, and the provider's Transform makes %s of it for Terraform.", from, n.Config.Shape())
 	default:
-		message = "Your program gives " + from + " where Terraform takes " + to + ", so it is converted."
+		says = finding.Say("Your program gives %s where Terraform takes %s, so it is converted.", from, to)
 	}
-	f := found(ConversionChanged, message).refined(conversion)
+	f := foundWith(ConversionChanged, says).refined(conversion)
 	switch conversion {
 	case evidence.Precision:
 		// No number that Pulumi can send has the digits.

@@ -50,7 +50,7 @@ func recorderOf(n *lineage.Node) string {
 // unlessRefreshed completes what looks like an edit.
 func unlessRefreshed(n *lineage.Node, f *draft) *draft {
 	if n.MayBeRefresh() {
-		return f.adding(finding.Remark{Code: finding.MayBeNoEdit, Format: "If you made no edit, a refresh recorded drift or a permanent diff.", Optional: true})
+		return f.adding(finding.Say("If you made no edit, a refresh recorded drift or a permanent diff.").WithCode(finding.MayBeNoEdit).AsOptional())
 	}
 	return f.recurring(note.RecursNo)
 }
@@ -69,10 +69,10 @@ func editedInput(d *diff, n *lineage.Node) *draft {
 		f.ambiguous = true
 	}
 	if evidence.Conversion(n.Program, n.Config) == evidence.Truncated {
-		f.aside("Its fraction is cut off, as the provider takes an integer.")
+		f.alsoOptional("Its fraction is cut off, as the provider takes an integer.")
 	}
 	if n.HasStateFunc() {
-		f.aside(stateHoldsResult)
+		f.alsoOptional(stateHoldsResult)
 	}
 	return f
 }
@@ -93,21 +93,23 @@ func changedFile(d *diff, n *lineage.Node) *draft {
 	}
 	now := n.Program.File()
 	before := d.oldFiles.At(n.Path()).File()
-	message := "This is a file, and the hash of its content changed"
+	what := "a file"
 	if now.IsArchive {
-		message = "This is an archive of files, and the hash of its content changed"
+		what = "an archive of files"
 	}
+	var f *draft
 	switch {
 	case now.Place == 0 || before.Place == 0:
-		message += "."
+		f = found(InputChanged, "This is %s, and the hash of its content changed.", what)
 	case now.Place != before.Place:
-		message += ", as did its path."
-	case now.IsArchive:
-		message += " while its path did not. A zip or tar file that is made again gets a new hash from its files' times alone."
+		f = found(InputChanged, "This is %s, and the hash of its content changed, as did its path.", what)
 	default:
-		message += " while its path did not."
+		f = found(InputChanged, "This is %s, and the hash of its content changed while its path did not.", what)
+		if now.IsArchive {
+			f.also("A zip or tar file that is made again gets a new hash from its files' times alone.")
+		}
 	}
-	f := found(InputChanged, message).refined(evidence.FileDetail)
+	f.refined(evidence.FileDetail)
 	if mayBeRepacked := now.IsArchive && now.Place != 0; mayBeRepacked {
 		return f.advising("If no file in it changed, give Pulumi the folder in place of a packed file, or pack it with fixed times.")
 	}
@@ -115,8 +117,8 @@ func changedFile(d *diff, n *lineage.Node) *draft {
 }
 
 // edit is the first remark of a plain edit. An output that says "your edit" needs no more.
-func edit(format string, arguments ...string) finding.Remark {
-	return finding.Remark{Code: finding.Edit, Format: format, Arguments: arguments, Optional: true}
+func edit(format string, arguments ...any) finding.Remark {
+	return finding.Say(format, arguments...).WithCode(finding.Edit).AsOptional()
 }
 
 func whatWasEdited(c *call, n *lineage.Node) *draft {
@@ -138,7 +140,7 @@ func whatWasEdited(c *call, n *lineage.Node) *draft {
 	}
 	f := foundWith(InputChanged, edit("Your program does not set this, and %s a value for it.", recorder))
 	if today := todaysDefault(c, n.Traits()); today.Source != "" {
-		f.aside("It goes back to %s.", today.describe(n.Traits()))
+		f.alsoOptional("It goes back to %s.", today.describe(n.Traits()))
 	}
 	return f
 }
@@ -166,7 +168,7 @@ func IsPlainEdit(f *finding.Finding) bool {
 // ChangedArgument is an edit to a component. Pulumi compares those itself.
 func ChangedArgument(effect note.Effect) *finding.Finding {
 	return finding.New(InputChanged, effect,
-		edit("This argument differs from what the last up recorded."), finding.Aside("Pulumi records the new one, and calls no provider for it."))
+		edit("This argument differs from what the last up recorded."), finding.Say("Pulumi records the new one, and calls no provider for it.").AsOptional())
 }
 
 // ChangedHiddenArgument is for a component that updates although only its secrets and files can differ. Those are the candidates.

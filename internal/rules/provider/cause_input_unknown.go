@@ -27,7 +27,7 @@ func unknownInput(_ *diff, n *lineage.Node) *draft {
 }
 
 // MayTurnOutSame is said of a change that rests on an unknown value.
-var MayTurnOutSame = finding.Remark{Code: finding.MayTurnOutSame, Format: "If the value turns out the same, this will not happen."}
+var MayTurnOutSame = finding.Say("If the value turns out the same, this will not happen.").WithCode(finding.MayTurnOutSame)
 
 // UnknownArgument is an unknown input of a component.
 func UnknownArgument(effect note.Effect) *finding.Finding {

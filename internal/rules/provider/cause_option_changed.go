@@ -57,7 +57,7 @@ type Step struct {
 	ReplacedWith struct{ URN, Name string }
 }
 
-func changedOption(detail string, effect note.Effect, format string, arguments ...string) *finding.Finding {
+func changedOption(detail string, effect note.Effect, format string, arguments ...any) *finding.Finding {
 	f := finding.New(OptionChanged, effect, finding.Say(format, arguments...))
 	f.Detail = detail
 	return f
@@ -112,7 +112,7 @@ func ReplacedByOption(s Step) *finding.Finding {
 
 // ReplacedByEngine explains any other replacement that no provider asked for.
 func ReplacedByEngine(s Step) *finding.Finding {
-	replaced := func(detail string, certainty note.Certainty, format string, arguments ...string) *finding.Finding {
+	replaced := func(detail string, certainty note.Certainty, format string, arguments ...any) *finding.Finding {
 		f := changedOption(detail, note.EffectReplace, format, arguments...)
 		f.Certainty = certainty
 		if s.IsGuess {

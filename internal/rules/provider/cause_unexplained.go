@@ -2,7 +2,7 @@ package provider
 
 import (
 	"errors"
-	"fmt"
+	"strconv"
 
 	"google.golang.org/genproto/googleapis/rpc/code"
 	"google.golang.org/grpc/codes"
@@ -64,9 +64,9 @@ func disproved(f *draft) *draft {
 }
 
 func tooLarge() *draft {
-	return found(Unexplained, fmt.Sprintf(
-		"This resource is too large to explain: the limits are %d values, %d MiB and %d levels of nesting, or fewer levels for thousands of values.",
-		evidence.MaxValues, evidence.MaxBytes>>20, evidence.MaxDepth)).refined(TooLarge)
+	return found(Unexplained,
+		"This resource is too large to explain: the limits are %s values, %s MiB and %s levels of nesting, or fewer levels for thousands of values.",
+		strconv.Itoa(evidence.MaxValues), strconv.Itoa(evidence.MaxBytes>>20), strconv.Itoa(evidence.MaxDepth)).refined(TooLarge)
 }
 
 // failedCall says how a call failed. The error's text may hold any value, so only its code is told.
@@ -127,7 +127,7 @@ func SettingsRejectedBy(version string) *finding.Finding {
 	return rejection("Version %s rejects this provider's settings, so the upgrade would fail. Look for renamed or newly required settings in its upgrade guide.", version)
 }
 
-func rejection(format string, arguments ...string) *finding.Finding {
+func rejection(format string, arguments ...any) *finding.Finding {
 	return &found(Unexplained, format, arguments...).refined("rejected").with(note.EffectError).Finding
 }
 

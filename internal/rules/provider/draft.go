@@ -68,7 +68,7 @@ const (
 const lastResort = 9
 
 // found starts a finding. Its words are those of [finding.Say].
-func found(cause note.Cause, format string, arguments ...string) *draft {
+func found(cause note.Cause, format string, arguments ...any) *draft {
 	return foundWith(cause, finding.Say(format, arguments...))
 }
 
@@ -86,13 +86,13 @@ func (f *draft) about(n *lineage.Node) *draft {
 	return f
 }
 
-func (f *draft) also(format string, arguments ...string) *draft {
+func (f *draft) also(format string, arguments ...any) *draft {
 	return f.adding(finding.Say(format, arguments...))
 }
 
-// aside adds background, which the one line for a plain edit leaves out.
-func (f *draft) aside(format string, arguments ...string) *draft {
-	return f.adding(finding.Aside(format, arguments...))
+// alsoOptional adds background, which the one line for a plain edit leaves out.
+func (f *draft) alsoOptional(format string, arguments ...any) *draft {
+	return f.adding(finding.Say(format, arguments...).AsOptional())
 }
 
 func (f *draft) adding(remarks ...finding.Remark) *draft {
@@ -101,7 +101,7 @@ func (f *draft) adding(remarks ...finding.Remark) *draft {
 }
 
 // saying puts one remark in the place of all that the finding has.
-func (f *draft) saying(format string, arguments ...string) *draft {
+func (f *draft) saying(format string, arguments ...any) *draft {
 	f.Remarks = []finding.Remark{finding.Say(format, arguments...)}
 	return f
 }

@@ -52,7 +52,7 @@ func (exp *experimenter) test() {
 			f.Cause, f.Detail = f.root.Cause, f.root.Detail
 		}
 		if exp.exhausted && f.root == nil && f.Certainty != note.Proved {
-			f.aside("This was not tested: the budget for extra plans ran out, or the run was cancelled.")
+			f.alsoOptional("This was not tested: the budget for extra plans ran out, or the run was cancelled.")
 		}
 	}
 	for _, f := range d.findings {
@@ -209,7 +209,8 @@ func (exp *experimenter) findRoot(f *draft, remedied *outcome, lasting *draft) *
 		for _, i := range culprits {
 			f.followFrom(exp.convict(i))
 		}
-		if guessed := !exp.diff.HasPlan() && f.schemaless(); guessed || f.Is(finding.SaysNothing) {
+		guessed := !exp.diff.HasPlan() && f.schemaless()
+		if guessed || f.Is(finding.SaysNothing) {
 			f.become(changedWithAnother()).followFrom(exp.convict(culprits[0]))
 		}
 		f.confirmed()

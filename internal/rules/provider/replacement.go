@@ -97,7 +97,7 @@ func attributeName(schema *evidence.Schema, path evidence.Path) string {
 // collection may have its ForceNew anywhere inside.
 func (a *attribution) forces(f *draft) {
 	f.Effect = note.EffectReplace
-	f.forcing = finding.Remark{Code: finding.NotInPlace, Format: "The provider cannot change it in place.", Optional: true}
+	f.forcing = finding.Say("The provider cannot change it in place.").WithCode(finding.NotInPlace).AsOptional()
 	if !a.HasPlan() || a.Schema.Origin != evidence.SDKv2 || f.at.Traits().Type >= evidence.ListType {
 		return
 	}

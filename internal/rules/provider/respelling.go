@@ -63,13 +63,13 @@ func compareDocuments(c *call, f *draft, a, b *evidence.Value) evidence.Document
 func (f *draft) withDocuments(relation evidence.DocumentRelation) *draft {
 	switch relation {
 	case evidence.EqualDocuments:
-		return f.aside("As documents the two are equal: only their formatting differs.")
+		return f.alsoOptional("As documents the two are equal: only their formatting differs.")
 	case evidence.SecondAdds:
-		return f.aside("The stored document only adds to yours.")
+		return f.alsoOptional("The stored document only adds to yours.")
 	case evidence.FirstAdds:
-		return f.aside("Your document only adds to the stored one.")
+		return f.alsoOptional("Your document only adds to the stored one.")
 	case evidence.DifferentDocuments:
-		return f.aside("The two documents differ in content, not only in formatting.")
+		return f.alsoOptional("The two documents differ in content, not only in formatting.")
 	default:
 		return f
 	}
@@ -79,9 +79,9 @@ func (f *draft) withDocuments(relation evidence.DocumentRelation) *draft {
 func (f *draft) withIndex(n *lineage.Node) *draft {
 	switch {
 	case n.Former:
-		return f.adding(finding.Remark{Code: finding.FormerIndex, Format: "The index is the one that it had there.", Optional: true})
+		return f.adding(finding.Say("The index is the one that it had there.").WithCode(finding.FormerIndex).AsOptional())
 	case n.Leftover:
-		return f.aside("The index is state's.")
+		return f.alsoOptional("The index is state's.")
 	default:
 		return f
 	}
@@ -91,15 +91,15 @@ func (f *draft) withIndex(n *lineage.Node) *draft {
 func (f *draft) withExtension(wanted, stored *evidence.Value) *draft {
 	for _, c := range []struct {
 		long, short *evidence.Value
-		start, end  string
+		start, end  finding.Remark
 	}{
-		{stored, wanted, "State's value ends with yours, as an ARN does with its ID.", "State's value starts with yours."},
-		{wanted, stored, "Your value ends with state's, as an ARN does with its ID.", "Your value starts with state's."},
+		{stored, wanted, finding.Say("State's value ends with yours, as an ARN does with its ID."), finding.Say("State's value starts with yours.")},
+		{wanted, stored, finding.Say("Your value ends with state's, as an ARN does with its ID."), finding.Say("Your value starts with state's.")},
 	} {
 		if atStart, atEnd := evidence.Extends(c.long, c.short); atStart {
-			return f.also(c.start)
+			return f.adding(c.start)
 		} else if atEnd {
-			return f.also(c.end)
+			return f.adding(c.end)
 		}
 	}
 	return f

@@ -22,7 +22,7 @@ func blameState(d *diff, n *lineage.Node, f *draft) *draft {
 	case n.RecordedBy() == lineage.Import:
 		return f.also("The import read it that way.")
 	case looksEdited:
-		f.Add(finding.Remark{Code: finding.MayBeEdit, Format: "Or you have just edited it: a refresh overwrites the recorded inputs, so the two look alike."})
+		f.Add(finding.Say("Or you have just edited it: a refresh overwrites the recorded inputs, so the two look alike.").WithCode(finding.MayBeEdit))
 	case !n.Of().HasOld():
 		f.also("Or you have just edited it: the recorded inputs are not known.")
 	case n.JustRead():

@@ -80,7 +80,8 @@ func (e *Explainer) write(w *write) (findings []*draft) {
 	if w.Err != nil {
 		return whyCallFailed(w.call, w.decode(w.inputs), w.decode(w.olds))
 	}
-	if nothingToSettle := past.diffed == nil && !w.options.Standing; w.preview || nothingToSettle {
+	nothingToSettle := past.diffed == nil && !w.options.Standing
+	if w.preview || nothingToSettle {
 		return nil
 	}
 	findings = listOf(changedID(w))

@@ -25,7 +25,10 @@ func additionsAt(own *sibling, path evidence.Path, schema *evidence.Schema) (add
 		value, last := valueAt(own.state, path), path[len(path)-1]
 		// Without a schema an object at the top is taken for a map, which asks for more evidence.
 		isMap := func(path evidence.Path) bool {
-			return schema.At(path).Is().Type == evidence.MapType || schema == nil && len(path) == 1
+			if schema == nil {
+				return len(path) == 1
+			}
+			return schema.At(path).Is().Type == evidence.MapType
 		}
 		if isMap(path) && value.GetStructValue() != nil {
 			for key := range value.GetStructValue().GetFields() {

@@ -82,7 +82,7 @@ func linkToRoots(s *Stack) {
 			upstream, own := l.chainFrom(from), l.inputClause(f)
 			changes = append(changes, func() { follow(f, from, own, upstream) })
 		case hasOrigin:
-			f.Add(finding.Aside("It comes from %s, which is being created.", s.Names.Name(from.URN)))
+			f.Add(finding.Say("It comes from %s, which is being created.", s.Names.Name(from.URN)).AsOptional())
 			f.OtherURN = from.URN
 		case l.linkedCauseOf(f) != nil:
 			upstream := l.chainThrough(l.linkedCauseOf(f))

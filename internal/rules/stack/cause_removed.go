@@ -57,7 +57,7 @@ func dependentsIn(state history.State) map[string][]string {
 }
 
 func whyRemoved(s *Stack, resource *record.Resource) *finding.Finding {
-	removed := func(format string, arguments ...string) *finding.Finding {
+	removed := func(format string, arguments ...any) *finding.Finding {
 		return finding.New(Removed, note.EffectDelete, finding.Say(format, arguments...))
 	}
 	o := resource.Deletion.Operation

@@ -107,7 +107,10 @@ const unrecordedFile = "unrecorded"
 func Play(answers []Answer, stack string) error {
 	return serve(func(_ context.Context, method string, request, response proto.Message) error {
 		for _, answer := range answers {
-			if answer.Method != method || isQuestion(method) && !isRequest(answer.Request, request) {
+			if answer.Method != method {
+				continue
+			}
+			if isQuestion(method) && !isRequest(answer.Request, request) {
 				continue
 			}
 			if answer.Code != codes.OK {

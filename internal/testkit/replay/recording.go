@@ -45,7 +45,8 @@ func (r *Recording) ReadFiles(stack string) error {
 	return fs.WalkDir(os.DirFS(stack), ".", func(path string, entry fs.DirEntry, err error) error {
 		isProject := strings.HasPrefix(path, "Pulumi.")
 		isOfStack := strings.HasPrefix(path, "backend/.pulumi/stacks/") || strings.HasPrefix(path, "backend/.pulumi/history/")
-		isWanted := isProject || isOfStack && strings.HasSuffix(path, ".json")
+		isState := isOfStack && strings.HasSuffix(path, ".json")
+		isWanted := isProject || isState
 		if err != nil || entry.IsDir() || !isWanted {
 			return err
 		}

@@ -94,6 +94,7 @@ func brokenRules(note explain.Note) map[string]bool {
 		"ignoring drift does not say it stays":      ignores && note.Cause == explain.Drift && !strings.Contains(note.Fix, "stays"),
 		"a permanent diff is to be applied":         permanent && has(explain.ActionApply),
 		"a permanent diff is left to the user":      permanent && first.Action == explain.ActionSet,
+		"a format does not fit its arguments":       strings.Contains(note.Message, "%!"),
 		"a command does not show state":             strings.Contains(note.Fix, "preview --diff"),
 		"a risk is not marked": some(func(fix explain.Fix) bool {
 			return fix.Action == explain.ActionIgnoreChanges && fix.Risk != explain.RiskHidesChanges

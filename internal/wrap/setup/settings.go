@@ -79,6 +79,8 @@ func (s *Settings) Mode() Mode {
 // Enabled reports whether anything asks for output.
 func (s *Settings) Enabled() bool {
 	mode := s.Mode()
-	return !mode.Off && (mode.Warn || s.TracerProvider != nil || s.Logger != nil || len(s.OnNotes) > 0 ||
-		s.Getenv(ReportVariable) != "" || s.Getenv(HandoffVariable) != "" || !s.Isolated && otelenv.Requested())
+	byOption := s.TracerProvider != nil || s.Logger != nil || len(s.OnNotes) > 0
+	byVariable := mode.Warn || s.Getenv(ReportVariable) != "" || s.Getenv(HandoffVariable) != ""
+	byExporter := !s.Isolated && otelenv.Requested()
+	return !mode.Off && (byOption || byVariable || byExporter)
 }

@@ -99,14 +99,17 @@ func (b builder) attribute(attribute shim.Schema, override *info.Schema) *eviden
 	if override == nil {
 		override = &info.Schema{}
 	}
-	b.suppressed = b.suppressed || b.origin == evidence.SDKv2 && functionOf(attribute, "DiffSuppressFunc").IsValid()
+	if b.origin == evidence.SDKv2 && functionOf(attribute, "DiffSuppressFunc").IsValid() {
+		b.suppressed = true
+	}
 	s := b.shape(attribute, override)
 	s.Origin = b.origin
 	s.Required = attribute.Required()
 	s.Optional = attribute.Optional()
 	s.Computed = attribute.Computed()
 	s.ForceNew = s.ForceNew || attribute.ForceNew()
-	s.Sensitive = s.Sensitive || attribute.Sensitive() || override.Secret != nil && *override.Secret
+	isMadeSecret := override.Secret != nil && *override.Secret
+	s.Sensitive = s.Sensitive || attribute.Sensitive() || isMadeSecret
 	s.Suppressor = s.Suppressor || b.suppressed
 	s.Transform = s.Transform || override.Transform != nil
 	s.Defaults = b.defaults(attribute, override.Default)

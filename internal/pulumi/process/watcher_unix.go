@@ -15,23 +15,23 @@ import (
 )
 
 // A signal does not say whether it was sent to this process or to its group, which the child is in too. So a
-// witness stands in the group, and tells which signals it got. Its name has "pulumi" in it so that whatever
+// watcher stands in the group, and tells which signals it got. Its name has "pulumi" in it so that whatever
 // picks both Pulumi and this command by name picks it as well.
-const witnessRole Helper = "pulumi-signals"
+const watcherRole Helper = "pulumi-signals"
 
 const (
-	// probe is the signal by which the witness is asked whether it has told everything.
+	// probe is the signal by which the watcher is asked whether it has told everything.
 	probe = syscall.SIGCHLD
 	// settling is left for a sender that goes through the processes one by one.
 	settling = 100 * time.Millisecond
 	// sameSignal is how far apart the two processes may see one signal.
 	sameSignal = 500 * time.Millisecond
-	// witnessTimeout is how long a witness may take to answer.
-	witnessTimeout = 2 * time.Second
+	// watcherTimeout is how long a watcher may take to answer.
+	watcherTimeout = 2 * time.Second
 )
 
 func init() {
-	witnessRole.Serve(func([]string) {
+	watcherRole.Serve(func([]string) {
 		signals := make(chan os.Signal, 2*len(relayed))
 		signal.Notify(signals, append([]os.Signal{probe}, relayed...)...)
 		signal.Ignore(faults...)
@@ -46,17 +46,17 @@ func init() {
 	})
 }
 
-type witness struct {
+type watcher struct {
 	command *exec.Cmd
-	// answers gets a value for each probe, and is closed when the witness is gone.
+	// answers gets a value for each probe, and is closed when the watcher is gone.
 	answers chan struct{}
 	// seen holds the time at which each signal last came.
 	seen sync.Map
 }
 
-// startWitness returns nil if none can be started.
-func startWitness() *witness {
-	w := &witness{command: witnessRole.Command(), answers: make(chan struct{}, 1)}
+// startWatcher returns nil if none can be started.
+func startWatcher() *watcher {
+	w := &watcher{command: watcherRole.Command(), answers: make(chan struct{}, 1)}
 	_, err := w.command.StdinPipe()
 	var told io.Reader
 	if err == nil {
@@ -70,7 +70,7 @@ func startWitness() *witness {
 	return w
 }
 
-func (w *witness) listen(told io.Reader) {
+func (w *watcher) listen(told io.Reader) {
 	defer close(w.answers)
 	for number := make([]byte, 1); ; {
 		if _, err := io.ReadFull(told, number); err != nil {
@@ -84,17 +84,17 @@ func (w *witness) listen(told io.Reader) {
 	}
 }
 
-func (w *witness) answered() bool {
+func (w *watcher) answered() bool {
 	select {
 	case _, alive := <-w.answers:
 		return alive
-	case <-time.After(witnessTimeout):
+	case <-time.After(watcherTimeout):
 		return false
 	}
 }
 
 // reachedGroup reports whether a signal that this process has just got went to the child as well.
-func (w *witness) reachedGroup(received os.Signal) bool {
+func (w *watcher) reachedGroup(received os.Signal) bool {
 	since := time.Now().Add(-sameSignal)
 	if w != nil {
 		time.Sleep(settling)
@@ -118,7 +118,7 @@ func inForeground() bool {
 	return err == nil && group == syscall.Getpgrp()
 }
 
-func (w *witness) stop() {
+func (w *watcher) stop() {
 	if w != nil {
 		_ = w.command.Process.Kill()
 		_ = w.command.Wait() // It reports the kill.
