@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence/urns"
+	"github.com/diffexplain/diffexplain/internal/testkit/replay"
 	"github.com/diffexplain/diffexplain/internal/testkit/sandbox"
 )
 
@@ -79,8 +79,7 @@ func TestAResourceMovesToAnUnchangedProvider(t *testing.T) {
 func newVersionedStack(t *testing.T, launches map[string]launch) labStack {
 	stack := labStack{must(sandbox.NewStack(t.TempDir(), nil)), t}
 	for version, l := range launches {
-		script(filepath.Join(stack.Dir, "home", "plugins", "resource-lab-v"+version, "pulumi-resource-lab"),
-			"exec env '"+l.variable()+"' "+must(os.Executable())+` "$@"`)
+		script(replay.InstalledAt(stack.Dir, version), "exec env '"+l.variable()+"' "+versionVariable+"="+version+" "+must(os.Executable())+` "$@"`)
 	}
 	return stack
 }

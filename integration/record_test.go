@@ -23,6 +23,9 @@ var record = flag.Bool("record", false, "save each run of the command that can b
 // answersVariable names the file in which a lab provider records its answers, when it is the command that starts it.
 const answersVariable = "LAB_ANSWERS"
 
+// versionVariable tells a lab provider which of the installed versions it is.
+const versionVariable = "LAB_VERSION"
+
 // mostRecordedNotes leaves out the cases about size. The clock may cut their questions short, so a replay would ask more.
 const mostRecordedNotes = 50
 
@@ -34,7 +37,7 @@ func recordAnswers() {
 	}
 	provider := exec.Command(must(os.Executable()), os.Args[1:]...)
 	provider.Env = append(os.Environ(), answersVariable+"=")
-	panic(replay.Record(provider, file))
+	panic(replay.Record(provider, os.Getenv(versionVariable), file))
 }
 
 // explainRecorded runs a command under ours, which writes its notes to a file. With -record it saves that run.
@@ -88,14 +91,18 @@ func (s labStack) variable(name string) (value string) {
 }
 
 // canReplay admits one Pulumi command, or one preview of the Automation API, around a lab provider without the wrap.
-// A recording has one log and one version of the provider, and only its JSON is compared.
+// A recording has one log, and only its JSON is compared.
 func (s labStack) canReplay(flags, command []string) bool {
 	isJSON := slices.Contains(flags, "json") || slices.Contains(flags, "--format=json")
 	needsMore := slices.ContainsFunc(flags, func(flag string) bool {
-		return strings.HasPrefix(flag, "--twice") || strings.HasPrefix(flag, "--against") || strings.HasPrefix(flag, "--fail-on")
+		return strings.HasPrefix(flag, "--twice") || strings.HasPrefix(flag, "--fail-on")
 	})
 	isInlinePreview := len(command) == 3 && command[1] == automationArgument && strings.Count(command[2], `"Kind"`) == 1 && strings.Contains(command[2], `"preview"`)
-	isBare := strings.Contains(s.variable(launchVariable), `"Bare":true`)
+	launches := s.variable(launchVariable)
+	for _, installed := range must(filepath.Glob(replay.InstalledAt(s.Dir, "*"))) {
+		launches += string(must(os.ReadFile(installed)))
+	}
+	isBare := launches != "" && !strings.Contains(launches, `"Bare":false`)
 	isStateText := s.variable("PULUMI_DIY_BACKEND_GZIP") == ""
 	return isJSON && !needsMore && isBare && isStateText && (command[0] == "pulumi" || isInlinePreview)
 }

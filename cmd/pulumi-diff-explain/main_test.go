@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -16,6 +15,7 @@ import (
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/finding"
 	"github.com/diffexplain/diffexplain/internal/output/report"
+	"github.com/diffexplain/diffexplain/internal/testkit/replay"
 	"github.com/diffexplain/diffexplain/internal/testkit/sandbox"
 )
 
@@ -131,16 +131,27 @@ func TestEveryCauseHasItsPage(t *testing.T) {
 	}
 }
 
-func TestAVersion1ReportOpensWhole(t *testing.T) {
-	original := fixture("report-v1.jsonl")
-	withNewField := strings.ReplaceAll(original, `"v":1,`, `"v":1,"added_later":{"a":[1]},`)
-	for _, text := range []string{original, withNewField} {
-		got := invoke(text, "log", "--format", "json", "-")
-		if got.status != 0 || got.stderr != "" || !reflect.DeepEqual(entriesOf(got.stdout), entriesOf(original)) {
-			t.Errorf("%+v", got)
+func TestTheReportsOfEachReleaseOpenWhole(t *testing.T) {
+	for _, name := range []string{"report-v1.jsonl", "report-v1-more-fields.jsonl"} {
+		original := fixture(name)
+		withNewField := strings.ReplaceAll(original, `"v":1,`, `"v":1,"added_later":{"a":[1]},`)
+		for _, text := range []string{original, withNewField} {
+			got := invoke(text, "log", "--format", "json", "--all", "--values", "-")
+			want := must(replay.Comparable(original))
+			if difference := cmp.Diff(want, must(replay.Comparable(got.stdout))); got.status != 0 || got.stderr != "" || difference != "" {
+				t.Errorf("%s: exit status %d, %s\n%s", name, got.status, got.stderr, difference)
+			}
+		}
+		accepted := invoke(original, "log", "--accept", filepath.Join("testdata", name), "--fail-on", "recurring,replace,delete", "-")
+		if accepted.status != 0 {
+			t.Errorf("%s does not accept its own notes: %+v", name, accepted)
 		}
 	}
-	if got := invoke(strings.Replace(original, `"v":1`, `"v":2`, 1), "log", "-"); got.status != 2 || !strings.Contains(got.stderr, "line 1: it has report format 2") {
+}
+
+func TestALaterFormatIsRefused(t *testing.T) {
+	got := invoke(strings.Replace(fixture("report-v1.jsonl"), `"v":1`, `"v":2`, 1), "log", "-")
+	if got.status != 2 || !strings.Contains(got.stderr, "line 1: it has report format 2") {
 		t.Errorf("%+v", got)
 	}
 }

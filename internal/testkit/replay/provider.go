@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"strings"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
@@ -26,7 +27,9 @@ import (
 
 // Answer is one call to a provider.
 type Answer struct {
-	Method string
+	// Version is that of the provider that answered, if the stack has several installed.
+	Version string `json:",omitempty"`
+	Method  string
 	// Request is left out where any request gets this answer.
 	Request  json.RawMessage `json:",omitempty"`
 	Response json.RawMessage `json:",omitempty"`
@@ -60,7 +63,7 @@ func ReadAnswers(file string) (answers []Answer, err error) {
 }
 
 // Record acts as a provider's process. It starts the real one, passes each call on to it, and appends the answer to a file.
-func Record(provider *exec.Cmd, file string) error {
+func Record(provider *exec.Cmd, version, file string) error {
 	connection, err := start(provider)
 	if err != nil {
 		return err
@@ -71,7 +74,7 @@ func Record(provider *exec.Cmd, file string) error {
 	}
 	return serve(func(ctx context.Context, method string, request, response proto.Message) error {
 		failure := connection.Invoke(ctx, "/"+pulumirpc.ResourceProvider_ServiceDesc.ServiceName+"/"+method, request, response)
-		answer := Answer{Method: method, Code: status.Code(failure), Error: status.Convert(failure).Message()}
+		answer := Answer{Version: version, Method: method, Code: status.Code(failure), Error: status.Convert(failure).Message()}
 		answer.Response, _ = protojson.Marshal(response) // It has just been decoded.
 		if isQuestion(method) {
 			answer.Request, _ = protojson.Marshal(request)
@@ -103,11 +106,12 @@ func start(provider *exec.Cmd) (*grpc.ClientConn, error) {
 // unrecordedFile is where [Play] lists the questions that it has no answer to, in the stack's folder.
 const unrecordedFile = "unrecorded"
 
-// Play acts as a provider's process, with the recorded answers.
+// Play acts as a provider's process, with the answers that are recorded for the version that it was started as.
 func Play(answers []Answer, stack string) error {
+	_, version, _ := strings.Cut(filepath.Base(filepath.Dir(os.Args[0])), versionFolderPrefix)
 	return serve(func(_ context.Context, method string, request, response proto.Message) error {
 		for _, answer := range answers {
-			if answer.Method != method {
+			if answer.Version != version || answer.Method != method {
 				continue
 			}
 			if isQuestion(method) && !isRequest(answer.Request, request) {

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,6 +11,13 @@ import (
 
 // PluginName is the program of the one provider that recordings have.
 const PluginName = "pulumi-resource-lab"
+
+const versionFolderPrefix = "resource-lab-v"
+
+// InstalledAt is where Pulumi looks for a version of that provider, given the folder "home" in the stack as its home.
+func InstalledAt(stack, version string) string {
+	return filepath.Join(stack, "home", "plugins", versionFolderPrefix+version, PluginName)
+}
 
 // startTime finds the time of an entry in the stack's history. The command skips entries that start after it does, so they
 // are set back, in case this machine's clock is behind that of the one that recorded them.
@@ -41,19 +49,30 @@ func (r *Recording) Restore(stack, provider string) (arguments []string, err err
 			return nil, err
 		}
 	}
-	if err := os.Mkdir(filepath.Join(stack, "plugins"), 0o700); err != nil {
+	if err := r.install(stack, provider); err != nil {
 		return nil, err
 	}
-	if err := os.Symlink(provider, filepath.Join(stack, "plugins", PluginName)); err != nil {
-		return nil, err
-	}
-
 	flags := r.Flags
 	// The stand-in is not Pulumi's own program, so the provider is asked only on request.
 	if slices.ContainsFunc(r.Answers, func(answer Answer) bool { return answer.Method == "Configure" }) {
 		flags = append(slices.Clone(flags), "--prove")
 	}
 	return slices.Concat([]string{"run"}, flags, []string{"--", program}, r.Command[1:]), nil
+}
+
+func (r *Recording) install(stack, provider string) error {
+	links := map[string]bool{filepath.Join(stack, "plugins", PluginName): true}
+	for _, answer := range r.Answers {
+		if answer.Version != "" {
+			links[InstalledAt(stack, answer.Version)] = true
+		}
+	}
+	for link := range links {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(link), 0o700), os.Symlink(provider, link)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Unrecorded returns a call that the provider was sent in a restored stack and had no answer to, or "".
