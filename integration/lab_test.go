@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"maps"
 	"os"
@@ -272,6 +273,11 @@ func TestMain(m *testing.M) {
 		return
 	}
 	sandbox.IsolateEnvironment()
+	flag.Parse()
+	// A benchmark's bare preview is to cost what a user's does.
+	if flag.Lookup("test.bench").Value.String() == "" {
+		sandbox.UseKeyService()
+	}
 	os.Exit(m.Run())
 }
 

@@ -136,17 +136,17 @@ func Derives(made, source *Value) bool {
 }
 
 // Extends reports whether long is short with whole words added at its start or its end.
-func Extends(long, short *Value) (atStart, atEnd bool) {
+func Extends(long, short *Value) (addsBefore, addsAfter bool) {
 	if long.Kind() != String || short.Kind() != String || short.text == "" || len(long.text) <= len(short.text) {
 		return false, false
 	}
 	isJoint := func(c byte) bool { return strings.IndexByte("/:.@-_|, ", c) >= 0 }
-	atStart = strings.HasSuffix(long.text, short.text) && isJoint(long.text[len(long.text)-len(short.text)-1])
-	return atStart, strings.HasPrefix(long.text, short.text) && isJoint(long.text[len(short.text)])
+	addsBefore = strings.HasSuffix(long.text, short.text) && isJoint(long.text[len(long.text)-len(short.text)-1])
+	return addsBefore, strings.HasPrefix(long.text, short.text) && isJoint(long.text[len(short.text)])
 }
 
 // Qualifies reports whether long is short with a path in front, as an ARN or a URL is its resource's name.
 func Qualifies(long, short *Value) bool {
-	atStart, _ := Extends(long, short)
-	return atStart && strings.IndexByte("/:", long.text[len(long.text)-len(short.text)-1]) >= 0
+	addsBefore, _ := Extends(long, short)
+	return addsBefore && strings.IndexByte("/:", long.text[len(long.text)-len(short.text)-1]) >= 0
 }

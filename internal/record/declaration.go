@@ -27,6 +27,8 @@ type Declaration struct {
 	// Op is that of its step, where that is known. Every kind of replacement is [apitype.OpReplace].
 	Op apitype.OpType
 
+	// Step is set if it updates or replaces the resource, or changes an option.
+	Step *Step
 	// Checks counts the provider's Checks. The engine makes a second one for a replacement.
 	Checks int
 	// Check is the last that compared with old inputs, Diff the one after it, and Read that of a refresh. Each may be nil.

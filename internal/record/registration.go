@@ -19,7 +19,7 @@ func (p *pendingCalls) add(call *Call) {
 		p.read = call
 	case "Check":
 		// The second Check of a replacement has no old inputs, and is not for the Diff.
-		if !call.OldInputs().IsEmpty() {
+		if p.check == nil || !call.OldInputs().IsEmpty() {
 			p.check, p.diff = call, nil
 		}
 	case "Diff":

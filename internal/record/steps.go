@@ -163,6 +163,9 @@ func (r *Record) takeStep(o *Operation, step *Step, isPreview bool) {
 	onlyOptionsChange := step.Op == apitype.OpSame && step.changesAnOption()
 	if step.Replaces() || step.Op == apitype.OpUpdate || onlyOptionsChange {
 		r.resource(step.URN).Step = step
+		if d := o.declarations[step.URN]; d != nil {
+			d.Step = step
+		}
 	}
 }
 

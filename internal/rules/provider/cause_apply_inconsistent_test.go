@@ -1,8 +1,8 @@
 package provider_test
 
-import "github.com/diffexplain/diffexplain/explain"
+import "github.com/diffexplain/diffexplain/internal/rules/provider"
 
-var _ = shown(explain.ApplyInconsistent,
+var _ = shown(provider.ApplyInconsistent,
 	fixture{
 		reason: "a replacement that deletes first stores the same again", schema: schema{"a": "string forcenew"}, replaces: []string{"a"}, step: up,
 		program: "a: DEFAULT", state: "a: C", applied: "a: C", says: "it will come back",

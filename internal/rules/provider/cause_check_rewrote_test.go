@@ -1,8 +1,8 @@
 package provider_test
 
-import "github.com/diffexplain/diffexplain/explain"
+import "github.com/diffexplain/diffexplain/internal/rules/provider"
 
-var _ = shown(explain.CheckRewrote,
+var _ = shown(provider.CheckRewrote,
 	fixture{
 		reason: "Check starts to rewrite a value", schema: schema{"a": "string"},
 		program: "a: Web", checked: "a: web", old: "a: Web", state: "a: Web",

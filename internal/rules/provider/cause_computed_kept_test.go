@@ -1,8 +1,8 @@
 package provider_test
 
-import "github.com/diffexplain/diffexplain/explain"
+import "github.com/diffexplain/diffexplain/internal/rules/provider"
 
-var _ = shown(explain.ComputedKept,
+var _ = shown(provider.ComputedKept,
 	fixture{
 		reason: "a removed value stays", schema: schema{"a": "string computed"}, old: "a: x", state: "a: x", planned: "a: x", only: sdkv2,
 		want: "a computed-kept none: set a",

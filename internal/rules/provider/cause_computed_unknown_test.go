@@ -1,8 +1,8 @@
 package provider_test
 
-import "github.com/diffexplain/diffexplain/explain"
+import "github.com/diffexplain/diffexplain/internal/rules/provider"
 
-var _ = shown(explain.ComputedUnknown,
+var _ = shown(provider.ComputedUnknown,
 	fixture{
 		reason: "a new output replaces", schema: schema{"o": "string computed forcenew"}, planned: "o: UNKNOWN", replaces: []string{"o"},
 		want: "o computed-unknown replace: run", says: "`pulumi refresh --run-program`", bare: anything,

@@ -1,8 +1,8 @@
 package provider_test
 
-import "github.com/diffexplain/diffexplain/explain"
+import "github.com/diffexplain/diffexplain/internal/rules/provider"
 
-var _ = shown(explain.ConversionChanged,
+var _ = shown(provider.ConversionChanged,
 	fixture{
 		reason: "a boolean becomes a string that state spells otherwise", schema: schema{"m": "map"},
 		program: "m: {k: true}", state: "m: {k: '1'}",

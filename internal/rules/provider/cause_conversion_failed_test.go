@@ -1,8 +1,8 @@
 package provider_test
 
-import "github.com/diffexplain/diffexplain/explain"
+import "github.com/diffexplain/diffexplain/internal/rules/provider"
 
-var _ = shown(explain.ConversionFailed,
+var _ = shown(provider.ConversionFailed,
 	fixture{
 		reason: "an input of another type", schema: schema{"a": "string"},
 		program: "a: {k: v}", fails: "objectEncoder failed: Expected a string",

@@ -1,8 +1,8 @@
 package provider_test
 
-import "github.com/diffexplain/diffexplain/explain"
+import "github.com/diffexplain/diffexplain/internal/rules/provider"
 
-var _ = shown(explain.DefaultApplied,
+var _ = shown(provider.DefaultApplied,
 	fixture{
 		reason: "state predates a property, and only the new version can read it", schema: schema{"a": "string forcenew default=x"},
 		old: none, checked: "a: x, __defaults: [a]", replaces: []string{"a"}, only: sdkv2,

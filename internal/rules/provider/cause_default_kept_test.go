@@ -1,8 +1,8 @@
 package provider_test
 
-import "github.com/diffexplain/diffexplain/explain"
+import "github.com/diffexplain/diffexplain/internal/rules/provider"
 
-var _ = shown(explain.DefaultKept,
+var _ = shown(provider.DefaultKept,
 	fixture{
 		reason: "the default has changed", schema: schema{"a": "string default=new"},
 		checked: "a: old, __defaults: [a]", state: "a: old", only: sdkv2,

@@ -1,8 +1,8 @@
 package provider_test
 
-import "github.com/diffexplain/diffexplain/explain"
+import "github.com/diffexplain/diffexplain/internal/rules/provider"
 
-var _ = shown(explain.DiffSuppressed,
+var _ = shown(provider.DiffSuppressed,
 	fixture{
 		reason: "an edit is lost", schema: schema{"a": "string suppressor"},
 		old: "a: x", state: "a: x", program: "a: z", planned: "a: x",

@@ -1,8 +1,8 @@
 package provider_test
 
-import "github.com/diffexplain/diffexplain/explain"
+import "github.com/diffexplain/diffexplain/internal/rules/provider"
 
-var _ = shown(explain.Drift,
+var _ = shown(provider.Drift,
 	fixture{
 		reason: "up can put it back in place", schema: schema{"a": "string"}, step: refresh, only: sdkv2,
 		program: "a: x", state: "a: x", read: "a: z",

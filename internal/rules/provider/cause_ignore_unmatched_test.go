@@ -1,8 +1,8 @@
 package provider_test
 
-import "github.com/diffexplain/diffexplain/explain"
+import "github.com/diffexplain/diffexplain/internal/rules/provider"
 
-var _ = shown(explain.IgnoreUnmatched,
+var _ = shown(provider.IgnoreUnmatched,
 	fixture{
 		reason: "the entry has another spelling", schema: schema{"userData": "string"}, ignore: []string{"user_data"},
 		program: "userData: x", state: "userData: X",

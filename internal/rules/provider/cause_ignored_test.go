@@ -1,8 +1,8 @@
 package provider_test
 
-import "github.com/diffexplain/diffexplain/explain"
+import "github.com/diffexplain/diffexplain/internal/rules/provider"
 
-var _ = shown(explain.Ignored,
+var _ = shown(provider.Ignored,
 	fixture{
 		reason: "a hidden difference is a standing note", schema: schema{"a": "string"}, ignore: []string{"a"}, standing: true,
 		program: "a: x", state: "a: z", planned: "a: z",

@@ -1,8 +1,8 @@
 package provider_test
 
-import "github.com/diffexplain/diffexplain/explain"
+import "github.com/diffexplain/diffexplain/internal/rules/provider"
 
-var _ = shown(explain.ImportConflict,
+var _ = shown(provider.ImportConflict,
 	fixture{
 		reason: "the bridge drops one side", schema: schema{"a": "string excludes=b", "b": "string excludes=a"}, step: importing, only: sdkv2,
 		state: "a: x, b: x", program: "a: x",

@@ -1,8 +1,8 @@
 package provider_test
 
-import "github.com/diffexplain/diffexplain/explain"
+import "github.com/diffexplain/diffexplain/internal/rules/provider"
 
-var _ = shown(explain.ImportInvalid,
+var _ = shown(provider.ImportInvalid,
 	fixture{
 		reason: "the cloud's value fails Check", schema: schema{"a": "string forcenew"}, step: importing,
 		state: "a: x", program: "a: x", rejects: [2]string{"a", "invalid"},

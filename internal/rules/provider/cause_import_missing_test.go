@@ -1,8 +1,8 @@
 package provider_test
 
-import "github.com/diffexplain/diffexplain/explain"
+import "github.com/diffexplain/diffexplain/internal/rules/provider"
 
-var _ = shown(explain.ImportMissing,
+var _ = shown(provider.ImportMissing,
 	fixture{
 		reason: "an optional value that replaces can be ignored", schema: schema{"a": "string forcenew"}, replaces: []string{"a"}, step: importOption,
 		old: none, program: "a: x",

@@ -1,8 +1,8 @@
 package provider_test
 
-import "github.com/diffexplain/diffexplain/explain"
+import "github.com/diffexplain/diffexplain/internal/rules/provider"
 
-var _ = shown(explain.InputChanged,
+var _ = shown(provider.InputChanged,
 	fixture{
 		reason: "an imported resource can be kept", schema: schema{"a": "string forcenew"}, step: importOption, replaces: []string{"a"},
 		old: "a: x", state: "a: x", program: "a: z",

@@ -1,8 +1,8 @@
 package provider_test
 
-import "github.com/diffexplain/diffexplain/explain"
+import "github.com/diffexplain/diffexplain/internal/rules/provider"
 
-var _ = shown(explain.InputUnknown,
+var _ = shown(provider.InputUnknown,
 	fixture{
 		reason: "an unknown input", schema: schema{"a": "string forcenew"}, replaces: []string{"a"},
 		old: "a: x", state: "a: x", program: "a: UNKNOWN",

@@ -1,8 +1,8 @@
 package provider_test
 
-import "github.com/diffexplain/diffexplain/explain"
+import "github.com/diffexplain/diffexplain/internal/rules/provider"
 
-var _ = shown(explain.NullVsEmpty,
+var _ = shown(provider.NullVsEmpty,
 	fixture{
 		reason: "an empty list is stored as null", schema: schema{"l": "list"}, program: "l: []",
 		want: "l null-vs-empty update: remove l, ignore-changes l", bare: "l null-vs-empty update: remove l",

@@ -1,9 +1,9 @@
 package provider_test
 
-import "github.com/diffexplain/diffexplain/explain"
+import "github.com/diffexplain/diffexplain/internal/rules/provider"
 
 // What the engine's steps show of this cause is tested on whole records, in package stack.
-var _ = shown(explain.OptionChanged,
+var _ = shown(provider.OptionChanged,
 	fixture{
 		reason: "a resource comes from an instance in another region", step: move, old: "region: a", program: "region: b", replaces: []string{"region"},
 		want: "region option-changed/provider replace", bare: "region option-changed/provider replace",

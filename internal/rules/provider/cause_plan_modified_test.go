@@ -1,8 +1,8 @@
 package provider_test
 
-import "github.com/diffexplain/diffexplain/explain"
+import "github.com/diffexplain/diffexplain/internal/rules/provider"
 
-var _ = shown(explain.PlanModified,
+var _ = shown(provider.PlanModified,
 	fixture{
 		reason: "the plan changes an output", schema: schema{"o": "string output"}, state: "o: x", planned: "o: z",
 		want: "o plan-modified update", bare: anything,

@@ -1,8 +1,8 @@
 package provider_test
 
-import "github.com/diffexplain/diffexplain/explain"
+import "github.com/diffexplain/diffexplain/internal/rules/provider"
 
-var _ = shown(explain.ProviderConfigChanged,
+var _ = shown(provider.ProviderConfigChanged,
 	fixture{
 		reason: "an edit of a setting is not undone", step: configure, old: "region: east", program: "region: west", replaces: []string{"region"},
 		want: "region provider-config-changed replace", bare: "region provider-config-changed replace",

@@ -1,10 +1,10 @@
 package provider_test
 
-import "github.com/diffexplain/diffexplain/explain"
+import "github.com/diffexplain/diffexplain/internal/rules/provider"
 
 var upgrade = [2]string{"version: 1.0.0", "version: 2.0.0"}
 
-var _ = shown(explain.ProviderUpgraded,
+var _ = shown(provider.ProviderUpgraded,
 	fixture{
 		reason: "the new version plans an output that state lacks", schema: schema{"a": "string", "o": "string output"}, settings: upgrade,
 		program: "a: x", state: "a: x", planned: "a: x, o: UNKNOWN",

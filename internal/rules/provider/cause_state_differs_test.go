@@ -1,8 +1,8 @@
 package provider_test
 
-import "github.com/diffexplain/diffexplain/explain"
+import "github.com/diffexplain/diffexplain/internal/rules/provider"
 
-var _ = shown(explain.StateDiffers,
+var _ = shown(provider.StateDiffers,
 	fixture{
 		reason: "applying it would replace the resource", schema: schema{"a": "string forcenew"}, replaces: []string{"a"},
 		program: "a: DEFAULT", state: "a: C",

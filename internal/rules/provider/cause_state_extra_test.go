@@ -1,8 +1,8 @@
 package provider_test
 
-import "github.com/diffexplain/diffexplain/explain"
+import "github.com/diffexplain/diffexplain/internal/rules/provider"
 
-var _ = shown(explain.StateExtra,
+var _ = shown(provider.StateExtra,
 	fixture{
 		reason: "the cloud adds a key", schema: schema{"m": "map"},
 		program: "m: {k: v}", state: "m: {k: v, added: v}", only: sdkv2,

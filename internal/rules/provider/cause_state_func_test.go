@@ -1,8 +1,8 @@
 package provider_test
 
-import "github.com/diffexplain/diffexplain/explain"
+import "github.com/diffexplain/diffexplain/internal/rules/provider"
 
-var _ = shown(explain.StateFunc,
+var _ = shown(provider.StateFunc,
 	fixture{
 		reason: "the program holds the function's result", schema: schema{"a": "string statefunc"},
 		old: "a: x", program: "a: hash", state: "a: hash", planned: "a: hash2", only: sdkv2,

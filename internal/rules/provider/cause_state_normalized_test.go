@@ -1,8 +1,8 @@
 package provider_test
 
-import "github.com/diffexplain/diffexplain/explain"
+import "github.com/diffexplain/diffexplain/internal/rules/provider"
 
-var _ = shown(explain.StateNormalized,
+var _ = shown(provider.StateNormalized,
 	fixture{
 		reason: "state has another case, and the command named shows state", schema: schema{"a": "string"},
 		program: "a: abc", state: "a: ABC",

@@ -1,8 +1,8 @@
 package provider_test
 
-import "github.com/diffexplain/diffexplain/explain"
+import "github.com/diffexplain/diffexplain/internal/rules/provider"
 
-var _ = shown(explain.StateOmitted,
+var _ = shown(provider.StateOmitted,
 	fixture{
 		reason: "a value that was meant is not to be removed", schema: schema{"stringData": "string", "data": "string output"},
 		program: "stringData: x", state: "data: eA==", planned: "stringData: x, data: eA==",

@@ -1,8 +1,8 @@
 package provider_test
 
-import "github.com/diffexplain/diffexplain/explain"
+import "github.com/diffexplain/diffexplain/internal/rules/provider"
 
-var _ = shown(explain.StateUpgraded,
+var _ = shown(provider.StateUpgraded,
 	fixture{
 		reason: "a migration changes the unit", schema: schema{"n": "int"},
 		program: "n: 2", state: "n: 2", migrated: "n: 2048",

@@ -1,8 +1,8 @@
 package provider_test
 
-import "github.com/diffexplain/diffexplain/explain"
+import "github.com/diffexplain/diffexplain/internal/rules/provider"
 
-var _ = shown(explain.Unexplained,
+var _ = shown(provider.Unexplained,
 	fixture{
 		reason: "the provider names a path at which nothing differs", program: "a: x", state: "a: x", planned: "a: z", only: unbridged,
 		want: "a unexplained update", says: "No rule explains this change",

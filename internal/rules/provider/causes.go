@@ -49,28 +49,36 @@ var (
 type stage uint8
 
 const (
+	// atProgram is the program's own value, whatever became of it.
 	atProgram stage = iota
 	// atRefresh is a change in the cloud that this run has read.
 	atRefresh
+	// atOldDefault is a default that Check kept from the last run, and atDefault one that it applies now.
 	atOldDefault
 	atDefault
 	// atSetting is a provider's setting that Check copies.
 	atSetting
+	// atCheck is anything else that Check changed, and atConversion what Terraform's types did.
 	atCheck
 	atConversion
 	// atImport is a value that an import did not read.
 	atImport
+	// atEdit is a difference from the recorded inputs. Later stages may assume that the user made none.
 	atEdit
+	// atUpgrade is a migration of state, and atStateFunc a function that the provider applies to the input.
 	atUpgrade
 	atStateFunc
+	// atPlannedDefault is a default, and atPlannedSetting a provider's setting, that only the plan fills in.
 	atPlannedDefault
-	// atPlannedSetting is a provider's setting that the plan copies.
 	atPlannedSetting
+	// atPlan is anything else that the plan decides.
 	atPlan
+	// atSpelling is a value that state has in another form, and atEmptiness null against empty.
 	atSpelling
-	// atEmptiness is null against empty.
 	atEmptiness
+	// atTransform is a value that equals state's once a function has been applied.
 	atTransform
+	// atState is any other difference from state.
 	atState
 	// atValidation is a value that is as the cloud has it, and that the provider rejects.
 	atValidation

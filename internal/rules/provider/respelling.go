@@ -96,9 +96,9 @@ func (f *draft) withExtension(wanted, stored *evidence.Value) *draft {
 		{stored, wanted, finding.Say("State's value ends with yours, as an ARN does with its ID."), finding.Say("State's value starts with yours.")},
 		{wanted, stored, finding.Say("Your value ends with state's, as an ARN does with its ID."), finding.Say("Your value starts with state's.")},
 	} {
-		if atStart, atEnd := evidence.Extends(c.long, c.short); atStart {
+		if addsBefore, addsAfter := evidence.Extends(c.long, c.short); addsBefore {
 			return f.adding(c.start)
-		} else if atEnd {
+		} else if addsAfter {
 			return f.adding(c.end)
 		}
 	}

@@ -57,7 +57,7 @@ func newLinker(s *Stack) linker {
 	l := linker{
 		Stack: s, gravest: map[*record.Declaration]*finding.Finding{}, rootIn: map[property]*finding.Finding{}, chains: map[*finding.Finding]*chain{},
 	}
-	for d, findings := range s.byDeclaration() {
+	for d, findings := range s.byDeclaration(s.Findings) {
 		l.gravest[d] = gravestOf(findings)[d.URN]
 		for _, f := range findings {
 			at := property{d, f.Path.Top()}

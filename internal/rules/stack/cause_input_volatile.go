@@ -106,7 +106,7 @@ func (v *volatility) explains(f *finding.Finding) bool {
 
 // explainVolatile reclassifies the changes that the program would make again.
 func explainVolatile(s *Stack) {
-	byDeclaration := s.byDeclaration()
+	byDeclaration := s.byDeclaration(s.Findings)
 	varies := map[*record.Declaration]bool{}
 	for _, d := range s.declarations() {
 		if len(byDeclaration[d]) == 0 {
@@ -190,7 +190,7 @@ func (v *volatility) offers(path evidence.Path, isBridged bool) (offers []findin
 
 // suggestTwice is for a replacement that one run cannot tell from a value that never settles.
 func suggestTwice(s *Stack) {
-	for d, findings := range s.byDeclaration() {
+	for d, findings := range s.byDeclaration(s.Findings) {
 		forcing := slices.DeleteFunc(findings, func(f *finding.Finding) bool { return !changesByItself(f) || !f.Replaces() })
 		if other, _ := otherInputs(s, d); other != "" || len(forcing) != 1 {
 			continue

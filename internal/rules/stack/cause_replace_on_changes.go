@@ -1,8 +1,6 @@
 package stack
 
 import (
-	"slices"
-
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
 	"github.com/diffexplain/diffexplain/internal/finding"
@@ -19,12 +17,12 @@ func init() {
 
 // applyReplaceOnChanges makes a replacement of each update that the option covers.
 func applyReplaceOnChanges(s *Stack) {
-	for urn, findings := range finding.ByURN(slices.Concat(s.Findings, s.Trials)) {
-		entries := evidence.ParsePatterns(s.LastDeclaration(urn).Request.GetReplaceOnChanges())
+	for d, findings := range s.byDeclaration(s.Findings, s.Trials) {
+		entries := evidence.ParsePatterns(d.Request.GetReplaceOnChanges())
 		if !entries.HasAtOrBelow(nil) {
 			continue
 		}
-		isForced := forcedBy(entries, s.Resource(urn).LastAnswer())
+		isForced := forcedBy(entries, d.Diff.Answer())
 		for _, f := range findings {
 			updates := f.RPC == "Diff" && f.Operation == note.OperationUpdate && f.Effect == note.EffectUpdate
 			// Another version's answer is not kept, so its paths stand for it.

@@ -60,7 +60,7 @@ func transformationOf(s *Stack, d *record.Declaration) (t transformation) {
 }
 
 func explainTransforms(s *Stack) {
-	byDeclaration := s.byDeclaration()
+	byDeclaration := s.byDeclaration(s.Findings)
 	for _, d := range s.declarations() {
 		if d.Transform != nil {
 			explainTransformed(s, d, byDeclaration[d])

@@ -4,15 +4,14 @@ import (
 	"github.com/diffexplain/diffexplain/internal/evidence/urns"
 	"github.com/diffexplain/diffexplain/internal/finding"
 	"github.com/diffexplain/diffexplain/internal/note"
-	"github.com/diffexplain/diffexplain/internal/record"
 )
 
 func init() { addRule(addCaveats, tellOfCaveats) }
 
-var caveatRemarks = map[finding.Caveat]string{
-	finding.Protected:    "The option protect blocks this, so the update fails here.",
-	finding.Retained:     "The old resource stays in the cloud, unmanaged, because of retainOnDelete.",
-	finding.DeletesFirst: "The old resource is deleted first, so for a while there is none.",
+var caveatRemarks = map[finding.Caveat]finding.Remark{
+	finding.Protected:    finding.Say("The option protect blocks this, so the update fails here."),
+	finding.Retained:     finding.Say("The old resource stays in the cloud, unmanaged, because of retainOnDelete."),
+	finding.DeletesFirst: finding.Say("The old resource is deleted first, so for a while there is none."),
 }
 
 // tellOfCaveats says how a replacement or a delete is unusual, on the resource's first finding that brings it.
@@ -22,25 +21,30 @@ func tellOfCaveats(s *Stack) {
 		if !f.Destroys() || urns.IsProvider(f.URN) || s.Caveats[f.URN] != nil {
 			continue
 		}
-		if caveat := caveatOf(s, s.Resource(destroyedURN(f)), f.Effect); caveat != "" {
+		if caveat := caveatOf(s, f); caveat != "" {
 			s.Caveats[f.URN] = []finding.Caveat{caveat}
-			f.Add(finding.Remark{Code: finding.AboutCaveat, Format: caveatRemarks[caveat]})
+			f.Add(caveatRemarks[caveat].WithCode(finding.AboutCaveat))
 		}
 	}
 }
 
 // caveatOf goes by the engine's steps or, without them, by the program's options and the provider's answer. It returns
 // the one that decides what happens, or "".
-func caveatOf(s *Stack, resource *record.Resource, effect note.Effect) finding.Caveat {
-	options := s.LastDeclaration(resource.URN).Request
+func caveatOf(s *Stack, f *finding.Finding) finding.Caveat {
+	resource := s.Resource(destroyedURN(f))
+	d := s.DeclarationAt(resource.URN, f.Entry)
+	options, step := d.Request, resource.Step
+	if isOfEarlierOperation := d.IsRegistered() && d != s.LastDeclaration(d.URN); isOfEarlierOperation {
+		step = d.Step
+	}
 	isProtected, isRetained := options.GetProtect(), options.GetRetainOnDelete()
 	deletesFirst := resource.IsDeletedFirst && !resource.DeletesLeftover()
-	if step := resource.Step; step != nil {
+	if step != nil {
 		// One update may lift the protection and replace.
 		isLifted := step.New != nil && !step.New.Protect
 		isProtected = step.Old.Protect && !isLifted
 		isRetained = step.Old.RetainOnDelete
-	} else if effect == note.EffectReplace {
+	} else if f.Effect == note.EffectReplace {
 		deletesFirst = resource.WouldDeleteFirst(options)
 	}
 	switch {

@@ -80,7 +80,7 @@ type input struct {
 func findOrigins(s *Stack) {
 	s.origins = map[*finding.Finding]origin{}
 	t := tracer{search: &s.search, sources: map[*record.Declaration]*source{}, children: map[*record.Operation]map[string][]string{}}
-	for d, findings := range s.byDeclaration() {
+	for d, findings := range s.byDeclaration(s.Findings) {
 		dependencies := dependenciesOf(d)
 		old, now := sync.OnceValue(d.Recorded.Value), sync.OnceValue(d.Checked().Value)
 		inputs := map[string]*input{}

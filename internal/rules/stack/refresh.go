@@ -1,7 +1,6 @@
 package stack
 
 import (
-	"github.com/diffexplain/diffexplain/internal/finding"
 	"github.com/diffexplain/diffexplain/internal/rules/provider"
 )
 
@@ -16,5 +15,5 @@ func settleReads(s *Stack) {
 			provider.SettleDrift(f, resource.AnswerFrom(f.Entry), resource.LastAnswer(), s.schemaOf(f.URN))
 		}
 	}
-	s.drop(func(f *finding.Finding) bool { return f.Standing && !s.WantsStanding })
+	s.dropUnwantedStanding()
 }

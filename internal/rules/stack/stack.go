@@ -64,7 +64,7 @@ const (
 	traceOrigins
 	findVolatile
 	findTransforms
-	// reclassify is for any other rule that knows a better cause for a provider's finding.
+	// reclassify is the phase for a new rule, unless it needs another. It may add findings too.
 	reclassify
 	// Options turn updates into replacements. A cause is final by then, as it moves to the detail.
 	applyOptions
@@ -94,6 +94,11 @@ func (s *Stack) Explain() {
 	for _, rule := range slices.Concat(rules[:]...) {
 		rule(s)
 	}
+	s.dropUnwantedStanding()
+}
+
+func (s *Stack) dropUnwantedStanding() {
+	s.drop(func(f *finding.Finding) bool { return f.Standing && !s.WantsStanding })
 }
 
 func (s *Stack) schemaOf(urn string) *evidence.Schema {
@@ -137,9 +142,9 @@ func (s *Stack) declarationOf(f *finding.Finding) *record.Declaration {
 }
 
 // byDeclaration leaves out the findings about resources that no program registered.
-func (s *Stack) byDeclaration() map[*record.Declaration][]*finding.Finding {
+func (s *Stack) byDeclaration(findings ...[]*finding.Finding) map[*record.Declaration][]*finding.Finding {
 	grouped := map[*record.Declaration][]*finding.Finding{}
-	for _, f := range s.Findings {
+	for _, f := range slices.Concat(findings...) {
 		if d := s.declarationOf(f); d.IsRegistered() {
 			grouped[d] = append(grouped[d], f)
 		}

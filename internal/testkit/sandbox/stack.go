@@ -67,12 +67,14 @@ func NewStack(dir string, plugins map[string]string) (*Stack, error) {
 	s.base = append(CleanEnvironment(),
 		"PATH="+filepath.Dir(s.pulumi)+string(os.PathListSeparator)+os.Getenv("PATH"),
 		"PULUMI_HOME="+filepath.Join(dir, "home"), "PULUMI_BACKEND_URL=file://"+filepath.Join(dir, "backend"),
-		"PULUMI_CONFIG_PASSPHRASE=", "PULUMI_SKIP_UPDATE_CHECK=true", "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION=true",
+		"PULUMI_SKIP_UPDATE_CHECK=true", "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION=true",
 		"EXAMPLE_CLOUD="+filepath.Join(dir, "cloud"))
+	secrets, environment := secretsProvider()
+	s.base = append(s.base, environment...)
 	if err := s.SetProgram(""); err != nil {
 		return nil, err
 	}
-	if output, err := s.Command(s.pulumi, "stack", "init", "dev").CombinedOutput(); err != nil {
+	if output, err := s.Command(s.pulumi, "stack", "init", "dev", "--secrets-provider", secrets).CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("pulumi stack init: %w\n%s", err, output)
 	}
 	return s, nil
