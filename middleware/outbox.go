@@ -81,7 +81,7 @@ func (o *outbox) work(current job) {
 		close(current.done)
 		o.jobs[0] = job{}
 		o.jobs = o.jobs[1:]
-		o.bytes = o.bytes - current.bytes
+		o.bytes -= current.bytes
 		o.progress = time.Now()
 		more = len(o.jobs) > 0
 		if more {

@@ -54,7 +54,7 @@ func (e watchedExporter) ExportSpans(ctx context.Context, spans []sdktrace.ReadO
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
 	if err == nil {
-		e.delivered = e.delivered + len(spans)
+		e.delivered += len(spans)
 		e.waitingSince = time.Time{}
 	}
 	e.failed = e.failed || err != nil

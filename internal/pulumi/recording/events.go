@@ -27,7 +27,7 @@ func (r *Recording) CollectEvents() (batches []Batch) {
 		}
 		if batch := c.next(); len(batch.Lines) > 0 && total < eventBytes {
 			batches = append(batches, batch)
-			total = total + len(batch.Lines)
+			total += len(batch.Lines)
 		}
 	}
 	return batches

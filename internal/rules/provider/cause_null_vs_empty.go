@@ -55,7 +55,7 @@ func toldApart(n *lineage.Node) *draft {
 	return f.recurring(note.RecursLikely).offering(note.ActionIgnoreChanges).blaming("Have Create, Update and Read store null or empty as the program gave it.")
 }
 
-func emptyEdit(d *diff, n *lineage.Node) *draft {
+func emptyEdit(_ *diff, n *lineage.Node) *draft {
 	if !bothZero(n) || !asksAnew(n) || n.Checked.IsNull() {
 		return nil
 	}

@@ -35,7 +35,7 @@ func transformedAgain(_ *diff, n *lineage.Node) *draft {
 	return f.offering(note.ActionIgnoreChanges).blaming("Make the StateFunc leave its own results alone, and have Read store the same form.")
 }
 
-func sameResult(d *diff, n *lineage.Node) *draft {
+func sameResult(_ *diff, n *lineage.Node) *draft {
 	if !n.HasStateFunc() || n.Checked.IsNull() || !asks(n) || neverInState(n) {
 		return nil
 	}

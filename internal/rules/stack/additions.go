@@ -59,11 +59,12 @@ func additionsAt(own *sibling, path evidence.Path, schema *evidence.Schema) (add
 func valueAt(v *structpb.Value, path evidence.Path) *structpb.Value {
 	for _, step := range path {
 		elements := v.GetListValue().GetValues()
-		if step.IsKey() {
+		switch {
+		case step.IsKey():
 			v = v.GetStructValue().GetFields()[step.Key]
-		} else if step.Index >= 0 && step.Index < len(elements) {
+		case step.Index >= 0 && step.Index < len(elements):
 			v = elements[step.Index]
-		} else {
+		default:
 			return nil
 		}
 	}

@@ -127,7 +127,8 @@ func follow(f *finding.Finding, from origin, own string, upstream *chain) {
 	// The program asks for the new value as it would for an edit, so no fix for a neighbour may undo it.
 	f.Circumstances.Asked = f.IsAsked()
 	if f.Cause == ReplaceOnChanges {
-		f.Remarks = append(remarks, finding.Say("It is a replacement because of the replaceOnChanges option."))
+		f.Remarks = remarks
+		f.Add(finding.Say("It is a replacement because of the replaceOnChanges option."))
 	} else {
 		f.Reclassify(DependencyChanged, remarks...)
 	}
