@@ -15,6 +15,8 @@ const (
 	InputVolatile Cause = "input-volatile"
 	// Transformed is an input that a resource transform set, and not the resource's own arguments.
 	Transformed Cause = "transformed"
+	// LookupChanged is an input whose new value comes from a function's result.
+	LookupChanged Cause = "lookup-changed"
 	// NotTargeted is an edit that --target or --exclude leaves out.
 	NotTargeted Cause = "not-targeted"
 	// DefaultApplied is a default that differs from state.
@@ -90,6 +92,7 @@ func Causes() []Cause {
 		InputUnknown,
 		InputVolatile,
 		Transformed,
+		LookupChanged,
 		NotTargeted,
 		DefaultApplied,
 		DefaultKept,

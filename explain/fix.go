@@ -28,5 +28,6 @@ const (
 	RiskHidesChanges = note.RiskHidesChanges // later changes to the paths go unseen
 	RiskReplaces     = note.RiskReplaces     // the resource may be deleted and made anew
 	RiskDeletes      = note.RiskDeletes      // something that only the cloud has is removed
+	RiskAdoptsDrift  = note.RiskAdoptsDrift  // a change from outside Pulumi becomes part of the program
 	RiskTakesOver    = note.RiskTakesOver    // a wrong alias gives the new resource another resource's object and data
 )

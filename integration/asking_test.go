@@ -26,7 +26,7 @@ const (
 	diesInPlan      = "the first plan kills the provider"
 
 	tested   = "value state-normalized/case update proved"
-	untested = "value state-normalized/case update inferred"
+	untested = "value state-normalized/case update"
 )
 
 // askingCases are mostly what a provider that respells may have turned into when it is started again.
@@ -209,7 +209,13 @@ func TestWhoIsAsked(t *testing.T) {
 			for flag, want := range map[string]string{"": untested, "--prove": tested} {
 				d.mustRun("sed", "-i", "/^environment/d", "Pulumi.dev.yaml")
 				notes, output := d.ask(flag + " " + command)
-				if expectNotes(t, notes, []string{want}); strings.Count(output, c.why) != strings.Count(want, "inferred") {
+				isAsked := want == tested
+				if c.kind == plainKind && !isAsked {
+					// Only a bridged provider's preview shows its plan.
+					want += " inferred"
+				}
+				expectNotes(t, notes, []string{want})
+				if strings.Contains(output, c.why) == isAsked {
 					t.Errorf("with %q:\n%s", flag, output)
 				}
 			}
@@ -239,7 +245,7 @@ func TestEachInstanceIsAskedWithItsOwnSettings(t *testing.T) {
 	stack.run("up")
 	declare("z")
 	notes, _ := stack.explain("preview")
-	expectNotes(t, notes, slices.Repeat([]string{"tags.a input-changed update proved", "tagsAll.a computed-unknown update proved <tags.a"}, 2))
+	expectNotes(t, notes, slices.Repeat([]string{"tags.a input-changed update proved", "tagsAll.a plan-modified update proved <tags.a"}, 2))
 }
 
 func TestAFixThatFailsIsNotOffered(t *testing.T) {

@@ -66,12 +66,12 @@ type labCase struct {
 
 // steppedCases are those that say all that happens to them.
 func steppedCases() []labCase {
-	return slices.Concat(shownCases, hiddenCases, defaultCases, refreshCases, quietCases, proveCases, adviceCases, truthCases)
+	return slices.Concat(shownCases, hiddenCases, defaultCases, refreshCases, quietCases, proveCases, adviceCases, truthCases, claimCases)
 }
 
 func allCases() []labCase {
 	return slices.Concat(steppedCases(), historyCases, engineCases, unreadCases, importCases, processCases, harmCases, askingCases, valueCases, storyCases,
-		safetyCases, gateCases, leakCases, []labCase{programThing})
+		safetyCases, pastCases, gateCases, leakCases, []labCase{programThing})
 }
 
 // expected goes by the bridge that this test is built with. scripts/test builds it with the oldest too.

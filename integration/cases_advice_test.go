@@ -87,7 +87,7 @@ var adviceCases = []labCase{
 			fields: fields{"note": text(), "zones": with(stringsIn(schema.TypeSet), computed)},
 			stores: values{"zones": []any{"a"}}, reads: values{"zones": []any{"a", "b"}},
 		},
-		want: []string{"zones[1] drift update"}, says: []string{"`pulumi up` leaves it", "fixes:set zones."},
+		want: []string{"zones[1] drift update"}, says: []string{"fixes:set zones."}, never: []string{"leaves it"},
 	},
 	{
 		name: "an ignored new element is not kept out", thing: thing{fields: fields{"zones": stringsIn(schema.TypeList)}},

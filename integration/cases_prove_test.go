@@ -37,7 +37,7 @@ var (
 			}
 		},
 	}
-	provedGeneration = []string{"version input-changed replace proved", "note input-changed update proved", "generation computed-unknown replace proved <version"}
+	provedGeneration = []string{"version input-changed replace", "note input-changed update", "generation computed-unknown replace proved <version"}
 )
 
 const (
@@ -56,11 +56,11 @@ var proveCases = []labCase{
 	{
 		name: "prove finds two edits that each replace", mode: "prove", program: "a: x, b: x, c: x", edited: "a: z, b: z, c: z",
 		thing: thing{fields: fields{"a": with(text(), forceNew), "b": text(), "c": with(text(), forceNew)}},
-		want:  []string{"a input-changed replace proved", "b input-changed update proved", "c input-changed replace proved"},
+		want:  []string{"a input-changed replace", "b input-changed update", "c input-changed replace"},
 	},
 	{
 		name: "prove frees an output from an edit", thing: caseWith("CustomizeDiff recomputes an output"), program: "note: a", edited: "note: b", mode: "prove",
-		want: []string{"note input-changed update proved", "stamp plan-modified update proved"},
+		want: []string{"note input-changed update", "stamp plan-modified update proved"},
 	},
 	{
 		name: "prove checks the fix", thing: withoutSpeeds, program: twoZeroSpeeds, mode: "prove", cli: true,
@@ -73,7 +73,7 @@ var proveCases = []labCase{
 	{name: "prove tests a StateFunc", thing: hashed, program: "userData: abc", edited: "userData: hash3", mode: "prove", want: []string{"userData state-func update proved"}},
 	{
 		name: "prove cannot tell refreshed drift from an edit", thing: driftingTier, program: "tier: gold", step: previewAfterRefresh, mode: "prove",
-		want: []string{"tier input-changed update proved"}, says: []string{"If you made no edit", "recurs:unknown"},
+		want: []string{"tier input-changed update"}, says: []string{"If you made no edit", "recurs:unknown"},
 	},
 }
 

@@ -207,7 +207,7 @@ var planCases = []labCase{
 	},
 	{
 		name: "prove finds the renewal", thing: renewed(false), later: fallsDue, program: "note: a", edited: "note: b", mode: "prove",
-		want: []string{"note input-changed update proved", "ready plan-modified replace proved", "serial computed-unknown update proved <note"},
+		want: []string{"note input-changed update", "ready plan-modified replace proved", "serial computed-unknown update proved <note"},
 	},
 	{
 		name: "no renewal is due", thing: renewed(false), program: "note: a", edited: "note: b",

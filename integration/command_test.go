@@ -94,7 +94,7 @@ func TestRunExplainsAProviderWithoutTheWrap(t *testing.T) {
 		"drift":             {"storageClass drift update", "storageClass drift update"},
 		"import-conflict":   {"cleanupPolicy.nameRegexDelete import-conflict none inferred"},
 		"equivalent-value":  {"option-changed/protect none"},
-		"replacement-chain": {"cidr input-changed replace proved", "parent dependency-changed replace proved <cidr", "subnet dependency-changed replace proved <cidr"},
+		"replacement-chain": {"cidr input-changed replace proved", "parent dependency-changed replace <cidr", "subnet dependency-changed replace <cidr"},
 	}
 	says := map[string][]string{
 		"permanent-diff":    {"tf:disk.0.speed"},

@@ -168,7 +168,7 @@ func TestTheEnginesOwnReasonsForAReplacement(t *testing.T) {
 	}{
 		"an ignored edit goes into the new resource": {
 			before: []string{"root: {THING, properties: {zone: a, note: a}}"}, after: []string{"root: {THING, properties: {zone: b, note: b}, options: {ignoreChanges: [note]}}"},
-			want: []string{replaced, "root: note ignored none"}, says: "the new one gets that value",
+			want: []string{replaced}, says: "also gets your program's values",
 		},
 		"deletedWith": {
 			before: []string{root, "a: {THING, options: {deletedWith: '${root}'}}"}, after: []string{newRoot, "a: {THING, options: {deletedWith: '${root}'}}"},

@@ -209,7 +209,7 @@ func TestAReplacementWithNoDiffLeavesTheHistoryAsItIs(t *testing.T) {
 	stack.run("up")
 	stack.run("refresh")
 	notes, _ := stack.explain("up", "--replace", "**::vm")
-	expectNamed(t, notes, []string{"vm: option-changed/replace replace", "disk: size state-differs update proved"})
+	expectNamed(t, notes, []string{"vm: option-changed/replace replace", "disk: size state-differs update"})
 }
 
 func TestProtectIsACaveatOnlyWhereItBlocks(t *testing.T) {

@@ -31,8 +31,8 @@ var historyCases = []labCase{
 func TestTheHistoryTellsAnEditFromARefresh(t *testing.T) {
 	t.Parallel()
 	const program = "tier: gold, size: 1"
-	told := []string{"tier state-differs update proved", "size input-changed update proved"}
-	open := []string{"tier input-changed update proved", "size input-changed update proved"}
+	told := []string{"tier state-differs update", "size input-changed update proved"}
+	open := []string{"tier input-changed update", "size input-changed update"}
 	for name, c := range map[string]struct {
 		program, env string
 		before       []string
@@ -54,7 +54,8 @@ func TestTheHistoryTellsAnEditFromARefresh(t *testing.T) {
 			before: []string{"refresh", "up --target **::demo-dev"}, want: open, says: []string{mayBeNoEdit}, never: refreshedSince,
 		},
 		"an encrypted value": {
-			program: "tier: {'fn::secret': gold}, size: 1", before: []string{"refresh"}, want: open, says: []string{mayBeNoEdit, "recurs:no"}, never: "gold",
+			program: "tier: {'fn::secret': gold}, size: 1", before: []string{"refresh"}, want: []string{open[0], told[1]},
+			says: []string{mayBeNoEdit, "recurs:no"}, never: "gold",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -81,7 +82,7 @@ func TestARefreshLaterInAScriptIsNotTakenForAnUp(t *testing.T) {
 	stack.run("refresh")
 	script := "pulumi preview --non-interactive && pulumi refresh --run-program --yes --non-interactive"
 	must(stack.Command(explainCommand(), "run", "--prove", "--format", "json", "--output", stack.Dir+"/notes", "--", "sh", "-c", script).Output())
-	expectNotes(t, notesIn(string(must(os.ReadFile(stack.Dir+"/notes")))), []string{"tier state-differs update proved"}, refreshedSince)
+	expectNotes(t, notesIn(string(must(os.ReadFile(stack.Dir+"/notes")))), []string{"tier state-differs update"}, refreshedSince)
 }
 
 func TestTheHistoryIsThatOfPulumisOwnStackAndFolder(t *testing.T) {
@@ -192,7 +193,7 @@ func TestWhatStackImportWroteIsNotTakenForTheLastUps(t *testing.T) {
 	}
 	stack.declareAll("edited: {THING, properties: {note: second}}", "other: {THING, properties: {note: b}}")
 	notes, _ := stack.explain("preview")
-	expectNamed(t, notes, []string{"edited: note input-changed update proved", "other: note input-changed update proved"})
+	expectNamed(t, notes, []string{"edited: note input-changed update", "other: note input-changed update proved"})
 	for _, note := range notes {
 		if isSure := note.Recurs == explain.RecursNo; isSure != strings.HasSuffix(note.URN, "::other") {
 			t.Errorf("%+v", note)

@@ -2,6 +2,7 @@ package integration
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -113,7 +114,15 @@ func TestImportsCanBeCompletedByFollowingTheNote(t *testing.T) {
 				}
 				notes := must(stack.Run(command...)).Notes
 				// The option goes on to a Diff, whose notes are not the import's.
-				expectNotes(t, notesOf(notes, "Read", "Check"), c.want, c.says...)
+				want := slices.Clone(c.want)
+				// `pulumi import` only warns. On the Plugin Framework the wrap cannot tell it from a program with the same inputs.
+				mayBeCommand := option == "" || c.kind() == frameworkKind
+				for i := range want {
+					if mayBeCommand {
+						want[i] = strings.Replace(want[i], " error", " none", 1)
+					}
+				}
+				expectNotes(t, notesOf(notes, "Read", "Check"), want, c.says...)
 
 				stack.declare(c.fixed, strings.TrimPrefix(option+","+ignoring(offeredIgnores(notesOf(notes, "Read", "Check"))...), ","))
 				stack.run("up")

@@ -184,9 +184,14 @@ func (th thing) providerInfo(k kind) tfbridge.ProviderInfo {
 func pulumiSchema(info tfbridge.ProviderInfo) []byte {
 	untyped := func(properties shim.SchemaMap, names overrides) values {
 		specs := values{}
-		properties.Range(func(name string, _ shim.Schema) bool {
+		properties.Range(func(name string, attribute shim.Schema) bool {
+			spec := values{"$ref": "pulumi.json#/Any"}
+			if attribute.WriteOnly() {
+				// As the bridge's generator does.
+				spec["description"] = "**NOTE:** This field is write-only and its value will not be updated in state as part of read operations."
+			}
 			if name != "id" {
-				specs[tfbridge.TerraformToPulumiNameV2(name, properties, names)] = values{"$ref": "pulumi.json#/Any"}
+				specs[tfbridge.TerraformToPulumiNameV2(name, properties, names)] = spec
 			}
 			return true
 		})
@@ -260,6 +265,9 @@ func (l launch) variable() string { return launchVariable + "=" + string(must(js
 func TestMain(m *testing.M) {
 	if filepath.Base(os.Args[0]) == labLanguage {
 		serveLanguage()
+	}
+	if filepath.Base(os.Args[0]) == policyPack {
+		servePolicyPack()
 	}
 	if len(os.Args) == 3 && os.Args[1] == automationArgument {
 		automate(os.Args[2])

@@ -4,10 +4,12 @@ package integration
 
 import "testing"
 
-// BenchmarkRunOnRealProviders uses the platform suite. Three of its 34 resources have a permanent diff, until they are cured.
+// BenchmarkRunOnRealProviders uses the platform suite. Two of its 34 resources have a permanent diff, until they are cured.
 func BenchmarkRunOnRealProviders(b *testing.B) {
 	p := newPlay(b, readSuite("testdata/live/platform.yaml"))
 	p.stack.write(p.program)
+	p.stack.run("up")
+	// One resource settles only with its first update.
 	p.stack.run("up")
 	b.Run("every-tenth-differs", func(b *testing.B) { p.stack.benchmarkRun(b, "proved") })
 	p.cure(liveStep{}, p.stack.explainSteps("preview"))

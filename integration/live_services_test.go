@@ -21,7 +21,9 @@ import (
 )
 
 // providerVersions pins the Terraform providers, as a case's truth is that of one version.
-var providerVersions = map[string]string{"aws": "5.100.0", "postgresql": "1.26.0", "random": "3.9.0", "time": "0.14.0", "tls": "4.3.0"}
+var providerVersions = map[string]string{
+	"aws": "5.100.0", "consul": "2.23.0", "kubernetes": "3.1.0", "postgresql": "1.26.0", "random": "3.9.0", "time": "0.14.0", "tls": "4.3.0", "vault": "5.9.0",
+}
 
 // installing keeps parallel tests from installing or building one thing twice.
 var installing sync.Mutex
@@ -38,10 +40,12 @@ func terraformProviderAt(name, version string) string {
 
 func postgresProgram(name string) string { return condaProgram("bin/"+name, "postgresql=18") }
 
-// services is an empty AWS, played by moto, and an empty PostgreSQL, both on loopback.
+// services is the servers that one stack uses. Each starts empty, on loopback. moto plays AWS.
 type services struct {
 	t                testing.TB
 	moto, postgresql string
+	// apis has the services that take plain JSON requests, by name.
+	apis map[string]api
 }
 
 func freePort() string {
@@ -99,13 +103,15 @@ func (s *services) startPostgreSQL() []string {
 	return []string{"PGHOST=127.0.0.1", "PGPORT=" + s.postgresql}
 }
 
-// outsideChange is what a colleague does behind Pulumi's back: a statement of SQL, or a request to an AWS service.
+// outsideChange is what a colleague does behind Pulumi's back: a statement of SQL, or a request to a service.
 type outsideChange struct {
 	SQL, Database string
 	// AWS is the service. Body is a form, or JSON for an API that takes a Target, or what Request sends.
 	AWS, Target, Body string
 	// Request is the method and path of a REST call.
 	Request string
+	// API names any other service that gets Request and Body.
+	API string
 }
 
 func (s *services) send(change outsideChange) error {
@@ -115,6 +121,9 @@ func (s *services) send(change outsideChange) error {
 			return fmt.Errorf("%w: %s", err, output)
 		}
 		return nil
+	}
+	if change.API != "" {
+		return s.apis[change.API].send(change.Request, change.Body)
 	}
 	method, path, _ := strings.Cut(cmp.Or(change.Request, "POST /"), " ")
 	request := must(http.NewRequest(method, s.moto+path, strings.NewReader(change.Body)))
@@ -127,7 +136,11 @@ func (s *services) send(change outsideChange) error {
 	case change.Request == "":
 		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	}
-	response, err := http.DefaultClient.Do(request)
+	return expectSuccess(http.DefaultClient, request)
+}
+
+func expectSuccess(client *http.Client, request *http.Request) error {
+	response, err := client.Do(request)
 	if err != nil {
 		return err
 	}

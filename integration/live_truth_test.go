@@ -3,6 +3,7 @@
 package integration
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -18,8 +19,14 @@ type liveCase struct {
 	// Was is the name that the resource had before this step.
 	Was string
 	// Set edits the resource's properties, by path. Null removes one.
-	Set     values
+	Set values
+	// Declare adds the resource to the program.
+	Declare values
 	Outside []outsideChange
+	// ByController makes the outside changes again after an up, as a controller that the test does not run would.
+	ByController bool `yaml:"byController"`
+	// NotStored says that the service accepts the edit and does not store it, which no plan can foresee.
+	NotStored bool `yaml:"notStored"`
 	// Import is the type and the ID under which the resource is imported.
 	Import []string
 
@@ -33,6 +40,15 @@ type liveCase struct {
 	Inside []string
 	// Known is "missed" or "wrong" for a case that is known to fall short. Any other must be right.
 	Known verdict
+	// WithoutPlans takes its place when the plan log is off.
+	WithoutPlans verdict `yaml:"withoutPlans"`
+}
+
+func (c liveCase) known(v view) verdict {
+	if v == withoutPlans {
+		return cmp.Or(c.WithoutPlans, c.Known)
+	}
+	return c.Known
 }
 
 // root is one line of [liveCase.Roots].

@@ -46,7 +46,7 @@ func TestPluginsAreFoundAsPulumiFindsThem(t *testing.T) {
 			stack.run("up")
 			for _, line := range []string{"pulumi preview --non-interactive", withoutHandshake} {
 				output := must(stack.Command(explainCommand(), "run", "--format=json", "--", "sh", "-c", line).CombinedOutput())
-				if !strings.Contains(string(output), `"evidence":"schema"`) || exists(decoy+".started") {
+				if !strings.Contains(string(output), `"tf_type":"lab_thing"`) || exists(decoy+".started") {
 					t.Errorf("%s: the mapping is missing, or the program on PATH was started:\n%s", line, output)
 				}
 			}

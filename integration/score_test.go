@@ -21,9 +21,9 @@ type score struct {
 }
 
 // newScore returns a score that is logged at the end of the test.
-func newScore(t *testing.T) *score {
+func newScore(t *testing.T, name string) *score {
 	s := &score{}
-	t.Cleanup(func() { t.Log("in all: ", s) })
+	t.Cleanup(func() { t.Logf("in all, %s: %s", name, s) })
 	return s
 }
 

@@ -37,7 +37,7 @@ func TestTheAliasOfARenameGivesACleanPreview(t *testing.T) {
 			}
 			declare("")
 			notes, _ := stack.explain("preview")
-			expectNotes(t, notes, []string{"renamed delete inferred", "zone dependency-changed replace proved <"}, "under "+how, "because it is renamed")
+			expectNotes(t, notes, []string{"renamed delete inferred", "zone dependency-changed replace <"}, "under "+how, "because it is renamed")
 			if how == "a new name" {
 				stack.expectCommandExample(t, explain.Renamed)
 			}
@@ -89,7 +89,7 @@ func TestAnUpdateSupersedesItsPreview(t *testing.T) {
 	stack := newStoryStack(t, "net: {THING, properties: {zone: a}}", machine)
 	stack.declareAll("net: {THING, properties: {zone: b}}", machine)
 	notes, _ := stack.explain("preview")
-	expectNamed(t, notes, []string{"net: zone input-changed replace proved", "vm: zone dependency-changed replace proved <zone@net"})
+	expectNamed(t, notes, []string{"net: zone input-changed replace proved", "vm: zone dependency-changed replace <zone@net"})
 	expectNamed(t, stack.upWithPreview(), []string{"net: zone input-changed replace proved"})
 }
 

@@ -180,7 +180,8 @@ func TestSpansOfAFailureArrive(t *testing.T) {
 
 func TestABigPreviewDeliversEverySpan(t *testing.T) {
 	t.Parallel()
-	const resources = 2000
+	// Their spans are more than the SDK's queue holds by default.
+	const resources = 1000
 	r := newReceiver(t)
 	stack := newLabStack(t, respelling(sdkKind))
 	stack.declareInGo(declaration{Count: resources, Properties: values{"value": "tcp"}})

@@ -45,8 +45,6 @@ var shortfalls = map[string]verdict{
 	"a state upgrader rewrites a value":                missed,
 	"a Transform that changes on each pass":            missed,
 	"a refresh migrates state":                         wrong,
-	"the program holds a StateFunc's result":           wrong,
-	"prove tests a StateFunc":                          wrong,
 	"the variable is not set":                          wrong,
 }
 
@@ -126,7 +124,7 @@ func (c labCase) aroundBareProvider(t *testing.T) []explain.Note {
 
 func TestCasesAroundUnwrappedProviders(t *testing.T) {
 	t.Parallel()
-	total := newScore(t)
+	total := newScore(t, "without the wrap")
 	for _, c := range sample(steppedCases(), labCase.kindOfRun) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()

@@ -318,7 +318,7 @@ func TestProveOverturnsAnInference(t *testing.T) {
 	}}
 	for mode, want := range map[string]string{
 		"1":     "note input-changed observed;digest unexplained observed;image diff-suppressed inferred;",
-		"prove": "image input-changed proved;note input-changed proved;digest plan-modified proved image;",
+		"prove": "image input-changed observed;note input-changed observed;digest plan-modified proved image;",
 	} {
 		var notes []explain.Note
 		must(middleware.Wrap(inner, newEngine(t).option, middleware.WithMode(mode), collecting(&notes)).Diff(t.Context(), editing("image", "note")))

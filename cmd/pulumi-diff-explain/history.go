@@ -15,14 +15,14 @@ import (
 func (v *invocation) backend(site record.Site) history.Backend {
 	dir := v.project
 	// An inline program's folder may be gone.
-	if _, err := os.Stat(site.Root); err == nil && !v.isPulumi() {
+	if _, err := os.Stat(site.Root); err == nil && !v.isOneOperation() {
 		dir = site.Root
 	}
 	url := project.Above(dir).BackendURL()
 	if folder := history.Folder(url, dir, site.Project, site.Name); folder != nil {
 		return folder
 	}
-	if v.isPulumi() {
+	if v.isOneOperation() {
 		return history.CLI{Program: v.arguments[0], Dir: dir, Stack: v.flags.value("stack")}
 	}
 	// Pulumi would log in, or set up a folder, for a backend that the script has never used.

@@ -55,6 +55,9 @@ func (v *invocation) isPulumi() bool {
 	return strings.TrimSuffix(filepath.Base(v.arguments[0]), ".exe") == "pulumi"
 }
 
+// isOneOperation reports whether the command's own flags name the stack. `pulumi env run` starts another command, with its own.
+func (v *invocation) isOneOperation() bool { return v.isPulumi() && !v.opensEnvironment() }
+
 // is reports whether the command is Pulumi with one of these operations.
 func (v *invocation) is(operations ...string) bool {
 	return v.isPulumi() && len(v.arguments) > 1 && slices.Contains(operations, v.arguments[1])

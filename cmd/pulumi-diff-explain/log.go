@@ -11,6 +11,7 @@ import (
 
 	"github.com/diffexplain/diffexplain/internal/driver"
 	"github.com/diffexplain/diffexplain/internal/output/otelenv"
+	"github.com/diffexplain/diffexplain/internal/output/render"
 	"github.com/diffexplain/diffexplain/internal/record/grpclog"
 	"github.com/diffexplain/diffexplain/internal/wrap/setup"
 )
@@ -65,6 +66,10 @@ func (l *logCommand) explain(command *cobra.Command, name string) error {
 		ShowsKeys: setup.ParseMode(os.Getenv(setup.ModeVariable)).Keys,
 	})
 	err := readLog(command, d, name)
+	// A run with no notes writes an empty report. A recording that failed is empty too, so no gate can pass on it.
+	if isEmpty := err == nil && d.EntriesRead == 0; isEmpty && len(l.gate) == 0 {
+		return l.show(command, render.Document{Remarks: []string{"The file is empty, as the report of a run without notes is."}})
+	}
 	if d.Record.CallEntries+d.ReportLines == 0 {
 		return cmp.Or(err, fmt.Errorf("%s has no provider calls and no report lines; record a log with PULUMI_DEBUG_GRPC=FILE pulumi preview", name))
 	}

@@ -131,9 +131,8 @@ func TestALoneDiffIsExplained(t *testing.T) {
 func TestABadLogGetsItsLineAndCause(t *testing.T) {
 	const call = `{"method":"/pulumirpc.ResourceProvider/Cancel"}` + "\n"
 	for log, want := range map[string]string{
-		"":                           "has no provider calls",
-		call + `{"errors":"CANARY"}`: "line 2: the entry's field errors has the wrong type",
-		call + `{"cause":"drift"}`:   "line 2: it has report format 0",
+		call + `{"errors":"CANARY"}`:                    "line 2: the entry's field errors has the wrong type",
+		call + `{"cause":"drift"}`:                      "line 2: it has report format 0",
 		`{"method":"/pulumirpc.LanguageRuntime/Run"}`:   "has no provider calls",
 		"My log:\n" + call:                              "line 1: the entry that starts here is not valid JSON",
 		call + `{"request":{"a":1` + "\n" + call + call: "line 2: the entry that starts here is not valid JSON",
@@ -154,5 +153,56 @@ func TestOutputGoesToAFile(t *testing.T) {
 	file := t.TempDir() + "/notes"
 	if got := invoke(fixture(replacement), "log", "--output", file, "-"); got != (outcome{}) || !bytes.HasPrefix(must(os.ReadFile(file)), []byte("Replaces: 2")) {
 		t.Errorf("%+v", got)
+	}
+}
+
+func TestLogSaysWhatAnotherKindOfFileIs(t *testing.T) {
+	const event = `{"sequence":0,"timestamp":1767168000,"preludeEvent":{"config":{}}}`
+	if got := invoke(event, "log", "-"); got.status != 2 || !strings.Contains(got.stderr, "--events") {
+		t.Errorf("an event log: %+v", got)
+	}
+	if got := invoke("", "log", "-"); got.status != 0 || !strings.HasPrefix(got.stdout, "Nothing to explain") {
+		t.Errorf("a clean run's report: %+v", got)
+	}
+	if got := invoke("", "log", "--fail-on=drift", "-"); got.status != 2 {
+		t.Errorf("a gate on an empty file: %+v", got)
+	}
+}
+
+// olderLog is as a CLI before v3.207 writes it, with no entry for the start of a call.
+func olderLog(entries ...string) string {
+	return strings.NewReplacer("'", `"`, "PROVIDER", "/pulumirpc.ResourceProvider", "URN", "urn:pulumi:dev::app").Replace(strings.Join(entries, "\n"))
+}
+
+const (
+	silentCheckConfig = `{'method':'PROVIDER/CheckConfig','request':{'urn':'URN::pulumi:providers:cloud::default'}}`
+	programEnds       = `{'method':'/pulumirpc.LanguageRuntime/Run','request':{'project':'app','stack':'dev','dryRun':true},'response':{}}`
+)
+
+func TestACallWithNothingToSayHasEnded(t *testing.T) {
+	if got := invoke(olderLog(silentCheckConfig, programEnds), "log", "-"); !strings.HasPrefix(got.stdout, "Nothing to explain") {
+		t.Errorf("%+v", got)
+	}
+	if got := invoke(olderLog(silentCheckConfig), "log", "-"); !strings.Contains(got.stdout, "ends in the middle") {
+		t.Errorf("without the program's end: %+v", got)
+	}
+}
+
+func TestAnOlderLogShowsEachResourcesProvider(t *testing.T) {
+	const east = "URN::pulumi:providers:cloud::east"
+	for provider, want := range map[string]string{east + "::1": "provider-config-changed", "": "unexplained"} {
+		got := explainLog(olderLog(
+			`{'method':'PROVIDER/CheckConfig','request':{'urn':'URN::pulumi:providers:cloud::default'},'response':{}}`,
+			`{'method':'PROVIDER/CheckConfig','request':{'urn':'`+east+`'},'response':{}}`,
+			`{'method':'PROVIDER/DiffConfig','request':{'urn':'`+east+`','oldInputs':{'tags':{'team':'red'}},'news':{'tags':{'team':'blue'}}},'response':{}}`,
+			`{'method':'PROVIDER/Check','request':{'urn':'URN::cloud:index:Thing::a','olds':{'size':1},'news':{'size':1}},'response':{'inputs':{'size':1}}}`,
+			`{'method':'PROVIDER/Diff','request':{'urn':'URN::cloud:index:Thing::a','olds':{'size':1,'all':{'team':'red'}},'oldInputs':{'size':1},'news':{'size':1}},`+
+				`'response':{'changes':'DIFF_SOME','diffs':['all']}}`,
+			`{'method':'/pulumirpc.ResourceMonitor/RegisterResource','request':{'type':'cloud:index:Thing','name':'a','custom':true,`+
+				`'parent':'URN::pulumi:pulumi:Stack::app-dev','provider':'`+provider+`'},'response':{'urn':'URN::cloud:index:Thing::a'}}`,
+			programEnds))
+		if !strings.Contains(got.summary(), "a all "+want) {
+			t.Errorf("provider %q: %s", provider, got.summary())
+		}
 	}
 }

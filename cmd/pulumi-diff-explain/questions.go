@@ -84,6 +84,9 @@ func (q *questions) remarks(providers *asking.Providers, result *driver.Result) 
 	for _, name := range slices.Sorted(maps.Keys(providers.Unasked)) {
 		remarks = append(remarks, fmt.Sprintf("The notes on %s are not tested, as %s.", name, providers.Unasked[name]))
 	}
+	for _, name := range slices.Sorted(maps.Keys(providers.LackPlans)) {
+		remarks = append(remarks, fmt.Sprintf("The provider %s did not log Terraform's plans, although it should. Its notes rest on less evidence.", name))
+	}
 	for i, c := range result.Comparisons {
 		if c.Err != nil {
 			failures = append(failures, fmt.Sprintf("--against %s was not compared in full: %v.", q.against[i], c.Err))

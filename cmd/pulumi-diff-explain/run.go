@@ -157,7 +157,7 @@ func (c *runCommand) newDriver(command *cobra.Command, v *invocation, parent *pr
 	stderr := command.ErrOrStderr()
 	live := &driver.Live{
 		Past: record.Past{
-			Backend: v.backend, IsOneCommand: v.isPulumi(), Start: v.start,
+			Backend: v.backend, IsOneCommand: v.isOneOperation(), Start: v.start,
 			Waiting: func() func() { return showWaiting(stderr, func() string { return "the stack's history" }) },
 		},
 		Providers: providers, Candidates: c.candidates,
@@ -177,7 +177,7 @@ func (c *runCommand) newDriver(command *cobra.Command, v *invocation, parent *pr
 
 // collectEvents follows the event log around a script, in which each operation empties it.
 func (v *invocation) collectEvents(r *recording.Recording) []recording.Batch {
-	if v.isPulumi() {
+	if v.isOneOperation() {
 		return nil
 	}
 	return r.CollectEvents()
@@ -210,7 +210,7 @@ func readRest(ctx context.Context, d *driver.Driver, v *invocation, r *recording
 	switch {
 	case v.ownEvents.name != "":
 		eventsErr = v.ownEvents.readNew(false, d.Record.ReadEvents)
-	case v.isPulumi():
+	case v.isOneOperation():
 		eventsErr = d.Record.ReadEvents(r.Events.Reader())
 	default:
 		for _, batch := range batches {

@@ -179,6 +179,8 @@ func (c *comparer) compareResources(consultation *asking.Consultation, resources
 			return fmt.Errorf("it stopped answering at %s", urns.Name(call.URN))
 		}
 		given := c.surroundings(call)
+		// That is the present version's plan.
+		given.Preview = nil
 		given.Schema = consultation.Schemas().Of(urns.Type(call.URN))
 		given.Upgrade = &evidence.Upgrade{From: c.Record.Providers.Version(c.Package), To: c.Version.String(), Trial: true}
 		findings := c.explainAnswers(p.explainer(call.URN), given, answers, asker)

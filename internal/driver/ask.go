@@ -2,6 +2,7 @@ package driver
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/evidence/urns"
@@ -109,6 +110,9 @@ func (d *Driver) askInstance(providers *asking.Providers, group *instanceGroup) 
 	i := &inquiry{}
 	if canRestart(group.instance) {
 		d.schemas[group.instance] = providers.Schemas(group.instance)
+		if types := d.typesWithUnstoredInputs(group); len(types) > 0 {
+			providers.MarkWriteOnly(group.instance, types)
+		}
 		i.questions = d.questionsFor(providers, group)
 	}
 	if len(i.questions) > 0 {
@@ -121,6 +125,26 @@ func (d *Driver) askInstance(providers *asking.Providers, group *instanceGroup) 
 	if hasNewEvidence || d.options.Values {
 		d.explainResources(group.resources, i)
 	}
+}
+
+// typesWithUnstoredInputs returns the types with a finding on an input that an up has recorded and state does not have. Only
+// for those is it worth reading the provider's whole schema, to learn whether the input is write-only.
+func (d *Driver) typesWithUnstoredInputs(group *instanceGroup) (types []string) {
+	for _, resource := range group.resources {
+		diff := resource.LastCall("Diff")
+		if diff == nil {
+			continue
+		}
+		recorded, state := sync.OnceValue(diff.OldInputs().Value), sync.OnceValue(diff.State().Value)
+		isUnstored := func(f *finding.Finding) bool {
+			return state().At(f.Path).IsEmpty() && !recorded().At(f.Path).IsEmpty() && recorded().At(f.Path).IsScalar()
+		}
+		if slices.ContainsFunc(d.findingsOf(resource.URN), isUnstored) {
+			types = append(types, urns.Type(resource.URN))
+		}
+	}
+	slices.Sort(types)
+	return slices.Compact(types)
 }
 
 func (d *Driver) questionsFor(providers *asking.Providers, group *instanceGroup) map[*record.Call]record.Question {

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/evidence/urns"
@@ -113,7 +114,7 @@ func (p *pass) explainCall(call *record.Call) {
 		}
 	}
 	if call.IsRejection() {
-		f := provider.Rejection()
+		f := provider.Rejection(explained.Operation == note.OperationImport && !given.InProgram)
 		f.Subject = callSubject(call.URN, call.RPC, explained.Operation)
 		p.stamp(f, call)
 		result.failures = append(result.failures, f)
@@ -128,10 +129,10 @@ func (p *pass) caseOf(call *record.Call) (given provider.Case, isNeeded bool) {
 	case call.Err != nil:
 		given.Request = p.decoder.Decode(call.Request)
 	case call.RPC == "CheckConfig":
-		// Of this call and the next only the order matters, and they have credentials.
+		// Of this call only the order matters.
 		given.Request = &pulumirpc.CheckRequest{Urn: call.URN}
 	case call.RPC == "Configure":
-		given.Request = &pulumirpc.ConfigureRequest{Urn: &call.URN}
+		given.Request = &pulumirpc.ConfigureRequest{Urn: &call.URN, Args: call.Settings().Struct()}
 	case call.IsPreview():
 		// No rule reads the properties of a preview's Create or Update.
 		given.Request = call.Request.Fields
@@ -149,8 +150,11 @@ func (d *Driver) surroundings(call *record.Call) provider.Case {
 	switch call.RPC {
 	case "Diff":
 		given.History = func() *evidence.History { return d.Record.OperationAt(call.URN, call.Entry).History(call.URN) }
+		given.Preview = func() *structpb.Struct { return d.Record.Resource(call.URN).PreviewOf(call).ReturnedState().Struct() }
 		given.Upgrade = d.Record.Providers.UpgradeOf(call.URN)
 		given.OtherInstances = d.Record.Providers.NotServing(call.URN)
+	case "Check":
+		given.InProgram = d.Record.DeclarationAt(call.URN, call.Entry).Operation.Program != nil
 	case "Read":
 		given.RestoresInPlace = d.Record.Resource(call.URN).RestoresInPlace(call.Entry)
 	}
@@ -179,7 +183,7 @@ func (d *Driver) ignoredEdits(resource *record.Resource) (findings []*finding.Fi
 		}
 		takenBack := provider.TakenBack{
 			Program: declared.Program.Value(), Kept: declared.Unchecked().Value(), Entries: evidence.ParsePatterns(entries), Schema: schema,
-			Unrefreshed: sync.OnceValue(func() *evidence.Value { return unrefreshedInputs(declared) }),
+			Earlier: sync.OnceValue(func() []*evidence.Value { return earlierInputs(declared) }),
 		}
 		if takenBack.Program == nil || takenBack.Kept == nil {
 			continue
@@ -195,14 +199,24 @@ func (d *Driver) ignoredEdits(resource *record.Resource) (findings []*finding.Fi
 	return findings
 }
 
-func unrefreshedInputs(declared *record.Declaration) *evidence.Value {
-	if history := declared.Operation.History(declared.URN); history != nil && history.Inputs != nil {
-		return new(evidence.Decoder).Decode(history.Inputs)
-	}
+// earlierInputs returns the recorded inputs from before this run's refresh, and those of the last few ups.
+func earlierInputs(declared *record.Declaration) (earlier []*evidence.Value) {
 	if declared.Read != nil {
-		return declared.Read.Inputs().Value()
+		earlier = append(earlier, declared.Read.Inputs().Value())
 	}
-	return nil
+	history := declared.Operation.History(declared.URN)
+	if history == nil {
+		return earlier
+	}
+	if history.Inputs != nil {
+		earlier = append(earlier, new(evidence.Decoder).Decode(history.Inputs))
+	}
+	if history.EarlierInputs != nil {
+		for inputs := range history.EarlierInputs {
+			earlier = append(earlier, new(evidence.Decoder).Decode(inputs))
+		}
+	}
+	return earlier
 }
 
 // findingsOf returns a resource's findings so far, the wrap's and our own.
@@ -231,7 +245,7 @@ func (d *Driver) findings() (all []*finding.Finding) {
 // tellsOf reports whether a finding of the same resource already says that a call failed. Calls about no resource are
 // told apart only by what is said of them, such as the name of a function.
 func tellsOf(f, failure *finding.Finding) bool {
-	if f.Effect != note.EffectError || f.RPC != failure.RPC {
+	if f.Effect != failure.Effect || f.RPC != failure.RPC {
 		return false
 	}
 	return f.URN != "" || reflect.DeepEqual(f.Remarks, failure.Remarks)

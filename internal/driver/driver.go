@@ -49,8 +49,8 @@ type Live struct {
 // Driver explains one run. Give it the log with [Driver.ReadLog], give its record the events, and call [Driver.Explain].
 type Driver struct {
 	Record *record.Record
-	// ReportLines counts those that were read in the place of log entries.
-	ReportLines int
+	// EntriesRead counts the JSON objects in the log, and ReportLines those among them that are lines of a report.
+	EntriesRead, ReportLines int
 
 	options Options
 	// reported has the notes of a saved report, which are shown as they were written.

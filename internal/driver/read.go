@@ -39,6 +39,7 @@ func eachEntry(ctx context.Context, input io.Reader, read func(*grpclog.Entry) e
 }
 
 func (d *Driver) read(entry *grpclog.Entry) error {
+	d.EntriesRead++
 	isPulumis := entry.Method != ""
 	switch {
 	case isPulumis:

@@ -72,6 +72,24 @@ func Same(a, b *Value, schema *Schema) bool {
 	return Equal(a, b, schema)
 }
 
+// SameContent is [Same], except that inside an object it takes null, empty and zero for one. A refresh often swaps those.
+func SameContent(a, b *Value, schema *Schema) bool {
+	return Same(a, b, schema) || Equal(withoutZeros(a), withoutZeros(b), schema)
+}
+
+func withoutZeros(v *Value) *Value {
+	if v.Len() == 0 {
+		return v
+	}
+	kept := &Value{kind: v.kind, key: v.key}
+	for i := range v.children {
+		if child := &v.children[i]; v.kind == List || !child.IsZero() {
+			kept.children = append(kept.children, *withoutZeros(child))
+		}
+	}
+	return kept
+}
+
 // Alike reports whether two scalars mean the same under any usual reading: true and "1", 1.5 and "1.50".
 func Alike(a, b *Value) bool {
 	if !a.IsScalar() || !b.IsScalar() {

@@ -1,7 +1,9 @@
 package evidence
 
 import (
+	"iter"
 	"maps"
+	"time"
 
 	"google.golang.org/protobuf/types/known/structpb"
 )
@@ -16,6 +18,18 @@ type History struct {
 	Encrypted map[string]bool
 	// MayHaveLeft reports whether the last up may have left a path as an earlier refresh read it. It is costly, and may be nil.
 	MayHaveLeft func(Path) bool
+
+	// The rest is about the last up, and is empty if that cannot be told.
+
+	// Age is the time from its start to this run's.
+	Age time.Duration
+	// WasChanged reports whether it created, updated or replaced the resource. It is costly.
+	WasChanged func() bool
+	// EarlierInputs yields what a few ups before it recorded, newest first and without what is encrypted. It is costly.
+	EarlierInputs iter.Seq[*structpb.Struct]
+	// Commit is the one that it ran from, if no file differed from that. Config has an empty value for a secret or an object.
+	Commit string
+	Config map[string]string
 }
 
 // Readable returns one of the history's bags, with a later one's properties in the place of the encrypted.

@@ -19,6 +19,9 @@ type Plan struct {
 	Replaces []Path
 	// Legacy is set when the provider has said that the plan is SDKv2's, which a mapping does not show.
 	Legacy bool
+	// IsFromPreview is set when Planned is the answer to a preview's Update. Config and Prior are then the inputs and the
+	// stored state, without the conversion and the migration that the provider applied.
+	IsFromPreview bool
 }
 
 // Upgrade is a change of the provider's version. A version that is not known is empty.

@@ -74,13 +74,15 @@ type Traits struct {
 	MayBeSet bool
 
 	Required, Optional, Computed, ForceNew bool
-	Sensitive, WriteOnly                   bool
+	Sensitive, WriteOnly, Deprecated       bool
 	// StateFunc, Suppressor and Transform are set when the property has a StateFunc, is at or below a
 	// DiffSuppressFunc, or has a bridge Transform.
 	StateFunc, Suppressor, Transform bool
 
 	// CustomizesDiff is set on a whole SDKv2 resource with a CustomizeDiff, which can force a replacement for any change.
 	CustomizesDiff bool
+	// LacksImporter is set on a whole resource that is known not to support import.
+	LacksImporter bool
 	// Defaults are in order of precedence.
 	Defaults []Default
 	// Excludes holds the Terraform paths of ConflictsWith and ExactlyOneOf.

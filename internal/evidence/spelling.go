@@ -4,6 +4,7 @@ import (
 	"hash/maphash"
 	"iter"
 	"math/big"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -19,6 +20,7 @@ const (
 	Trailing   = "trailing"
 	Time       = "time"
 	Duration   = "duration"
+	Quantity   = "quantity"
 )
 
 // IsCosmetic reports whether a respelling hardly ever changes what a value means. Order often does, and so does a
@@ -27,8 +29,12 @@ func IsCosmetic(respelling string) bool {
 	return respelling != "" && respelling != Order && respelling != Numeral
 }
 
-// Respelling names the way in which two different strings may say the same, or returns "" if they do not.
+// Respelling names the way in which two different strings, or the keys of two maps, may say the same. It returns "" if
+// they do not.
 func (d *Documents) Respelling(a, b *Value) string {
+	if RespellsAKey(a, b) && Equal(withLowerKeys(a), withLowerKeys(b), nil) {
+		return Case
+	}
 	if a.Kind() != String || b.Kind() != String || a.text == b.text {
 		return ""
 	}
@@ -63,9 +69,34 @@ func (d *Documents) Respelling(a, b *Value) string {
 		return Time
 	case sameDuration(a.text, b.text):
 		return Duration
+	case sameQuantity(a.text, b.text):
+		return Quantity
 	default:
 		return respelledItems(a.text, b.text)
 	}
+}
+
+// RespellsAKey reports whether each of two objects has a key that the other has only in other upper and lower case.
+func RespellsAKey(a, b *Value) bool {
+	if a.Kind() != Object || b.Kind() != Object {
+		return false
+	}
+	onlyInA := map[string]bool{}
+	for i := range a.children {
+		if key := a.children[i].key; b.Field(key) == nil {
+			onlyInA[strings.ToLower(key)] = true
+		}
+	}
+	return len(onlyInA) > 0 && slices.ContainsFunc(b.children, func(entry Value) bool { return a.Field(entry.key) == nil && onlyInA[strings.ToLower(entry.key)] })
+}
+
+func withLowerKeys(object *Value) *Value {
+	entries := make([]Value, len(object.children))
+	for i, entry := range object.children {
+		entries[i] = entry.Named(strings.ToLower(entry.key))
+	}
+	lowered := NewObject(entries)
+	return &lowered
 }
 
 // unordered is a set whose elements are of its own kind, which makes every list in a document unordered.

@@ -22,11 +22,13 @@ type Finding struct {
 	// TFPath is Terraform's spelling of [Finding.OpenPath], if that is known.
 	TFPath string
 
-	Cause     note.Cause
-	Detail    string
-	Effect    note.Effect
+	Cause  note.Cause
+	Detail string
+	Effect note.Effect
+	// Certainty is observed or inferred, and Recurs what the rule expects. The note's own go by Support as well.
 	Certainty note.Certainty
 	Recurs    note.Recurs
+	Support   Support
 	// Standing marks what a healthy stack would get on every run.
 	Standing bool
 
@@ -99,11 +101,6 @@ func (f *Finding) Replaces() bool { return f.Effect == note.EffectReplace }
 
 // Destroys reports whether the finding replaces or deletes its resource.
 func (f *Finding) Destroys() bool { return f.Replaces() || f.Effect == note.EffectDelete }
-
-// ComesBack reports whether applying is expected not to end it.
-func (f *Finding) ComesBack() bool {
-	return f.Recurs == note.RecursLikely || f.Recurs == note.RecursYes
-}
 
 // RootURN is the other resource that a knock-on follows from, or "".
 func (f *Finding) RootURN() string {

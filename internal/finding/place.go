@@ -17,4 +17,5 @@ const (
 	Protected    Caveat = "protected"
 	Retained     Caveat = "retained"
 	DeletesFirst Caveat = "deletes-first"
+	ImportBlocks Caveat = "import-blocks"
 )

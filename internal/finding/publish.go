@@ -42,7 +42,7 @@ func Notes(published []*Published) []note.Note {
 
 // Publish turns findings into notes, roots first. It is the one way from a finding to any output, and it changes no finding.
 //
-// It cuts every path at the resource's secrets, holds the offers to the rules of advice, drops repeats, and words what is left.
+// It makes only the claims that have their evidence, cuts every path at the resource's secrets, holds the offers to the rules of advice, drops repeats, and words what is left.
 func Publish(findings []*Finding, audience Audience) []*Published {
 	p := publisher{audience: audience, redactors: map[string]redactor{}, byURN: ByURN(findings)}
 	var all []*Published
@@ -121,7 +121,7 @@ func (p publisher) redact(f *Finding, r redactor) *Published {
 		Provider: f.Provider, Evidence: f.Evidence, URN: f.URN, RPC: f.RPC, Operation: f.Operation,
 		Path: path.String(), TFPath: f.TFPath, TFType: f.TFType,
 		Cause: f.Cause, Detail: f.Detail, Role: note.RoleRoot, CausedByURN: f.OtherURN,
-		Effect: f.Effect, Certainty: f.Certainty, Recurs: f.Recurs,
+		Effect: f.Effect, Certainty: f.claimedCertainty(), Recurs: f.claimedRecurs(),
 		ProviderFix: f.ProviderFix, Source: f.Source, Standing: f.Standing, TraceID: p.audience.TraceID,
 	}}
 	if root := f.Root; root != nil {
@@ -139,7 +139,7 @@ func (p publisher) redact(f *Finding, r redactor) *Published {
 		result.IsCutInDoubt = r.view.Doubt
 		remarks = slices.Concat(remarks, p.audience.WhenCut)
 	}
-	result.Sentences = sentencesOf(remarks)
+	result.Sentences = sentencesOf(f.claimedRemarks(remarks))
 	result.Message = Join(result.Sentences)
 	return result
 }

@@ -25,11 +25,21 @@ type Code string
 const (
 	// Edit says only that the program differs from what was recorded.
 	Edit Code = "edit"
+	// YourEdit is what [Publish] makes of that where nothing but an edit can explain it.
+	YourEdit Code = "your-edit"
+	// Imported says what an update does to a value that an import has just read.
+	Imported Code = "imported"
+	// Deleted is on a resource that a refresh did not find.
+	Deleted Code = "deleted"
 	// FormerIndex says that the path's index is the one that a removed element had.
 	FormerIndex Code = "former-index"
 	// MayBeNoEdit is on what looks like an edit when no history tells, and MayBeEdit on a respelling in that case.
 	MayBeNoEdit Code = "may-be-no-edit"
 	MayBeEdit   Code = "may-be-edit"
+	// MayBeDrift is on a value that was changed outside Pulumi, or that the cloud always reports so.
+	MayBeDrift Code = "may-be-drift"
+	// MayBeOwnWord is on a difference that several elements have alike, so that it may be only the cloud's word for the same.
+	MayBeOwnWord Code = "may-be-own-word"
 	// NotInPlace is the usual reason for a replacement.
 	NotInPlace Code = "not-in-place"
 	// ValuesWouldTell says that --values names the keys in which two documents differ.

@@ -137,6 +137,8 @@ func remarksOn(cause Definition, fix note.Fix) (words string) {
 		return words + ". If they are not, this one takes over the old one's object and data"
 	case fix.Risk == note.RiskReplaces:
 		return words + ", which may replace the resource"
+	case fix.Risk == note.RiskAdoptsDrift:
+		return words + ". If it was changed outside Pulumi, that keeps the change"
 	case fix.Risk == note.RiskDeletes:
 		return words + ", which deletes what only the cloud has"
 	default:

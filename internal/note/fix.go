@@ -37,5 +37,6 @@ const (
 	RiskHidesChanges Risk = "hides-changes"
 	RiskReplaces     Risk = "replaces"
 	RiskDeletes      Risk = "deletes"
+	RiskAdoptsDrift  Risk = "adopts-drift"
 	RiskTakesOver    Risk = "takes-over"
 )

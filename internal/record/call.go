@@ -180,7 +180,15 @@ func (c *Call) State() Bag {
 }
 
 // ReturnedState is the outputs that a Read, Create or Update gave back.
-func (c *Call) ReturnedState() Bag { return c.Response.bags["properties"] }
+func (c *Call) ReturnedState() Bag {
+	if c == nil {
+		return ""
+	}
+	return c.Response.bags["properties"]
+}
+
+// Settings are those that a Configure gives.
+func (c *Call) Settings() Bag { return c.Request.bags["args"] }
 
 // DiffResponse is nil for any other call, and for a nil one.
 func (c *Call) DiffResponse() *pulumirpc.DiffResponse {

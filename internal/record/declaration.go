@@ -34,6 +34,7 @@ type Declaration struct {
 	// Check is the last that compared with old inputs, Diff the one after it, and Read that of a refresh. Each may be nil.
 	Check, Diff, Read *Call
 
+	Remediations []Remediation
 	// Recorded is the inputs that state had, and OldOutputs its outputs before any refresh.
 	Recorded, OldOutputs Bag
 }

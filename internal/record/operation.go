@@ -172,6 +172,9 @@ func (r *Record) readProgramRun(entry *grpclog.Entry) error {
 	o.Deploys = !request.GetDryRun()
 	o.start = entry.StartTime()
 	o.ended = !entry.Started()
+	if o.ended {
+		r.lastProgramEnd = r.entry
+	}
 
 	failed := len(entry.Errors) > 0 || response.GetError() != "" || response.GetBail()
 	o.Succeeded = o.ended && !failed

@@ -9,6 +9,7 @@ import (
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/evidence/urns"
+	"github.com/diffexplain/diffexplain/internal/pulumi/project"
 	"github.com/diffexplain/diffexplain/internal/record/history"
 )
 
@@ -30,10 +31,11 @@ type Site struct {
 }
 
 // operationPast is what came before an operation. Reading it may start Pulumi, so each part is read only when it is
-// first needed. Both are nil without a [Past].
+// first needed. All are nil without a [Past].
 type operationPast struct {
 	state   func() history.State
 	history func() func(urn string) *evidence.History
+	commit  func() string
 }
 
 // State returns the state that the operation started from, or nil if that cannot be had.
@@ -56,6 +58,14 @@ func (o *Operation) History(urn string) *evidence.History {
 	return nil
 }
 
+// CleanCommit returns the commit that the program's files are at, or "" if any differs from it or that is not known.
+func (o *Operation) CleanCommit() string {
+	if o.past.commit == nil {
+		return ""
+	}
+	return o.past.commit()
+}
+
 // UsePast lets each operation read its history and state, and works out the steps of those that lack events. Call it
 // after [Record.End].
 func (r *Record) UsePast(ctx context.Context, past Past) {
@@ -69,15 +79,19 @@ func (r *Record) UsePast(ctx context.Context, past Past) {
 }
 
 func (r *Record) pastOf(ctx context.Context, o *Operation, past Past) operationPast {
-	backend := sync.OnceValue(func() history.Backend {
-		return past.Backend(Site{o.Stack, o.Program.GetOrganization(), r.Providers.FoldersOf(o.Stack.Project).Root})
-	})
+	site := Site{o.Stack, o.Program.GetOrganization(), r.Providers.FoldersOf(o.Stack.Project).Root}
+	backend := sync.OnceValue(func() history.Backend { return past.Backend(site) })
+	place := func() history.Run {
+		place := o.placeInHistory(past)
+		place.AlwaysRefreshes = site.Root != "" && project.Above(site.Root).AlwaysRefreshes()
+		return place
+	}
 	state := sync.OnceValue(func() history.State {
 		if backend() == nil {
 			return nil
 		}
 		defer past.Waiting()()
-		state, err := history.StateBefore(ctx, backend(), o.placeInHistory(past))
+		state, err := history.StateBefore(ctx, backend(), place())
 		if err != nil {
 			return nil
 		}
@@ -93,10 +107,16 @@ func (r *Record) pastOf(ctx context.Context, o *Operation, past Past) operationP
 			return nil
 		}
 		defer past.Waiting()()
-		historyOf, _ := history.Read(ctx, backend(), o.placeInHistory(past)) // Without it the notes say what is open.
+		historyOf, _ := history.Read(ctx, backend(), place()) // Without it the notes say what is open.
 		return historyOf
 	})
-	return operationPast{state: state, history: historyOf}
+	commit := sync.OnceValue(func() string {
+		if site.Root == "" {
+			return ""
+		}
+		return project.CleanCommit(ctx, site.Root)
+	})
+	return operationPast{state: state, history: historyOf, commit: commit}
 }
 
 func (o *Operation) placeInHistory(past Past) history.Run {

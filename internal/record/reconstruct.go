@@ -251,7 +251,11 @@ func (c *reconstruction) findDeletes() {
 	for _, urn := range slices.Sorted(maps.Keys(c.state)) {
 		old, resource := c.state[urn], c.record.resource(urn)
 		hasOldCopy := old.HasOldCopy || old.Delete
-		isUndeclared := !c.claimed[urn] && !old.Delete && !old.External && !urns.IsImplicit(urn)
+		// A view is its owner's to delete.
+		isEngines := !old.External && old.ViewOf == "" && !urns.IsImplicit(urn)
+		// An update's state is that of the operation before it, and `pulumi state delete` may have dropped the resource since.
+		lacksItsDelete := o.Deploys && old.Custom && !old.RetainOnDelete && !urns.IsProvider(urn) && resource.LastCall("Delete") == nil && !c.record.Failed
+		isUndeclared := !c.claimed[urn] && !old.Delete && isEngines && !lacksItsDelete
 		switch {
 		case hasOldCopy && !c.hasTargets:
 			resource.DeletesOldCopy = old.Custom && !urns.IsProvider(urn)

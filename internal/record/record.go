@@ -33,10 +33,11 @@ type Record struct {
 	// Names tells resources with one name apart.
 	Names urns.Directory
 
-	resources  map[string]*Resource
-	operations map[urns.Stack][]*Operation
-	store      store
-	secrets    markedSecrets
+	resources   map[string]*Resource
+	operations  map[urns.Stack][]*Operation
+	store       store
+	secrets     markedSecrets
+	invocations []Invocation
 	// isLive is set for a run that the command has made itself, and not read from a saved log.
 	isLive bool
 
@@ -44,8 +45,10 @@ type Record struct {
 
 	// entry is the number of the latest entry, and firstEntry that of the first that Pulumi itself wrote.
 	entry, firstEntry int
-	open              openCalls
-	transforms        transforms
+	// lastProgramEnd is the number of the entry in which a program last ended.
+	lastProgramEnd int
+	open           openCalls
+	transforms     transforms
 	// stepping is the operation of the last step that was read.
 	stepping *Operation
 }
@@ -94,6 +97,10 @@ func (r *Record) Add(entry *grpclog.Entry) (call *Call, err error) {
 		err = r.readRegistration(entry)
 	case pulumirpc.ResourceMonitor_ReadResource_FullMethodName:
 		r.readLookup(entry)
+	case pulumirpc.ResourceMonitor_Invoke_FullMethodName:
+		r.readInvocation(entry)
+	case pulumirpc.Analyzer_Remediate_FullMethodName:
+		r.readRemediations(entry)
 	case pulumirpc.ResourceMonitor_RegisterStackTransform_FullMethodName:
 		r.transforms.readStackTransform(entry)
 	case pulumirpc.Callbacks_Invoke_FullMethodName:
@@ -115,7 +122,9 @@ func (r *Record) Abandon() { r.open = openCalls{} }
 
 // End adds the calls that were never answered. Call it once, when the log and the events are read.
 func (r *Record) End() {
-	unanswered := r.open.unanswered()
+	// An older CLI marks no entry as a start, and logs a call that has nothing to say without a response.
+	isOver := func(start startEntry) bool { return start.Progress == "" && start.number < r.lastProgramEnd }
+	unanswered := slices.DeleteFunc(r.open.unanswered(), isOver)
 	r.Unfinished = len(unanswered)+r.open.engines > 0
 	for _, start := range unanswered {
 		call, err := r.newCall(start.Entry, start.number)

@@ -59,9 +59,8 @@ func (r *Record) readRegistration(entry *grpclog.Entry) error {
 	}
 	registration := &Registration{Entry: r.entry, Request: request, Program: sent.bags["object"], Outputs: returned.bags["object"]}
 	r.transforms.apply(registration, &r.store)
-	if registration.Transform != nil {
-		r.Providers.readRegistration(request)
-	}
+	// A transform may have chosen another provider, and an older CLI logs no start.
+	r.Providers.readRegistration(request)
 	r.register(response, registration)
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
+	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
 	"github.com/diffexplain/diffexplain/internal/evidence/urns"
 )
@@ -100,10 +101,47 @@ func (r *Resource) IsRetained() bool { return r.Step != nil && r.Step.Old.Retain
 // WouldDeleteFirst reports whether a replacement would begin with the delete. The program's option, if it is set,
 // overrules the provider.
 func (r *Resource) WouldDeleteFirst(options *pulumirpc.RegisterResourceRequest) bool {
+	if r.hasFixedAutoName() {
+		return true
+	}
 	if options.GetDeleteBeforeReplace() || options.GetDeleteBeforeReplaceDefined() {
 		return options.GetDeleteBeforeReplace()
 	}
 	return r.LastCall("Diff").DiffResponse().GetDeleteBeforeReplace()
+}
+
+// hasFixedAutoName reports whether the stack's autonaming would give a replacement the name that the resource has. The
+// engine then deletes first, whatever the program says.
+func (r *Resource) hasFixedAutoName() bool {
+	check, diff := r.LastCall("Check"), r.LastCall("Diff")
+	if check == nil {
+		return false
+	}
+	naming := fieldsOf[*pulumirpc.CheckRequest](check.Request).GetAutonaming()
+	if naming == nil {
+		return false
+	}
+	if naming.GetMode() == pulumirpc.CheckRequest_AutonamingOptions_DISABLE || naming.GetProposedName() == urns.Name(r.URN) {
+		return true
+	}
+	// A pattern with a random part would not give an old input again.
+	proposed := evidence.NewString(naming.GetProposedName())
+	return diff != nil && slices.ContainsFunc(diff.OldInputs().Value().Scalars(), func(old *evidence.Value) bool { return evidence.Equal(old, &proposed, nil) })
+}
+
+// PreviewOf returns the preview's Update or Create that followed a Diff, or nil. An update's own Diff has none, so it
+// gets that of the same question in the update's preview.
+func (r *Resource) PreviewOf(diff *Call) *Call {
+	isSameQuestion := false
+	for _, call := range r.Calls {
+		switch {
+		case call.RPC == "Diff":
+			isSameQuestion = call.Inputs() == diff.Inputs() && call.State() == diff.State()
+		case isSameQuestion && call.IsPreview() && call.Err == nil:
+			return call
+		}
+	}
+	return nil
 }
 
 // Question is a Check with the program's inputs, and the Diff that followed it. A new resource has no Diff.

@@ -16,6 +16,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/diffexplain/diffexplain/internal/plaintext"
 	"github.com/diffexplain/diffexplain/internal/record/grpclog"
 )
 
@@ -53,6 +54,8 @@ func (s *store) keep(bag Bag) Bag {
 	s.bytes += len(bag)
 	return bag
 }
+
+func (s *store) keepStruct(bag *structpb.Struct) Bag { return s.keep(Bag(plaintext.JSON(bag.AsMap()))) }
 
 // Message is a request or a response.
 type Message struct {

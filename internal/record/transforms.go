@@ -6,7 +6,6 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/diffexplain/diffexplain/internal/plaintext"
 	"github.com/diffexplain/diffexplain/internal/record/grpclog"
 )
 
@@ -77,7 +76,7 @@ func (t *transforms) apply(registration *Registration, s *store) {
 	}
 	delete(t.results, key)
 	registration.Transform = &Transform{Arguments: registration.Program}
-	registration.Program = s.keep(Bag(plaintext.JSON(result.GetProperties().AsMap())))
+	registration.Program = s.keepStruct(result.GetProperties())
 
 	request, options := registration.Request.ProtoReflect(), result.GetOptions().ProtoReflect()
 	for _, name := range transformableOptions {

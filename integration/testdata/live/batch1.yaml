@@ -130,11 +130,11 @@ steps:
         outside: [{aws: ec2, body: "Action=DeleteNetworkAclEntry&NetworkAclId=${acl.id}&RuleNumber=200&Egress=false"}]
         truth: "A rule is deleted. The service gives the others' protocol by number, which the provider takes for the same."
         roots: ["ingresses[*] drift update"]
-        known: wrong
       - *unreported
       - {resource: trigrams, outside: [{sql: drop extension pg_trgm}], truth: It is dropped., roots: ["- drift update"]}
 
   - name: after a refresh
+    apply: true
     before: refresh
     cases:
       - *overdue

@@ -34,19 +34,6 @@ resources:
 steps:
   - name: unchanged
 
-  - name: edits
-    cases:
-      - {resource: origins, set: {"corsRules[0].maxAgeSeconds": 600}, truth: A field of one rule is edited., roots: ["corsRules[0].maxAgeSeconds input-changed update once"]}
-      - {resource: address, set: {tags: null}, truth: The tags are removed., roots: [tags input-changed update once]}
-      - {resource: disk, set: {size: 16, availabilityZone: us-east-1b}, truth: "It grows, and a disk cannot move.", roots: [size input-changed update once, availabilityZone input-changed replace once]}
-      - {resource: offices, set: {"entries[0].description": east}, truth: One entry's description is edited., roots: ["entries[0].description input-changed update once"]}
-      - {resource: people, set: {passwordPolicy.requireNumbers: null}, truth: A field of a block is removed., roots: [passwordPolicy.requireNumbers input-changed update once]}
-      - {resource: welcome, set: {subject: WELCOME}, truth: Only the case is edited., roots: [subject input-changed update once]}
-      - {resource: api, set: {description: null}, truth: The description stays in the cloud., roots: [description computed-kept none]}
-      - {resource: feed, set: {"publishParams[2]": delete}, truth: An operation is added., roots: ["publishParams[2] input-changed update once"]}
-      - {resource: pet, set: {separator: _}, truth: "A default is overridden, which takes a new name.", roots: [separator input-changed replace once]}
-      - {resource: deadline, set: {offsetDays: 14}, truth: The offset changes in place., roots: [offsetDays input-changed update once]}
-
   - name: drift
     run: preview --refresh
     cases:
@@ -60,9 +47,24 @@ steps:
       - {resource: feed, outside: [{sql: "alter publication feed set (publish = 'insert')"}], truth: An operation is taken out., roots: ["publishParams[1] drift update"]}
 
   - name: after a refresh
+    apply: true
     before: refresh
     cases:
       - {resource: address, truth: The refresh brought it., roots: [tags.Name state-differs update], says: [refresh]}
       - {resource: disk, truth: The refresh brought it., roots: [size state-differs update], says: [refresh]}
       - {resource: welcome, set: {subject: Hello}, truth: "The refresh brought the text, and the subject is edited.", roots: [text state-differs update, subject input-changed update once]}
       - {resource: feed, truth: The refresh found it gone., roots: ["publishParams[1] state-omitted update"], never: [did not store]}
+
+  - name: edits
+    apply: true
+    cases:
+      - {resource: origins, set: {"corsRules[0].maxAgeSeconds": 600}, truth: A field of one rule is edited., roots: ["corsRules[0].maxAgeSeconds input-changed update once"]}
+      - {resource: address, set: {tags: null}, truth: The tags are removed., roots: [tags input-changed update once]}
+      - {resource: disk, set: {size: 16, availabilityZone: us-east-1b}, truth: "It grows, and a disk cannot move.", roots: [size input-changed update once, availabilityZone input-changed replace once]}
+      - {resource: offices, set: {"entries[0].description": east}, truth: One entry's description is edited., roots: ["entries[0].description input-changed update once"]}
+      - {resource: people, set: {passwordPolicy.requireNumbers: null}, truth: A field of a block is removed., roots: [passwordPolicy.requireNumbers input-changed update once]}
+      - {resource: welcome, set: {subject: WELCOME}, truth: Only the case is edited., roots: [subject input-changed update once]}
+      - {resource: api, set: {description: null}, truth: The description stays in the cloud., roots: [description computed-kept none]}
+      - {resource: feed, set: {"publishParams[2]": delete}, truth: An operation is added., roots: ["publishParams[2] input-changed update once"]}
+      - {resource: pet, set: {separator: _}, truth: "A default is overridden, which takes a new name.", roots: [separator input-changed replace once]}
+      - {resource: deadline, set: {offsetDays: 14}, truth: The offset changes in place., roots: [offsetDays input-changed update once]}

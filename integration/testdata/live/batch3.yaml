@@ -24,22 +24,10 @@ resources:
 
 steps:
   - name: unchanged
+    apply: true
     cure: true
     cases:
       - {resource: vault, truth: The service does not return a vault's tags., roots: [tags.team state-omitted update recurs]}
-
-  - name: edits
-    cases:
-      - {resource: profile, set: {path: /shop/}, truth: "A default is overridden, and the path cannot change in place.", roots: [path input-changed replace once]}
-      - {resource: login, set: {"clientIdLists[0]": null}, truth: The first client is removed., roots: ["clientIdLists[0] input-changed update once"]}
-      - {resource: errors, set: {metricTransformation.defaultValue: "0"}, truth: A field is added to a block., roots: [metricTransformation.defaultValue input-changed update once]}
-      - {resource: board, set: {dashboardBody: '{"widgets":[{"properties":{"markdown":"Hello"},"type":"text"}]}'}, truth: The same document is respelled., roots: [dashboardBody diff-suppressed none]}
-      - {resource: bus, set: {name: store}, truth: A bus cannot be renamed., roots: [name input-changed replace once]}
-      - {resource: vault, set: {forceDestroy: true}, truth: A default is overridden., roots: [forceDestroy input-changed update once]}
-      - {resource: gateway, set: {corsConfiguration: null}, truth: A block is removed., roots: [corsConfiguration input-changed update once]}
-      - {resource: branch, set: {ipAddress: 192.0.2.11}, truth: The address cannot change in place., roots: [ipAddress input-changed replace once]}
-      - {resource: word, set: {special: null}, truth: It goes back to its default of true., roots: [special input-changed replace once]}
-      - {resource: order, set: {"inputs[1]": d}, truth: An element is edited., roots: ["inputs[1] input-changed replace once"]}
 
   - name: drift
     run: preview --refresh
@@ -53,9 +41,24 @@ steps:
       - {resource: branch, outside: [{aws: ec2, body: "Action=CreateTags&ResourceId.1=${branch.id}&Tag.1.Key=scanner&Tag.1.Value=seen"}], truth: A first tag is added., roots: [tags.scanner drift update]}
 
   - name: after a refresh
+    apply: true
     before: refresh
     cases:
       - {resource: profile, truth: The refresh found the role gone., roots: [role state-omitted update], never: [did not store]}
       - {resource: board, truth: The refresh brought it., roots: [dashboardBody state-differs update], says: [refresh]}
       - {resource: gateway, truth: The refresh brought it., roots: [description state-differs update], says: [refresh]}
       - {resource: branch, truth: The refresh brought it., roots: [tags.scanner state-extra update], says: [refresh]}
+
+  - name: edits
+    apply: true
+    cases:
+      - {resource: profile, set: {path: /shop/}, truth: "A default is overridden, and the path cannot change in place.", roots: [path input-changed replace once]}
+      - {resource: login, set: {"clientIdLists[0]": null}, truth: The first client is removed., roots: ["clientIdLists[0] input-changed update once"]}
+      - {resource: errors, set: {metricTransformation.defaultValue: "0"}, truth: A field is added to a block., notStored: true, roots: [metricTransformation.defaultValue input-changed update once]}
+      - {resource: board, set: {dashboardBody: '{"widgets":[{"properties":{"markdown":"Hello"},"type":"text"}]}'}, truth: The same document is respelled., roots: [dashboardBody diff-suppressed none]}
+      - {resource: bus, set: {name: store}, truth: A bus cannot be renamed., roots: [name input-changed replace once]}
+      - {resource: vault, set: {forceDestroy: true}, truth: A default is overridden., roots: [forceDestroy input-changed update once]}
+      - {resource: gateway, set: {corsConfiguration: null}, truth: A block is removed., roots: [corsConfiguration input-changed update once]}
+      - {resource: branch, set: {ipAddress: 192.0.2.11}, truth: The address cannot change in place., roots: [ipAddress input-changed replace once]}
+      - {resource: word, set: {special: null}, truth: It goes back to its default of true., roots: [special input-changed replace once]}
+      - {resource: order, set: {"inputs[1]": d}, truth: An element is edited., roots: ["inputs[1] input-changed replace once"]}

@@ -33,19 +33,6 @@ resources:
 steps:
   - name: unchanged
 
-  - name: edits
-    cases:
-      - {resource: ownership, set: {rule.objectOwnership: ObjectWriter}, truth: A block's only field is edited., roots: [rule.objectOwnership input-changed update once]}
-      - {resource: access, set: {status: Inactive}, truth: A default is overridden., roots: [status input-changed update once]}
-      - {resource: rights, set: {name: fetch}, truth: A policy cannot be renamed., roots: [name input-changed replace once]}
-      - {resource: passwords, set: {requireSymbols: null}, truth: Symbols stay required., roots: [requireSymbols computed-kept none]}
-      - {resource: subnets, set: {subnetIds: ["${right.id}", "${left.id}"]}, truth: The order of a set means nothing.}
-      - {resource: card, set: {description: null, sourceDestCheck: false}, truth: "One value is removed, and a default overridden.", roots: [description input-changed update once, sourceDestCheck input-changed update once]}
-      - {resource: plan, set: {throttleSettings: {burstLimit: 5, rateLimit: 10}}, truth: A block is added., roots: [throttleSettings input-changed update once]}
-      - {resource: remote, set: {options.dbname: null}, truth: A key is removed., roots: [options.dbname input-changed update once]}
-      - {resource: rotation, set: {rotationDays: 60}, truth: The period changes in place., roots: [rotationDays input-changed update once]}
-      - {resource: token, set: {keepers: {release: one}}, truth: Keepers are added., roots: [keepers input-changed replace once]}
-
   - name: drift
     run: preview --refresh
     cases:
@@ -55,8 +42,23 @@ steps:
       - {resource: remote, outside: [{sql: "alter server archive options (add port '5433')"}], truth: An option is added., roots: [options.port drift update]}
 
   - name: after a refresh
+    apply: true
     before: refresh
     cases:
       - {resource: access, truth: "The refresh brought it, and the default comes back.", roots: [status state-extra|state-differs|default-applied update], says: [refresh]}
       - {resource: card, truth: The refresh brought it., roots: [description state-differs update], says: [refresh]}
       - {resource: remote, truth: The refresh brought it., roots: [options.port state-extra update], says: [refresh]}
+
+  - name: edits
+    apply: true
+    cases:
+      - {resource: ownership, set: {rule.objectOwnership: ObjectWriter}, truth: A block's only field is edited., roots: [rule.objectOwnership input-changed update once]}
+      - {resource: access, set: {status: Inactive}, truth: A default is overridden., roots: [status input-changed update once]}
+      - {resource: rights, set: {name: fetch}, truth: A policy cannot be renamed., roots: [name input-changed replace once]}
+      - {resource: passwords, set: {requireSymbols: null}, truth: Symbols stay required., roots: [requireSymbols computed-kept none]}
+      - {resource: subnets, set: {subnetIds: ["${right.id}", "${left.id}"]}, truth: The order of a set means nothing.}
+      - {resource: card, set: {description: null, sourceDestCheck: false}, truth: "One value is removed, and a default overridden.", notStored: true, roots: [description input-changed update once, sourceDestCheck input-changed update once]}
+      - {resource: plan, set: {throttleSettings: {burstLimit: 5, rateLimit: 10}}, truth: A block is added., roots: [throttleSettings input-changed update once]}
+      - {resource: remote, set: {options.dbname: null}, truth: A key is removed., roots: [options.dbname input-changed update once]}
+      - {resource: rotation, set: {rotationDays: 60}, truth: The period changes in place., roots: [rotationDays input-changed update once]}
+      - {resource: token, set: {keepers: {release: one}}, truth: Keepers are added., roots: [keepers input-changed replace once]}

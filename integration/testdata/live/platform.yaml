@@ -101,11 +101,12 @@ resources:
 
 steps:
   - name: unchanged
+    apply: true
     cure: true
     cases:
       - {resource: database, truth: "PostgreSQL calls the encoding UTF8, and it cannot change in place.", roots: [encoding state-normalized replace recurs]}
       - {resource: owner, truth: PostgreSQL adds the time and the zone to the date., roots: [validUntil state-normalized update recurs]}
-      - {resource: template, truth: The service returns tag specifications that nobody set., roots: [tagSpecifications state-extra update recurs]}
+      - {resource: template, truth: "The service returns tag specifications that nobody set, until an update.", roots: [tagSpecifications state-extra update once]}
 
   - name: edits
     cases:
@@ -221,6 +222,7 @@ steps:
       - {resource: queue, set: {visibilityTimeoutSeconds: 90}, truth: "It is edited, and the refresh found it clean.", roots: [visibilityTimeoutSeconds input-changed update once]}
 
   - name: up after the refresh
+    apply: true
     run: up
     cases:
       - *rule
@@ -234,17 +236,17 @@ steps:
 
   - name: import
     cases:
-      - {resource: oldNetwork, import: ["aws:index/vpc:Vpc", "${network.id}"], truth: &id The ID is no input., roots: [vpcId import-invalid error], says: &remove [out of your program]}
-      - {resource: oldRoutes, import: ["aws:index/routeTable:RouteTable", "${routes.id}"], truth: *id, roots: [routeTableId import-invalid error], says: *remove}
-      - {resource: oldBucket, import: ["aws:index/s3Bucket:S3Bucket", shop-pictures], truth: *id, roots: [s3BucketId import-invalid error], says: *remove}
-      - {resource: oldParameter, import: ["aws:index/ssmParameter:SsmParameter", /shop/password], truth: *id, roots: [ssmParameterId import-invalid error], says: *remove}
-      - {resource: oldRole, import: ["postgresql:index/role:Role", readers], truth: *id, roots: [roleId import-invalid error], says: *remove}
+      - {resource: oldNetwork, import: ["aws:index/vpc:Vpc", "${network.id}"], truth: &id The ID is no input., roots: [vpcId import-invalid none], says: &remove [out of your program]}
+      - {resource: oldRoutes, import: ["aws:index/routeTable:RouteTable", "${routes.id}"], truth: *id, roots: [routeTableId import-invalid none], says: *remove}
+      - {resource: oldBucket, import: ["aws:index/s3Bucket:S3Bucket", shop-pictures], truth: *id, roots: [s3BucketId import-invalid none], says: *remove}
+      - {resource: oldParameter, import: ["aws:index/ssmParameter:SsmParameter", /shop/password], truth: *id, roots: [ssmParameterId import-invalid none], says: *remove}
+      - {resource: oldRole, import: ["postgresql:index/role:Role", readers], truth: *id, roots: [roleId import-invalid none], says: *remove}
       - resource: oldSubnet
         import: ["aws:index/subnet:Subnet", "${front.id}"]
         truth: "The ID is no input, and the zone is read both by name and by ID."
-        roots: [subnetId import-invalid error, availabilityZone import-conflict error, availabilityZoneId import-conflict error]
+        roots: [subnetId import-invalid none, availabilityZone import-conflict none, availabilityZoneId import-conflict none]
         never: [may replace]
       - resource: oldGroup
         import: ["aws:index/securityGroup:SecurityGroup", "${webGroup.id}"]
         truth: "The ID is no input, and the rule's ports are 0, which the import leaves out."
-        roots: [securityGroupId import-invalid error, "egresses[0].fromPort import-missing error", "egresses[0].toPort import-missing error"]
+        roots: [securityGroupId import-invalid none, "egresses[0].fromPort import-missing none", "egresses[0].toPort import-missing none"]

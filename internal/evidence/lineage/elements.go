@@ -68,7 +68,7 @@ func (w *walk) keepsOrder(n *Node, v *evidence.Value) bool {
 	if v == n.Lead() || w.lead != Checked {
 		return v == n.Lead()
 	}
-	plannedList := v == n.Planned && n.Traits().Type == evidence.ListType
+	plannedList := v == n.Planned && n.Traits().IsOrdered()
 	return v == n.Program || v == n.Config || plannedList
 }
 

@@ -28,6 +28,9 @@ func (n *Node) Changes() bool {
 		return false
 	case n.Aspect == Content && n.Unplanned:
 		return n.Checked.ContainsUnknown() || n.Edited()
+	case r.isPlanFromPreview && r.Answer.Leaves(n.Path()):
+		// A migration or a transform may make the planned value differ from the stored one.
+		return false
 	case r.hasPlan:
 		return !evidence.Equal(n.Prior, n.Planned, n.Schema)
 	case n.Aspect == Order:
@@ -37,11 +40,27 @@ func (n *Node) Changes() bool {
 	case n.Agrees() && r.Schema != nil && !r.Answer.All.Has(n.Path()):
 		// A bridged provider never looks at the old inputs.
 		return false
+	case n.HasItsDefault() && !r.Answer.All.Has(n.Path()):
+		return false
 	case n.Computed && n.Checked.IsNull():
 		return r.Answer.All.HasAtOrBelow(n.Path())
 	default:
 		return r.Answer.All.Overlaps(n.Path())
 	}
+}
+
+// FreshValue returns what a new resource would get at a path that the inputs leave unset, or nil if that is not known.
+func (n *Node) FreshValue() *evidence.Value {
+	fresh := n.Of().Fresh.At(n.Path())
+	if !n.Checked.IsNull() || n.Leftover || n.Displaced || fresh.ContainsUnknown() {
+		return nil
+	}
+	return fresh
+}
+
+// HasItsDefault reports whether state holds what a new resource would get at a path that the inputs leave unset.
+func (n *Node) HasItsDefault() bool {
+	return !n.FreshValue().IsNull() && evidence.Same(n.FreshValue(), n.Prior, n.Schema)
 }
 
 // OnlyEnclosed reports whether all that says the path changes is an answer which names a path above it.

@@ -110,7 +110,11 @@ func (n *Node) HasStateFunc() bool {
 // PlansDefault reports whether SDKv2 plans a value that only a default can have given: CustomizeDiff may set none
 // but Computed properties. A zero may be its mere word for null.
 func (n *Node) PlansDefault() bool {
-	return n.Of().legacyPlan && n.IsField() && !n.Computed && n.Config.IsNull() && n.Planned.IsScalar() && !n.Planned.IsZero()
+	planned := n.FreshValue()
+	if n.Of().legacyPlan {
+		planned = n.Planned
+	}
+	return n.IsField() && !n.Computed && n.Config.IsNull() && planned.IsScalar() && !planned.IsZero()
 }
 
 // Wanted is the value that a [Written] path is compared with state as: under a StateFunc, that function's result.

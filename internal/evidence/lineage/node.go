@@ -1,6 +1,7 @@
 package lineage
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
@@ -61,8 +62,8 @@ func (n *Node) Lead() *evidence.Value { return n.at(n.walk.lead) }
 // Base returns the value of the stage that the walk holds the lead against.
 func (n *Node) Base() *evidence.Value { return n.at(n.walk.base) }
 
-// Promise returns the value of the stage that is [Resource.Promised].
-func (n *Node) Promise() *evidence.Value { return n.at(n.Of().Promised()) }
+// Promise returns the value of the stage that is [Resource.Promised], or what a new resource would get in place of none.
+func (n *Node) Promise() *evidence.Value { return cmp.Or(n.FreshValue(), n.at(n.Of().Promised())) }
 
 // Path has the indexes of the leading stage, except for a [Node.Leftover]. It is shared, and must not be changed.
 func (n *Node) Path() evidence.Path {

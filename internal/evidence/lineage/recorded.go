@@ -17,7 +17,10 @@ func (n *Node) RecordedBy() Recorder {
 func (n *Node) MayBeRefresh() bool {
 	state := n.Unrefreshed
 	switch {
-	case n.RecordedBy() != UpOrRefresh || n.HasStateFunc():
+	case n.RecordedBy() != UpOrRefresh:
+		return false
+	case n.HasStateFunc() && (n.Traits().StateFunc || n.Parent.Checked.ListsDefaults()):
+		// Only the SDKv2 bridge spares such an input. The dynamic provider does not know that it is one.
 		return false
 	case n.Aspect == Order:
 		return evidence.Survives(n.Old, state, n.Schema) || n.Traits().MayBeSet
@@ -43,13 +46,26 @@ func (n *Node) NulledByRefresh() bool {
 }
 
 // JustRead reports whether a refresh since the last up is known to have changed the path in state.
-func (n *Node) JustRead() bool { return !evidence.Same(n.Unrefreshed, n.Stored, n.Schema) }
+func (n *Node) JustRead() bool { return !evidence.SameContent(n.Unrefreshed, n.Stored, n.Schema) }
 
 // AsApplied reports whether state is known to hold what the last up stored there. Had that up only passed over what a
 // refresh read, the old inputs would show it, unless the program does not set the path.
 func (n *Node) AsApplied() bool {
 	mayHaveLeft := n.Of().MayHaveLeft
 	return n.RecordedBy() == Up && !n.JustRead() && (!n.Checked.IsNull() || mayHaveLeft == nil || !mayHaveLeft(n.Path()))
+}
+
+// WasLeftByUp reports whether an up with the path's present input has left state as it is. Without a history only an input
+// shows that: a refresh or an import would have copied state over it.
+func (n *Node) WasLeftByUp() bool {
+	isEdited := n.Edited()
+	if n.Aspect == Order {
+		isEdited = n.OrderEdited
+	}
+	if isEdited || !n.Of().HasOld() || n.JustRead() {
+		return false
+	}
+	return n.AsApplied() || (n.RecordedBy() == UpOrRefresh && !n.Checked.IsNull())
 }
 
 // LooksImported reports whether the old inputs have every value of state that a program may set, and several of them

@@ -73,7 +73,12 @@ type Resource struct {
 	// MayHaveLeft is that of [evidence.History].
 	MayHaveLeft func(evidence.Path) bool
 
+	// Fresh is the state that a preview's Create planned for the resource's replacement, or nil. It shows the defaults.
+	Fresh *evidence.Value
+
 	hasPlan bool
+	// isPlanFromPreview is that of [evidence.Plan].
+	isPlanFromPreview bool
 	// legacyPlan is set for a plan that SDKv2 made.
 	legacyPlan bool
 }
@@ -84,6 +89,9 @@ func (r *Resource) HasOld() bool { return r.Root.Old != nil }
 // HasPlan reports whether Terraform's plan was seen. Without it, what changes is read from the answer.
 func (r *Resource) HasPlan() bool { return r.hasPlan }
 
+// HasOwnPlan reports whether the plan is the one behind this very Diff, so that another Diff would have one too.
+func (r *Resource) HasOwnPlan() bool { return r.hasPlan && !r.isPlanFromPreview }
+
 // Complete adds Terraform's plan, if there is one. Without one, an answer that names no paths gets them as the
 // engine would find them, from the inputs.
 func (r *Resource) Complete(plan *evidence.Plan) {
@@ -93,6 +101,7 @@ func (r *Resource) Complete(plan *evidence.Plan) {
 		r.Root.Prior = plan.Prior
 		r.Root.Planned = plan.Planned
 		r.Replaces = plan.Replaces
+		r.isPlanFromPreview = plan.IsFromPreview
 		r.legacyPlan = plan.Legacy || r.Schema.Is().Origin == evidence.SDKv2
 	} else if r.Answer.Changes {
 		r.AnswerFromInputs()

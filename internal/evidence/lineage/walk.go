@@ -93,6 +93,11 @@ func (w *walk) descendField(n *Node, key string) {
 }
 
 func (w *walk) splitsObject(n *Node) bool {
+	// Told apart, the two spellings would be a lost entry and an extra one, whose fixes together leave both.
+	mayBeMap := n.Parent != nil && n.Traits().Type != evidence.ObjectType
+	if mayBeMap && w.reach != everyProperty && evidence.RespellsAKey(n.Lead(), n.Base()) {
+		return false
+	}
 	if w.reach == everyValue && (n.Parent == nil || w.splitsUnset(n)) {
 		return true
 	}

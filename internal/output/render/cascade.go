@@ -127,7 +127,8 @@ func mergeLeaves(branches []*branch) (merged []*branch) {
 }
 
 var caveatWords = map[finding.Caveat]string{
-	finding.Protected: "blocked by protect", finding.Retained: "leaves the old one behind", finding.DeletesFirst: "deletes the old one first",
+	finding.Protected: "blocked by protect", finding.ImportBlocks: "blocked by the option import",
+	finding.Retained: "leaves the old one behind", finding.DeletesFirst: "deletes the old one first",
 }
 
 func withCaveats(words string, place finding.Place) string {

@@ -163,7 +163,7 @@ func (f *entry) needsNoAction() bool {
 	case f.Standing:
 		return true
 	case f.Effect == explain.EffectUpdate:
-		isSureEdit := isEdit && f.Recurs == explain.RecursNo
+		isSureEdit := isEdit && f.Recurs == explain.RecursNo && f.Remark(finding.Imported) == ""
 		return isSureEdit || isSetting || f.Cause == explain.InputUnknown
 	case f.Effect == explain.EffectNone:
 		return isSetting || f.Cause == explain.OptionChanged
@@ -189,6 +189,9 @@ func (f *entry) outcome() string {
 	if f.IsPlainEdit() {
 		return f.editOutcome()
 	}
+	if f.Remark(finding.Deleted) != "" {
+		return "deleted outside Pulumi"
+	}
 	if f.Operation == explain.OperationRefresh || f.Operation == explain.OperationImport {
 		words[0] += " on " + string(f.Operation)
 	}
@@ -207,10 +210,15 @@ func (f *entry) outcome() string {
 	return strings.Join(words, ", ")
 }
 
+func (f *entry) isYourEdit() bool { return f.IsPlainEdit() && f.Remark(finding.YourEdit) != "" }
+
 func (f *entry) editOutcome() string {
-	words := "your edit"
-	if f.Recurs == explain.RecursUnknown {
-		words = "your edit, or what a refresh recorded,"
+	words := "a new value"
+	switch {
+	case f.isYourEdit():
+		words = "your edit"
+	case f.Recurs == explain.RecursUnknown:
+		words = "a new value, or what a refresh recorded,"
 	}
 	words += " " + effectWords[f.Effect]
 	if f.Effect == explain.EffectUpdate {
@@ -231,7 +239,7 @@ func (f *entry) what(most int, quote quoter) string {
 }
 
 // toldElsewhere has the remarks that a plain edit's title, or the closing lines, stand for.
-var toldElsewhere = []finding.Code{finding.Edit, finding.MayBeNoEdit, finding.NotInPlace, finding.ValuesWouldTell, finding.TryTwice}
+var toldElsewhere = []finding.Code{finding.Edit, finding.YourEdit, finding.MayBeNoEdit, finding.NotInPlace, finding.ValuesWouldTell, finding.TryTwice}
 
 // sentence is the message, less the optional remarks that a plain edit can do without. It may be empty.
 func (f *entry) sentence() string {

@@ -133,7 +133,7 @@ func (s story) row(section *section, entries []*entry, quote quoter) string {
 		text = names + " " + code + ", unless it is declared inside an apply"
 	case f.Cause == explain.SharedOwnership:
 		text = names + ": " + f.what(namesInRow, quote) + " " + code + " with " + quote(s.names(f.CausedByURN))
-	case f.IsPlainEdit() && f.Recurs == explain.RecursNo:
+	case f.isYourEdit():
 		text = names + ": your edit of " + f.what(namesInRow, quote)
 	case len(f.paths.items) == 0:
 		text = names + " " + code
@@ -170,7 +170,7 @@ func (p *part) count() string {
 	}
 	words := slices.DeleteFunc([]string{counted(resources, "resource"), counted(providers, "provider")}, func(word string) bool { return word == "" })
 	text := strings.Join(words, " and ")
-	for _, caveat := range []finding.Caveat{finding.Protected, finding.Retained, finding.DeletesFirst} {
+	for _, caveat := range []finding.Caveat{finding.Protected, finding.ImportBlocks, finding.Retained, finding.DeletesFirst} {
 		destroys := p.concern == deletes || p.concern == replaces
 		if destroys && caveats[caveat] > 0 && len(p.subjects) > 1 {
 			text += fmt.Sprintf("; %d %s", caveats[caveat], countedCaveats[caveat])
@@ -182,7 +182,9 @@ func (p *part) count() string {
 	return text
 }
 
-var countedCaveats = map[finding.Caveat]string{finding.Protected: "blocked by protect", finding.Retained: "left behind", finding.DeletesFirst: "deleted first"}
+var countedCaveats = map[finding.Caveat]string{
+	finding.Protected: "blocked by protect", finding.ImportBlocks: "blocked by import", finding.Retained: "left behind", finding.DeletesFirst: "deleted first",
+}
 
 func counted(n int, noun string) string {
 	if n == 0 {

@@ -17,6 +17,7 @@ import (
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
 	"github.com/diffexplain/diffexplain/internal/evidence/urns"
+	"github.com/diffexplain/diffexplain/internal/pulumi/planlog"
 	"github.com/diffexplain/diffexplain/internal/pulumi/plugins"
 	"github.com/diffexplain/diffexplain/internal/record"
 	"github.com/diffexplain/diffexplain/internal/rules/provider"
@@ -36,6 +37,8 @@ type Consultation struct {
 	*Providers
 	name    string
 	process *plugins.Session
+	// logsPlans is set for the bridge's dynamic provider.
+	logsPlans bool
 	// ended is why it takes no more questions.
 	ended       error
 	asked       atomic.Int64
@@ -57,7 +60,7 @@ func (p *Providers) configure(instance *record.Instance) (*Consultation, error) 
 		return nil, err
 	}
 	delete(p.spare, instance.Launch)
-	c := &Consultation{Providers: p, name: urns.Package(instance.URN), process: session}
+	c := &Consultation{Providers: p, name: urns.Package(instance.URN), process: session, logsPlans: instance.Name == planlog.Plugin}
 	c.doneWaiting = p.options.Waiting(func() string {
 		return fmt.Sprintf("the answers of the provider %s, at resource %d", c.name, c.asked.Load())
 	})
@@ -164,6 +167,9 @@ func (c *Consultation) Resume(question record.Question) (evidence.LazyPlan, prov
 	if err != nil || !sameAnswer(response, question.Diff.DiffResponse()) {
 		c.end(errOtherAnswer)
 		return nil, nil
+	}
+	if plan == nil && c.logsPlans {
+		c.LackPlans[c.name] = true
 	}
 	// A Check that now makes other inputs would spoil every fix that is tried through it.
 	if checked, _ := c.check(r.check); fingerprint(checked.GetInputs()) != fingerprint(r.diff.GetNews()) {

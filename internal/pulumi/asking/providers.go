@@ -54,6 +54,8 @@ type Providers struct {
 	options Options
 	// Unasked says, for each provider that was left out by design, why.
 	Unasked map[string]string
+	// LackPlans has the providers that were expected to log their plans, and did not.
+	LackPlans map[string]bool
 
 	ctx  context.Context
 	stop context.CancelFunc
@@ -71,7 +73,7 @@ type Providers struct {
 // New returns providers of which none is started. They stop at once when ctx ends.
 func New(ctx context.Context, options Options) *Providers {
 	p := &Providers{
-		options: options, Unasked: map[string]string{}, failed: map[string]bool{}, barred: map[record.Launch]bool{},
+		options: options, Unasked: map[string]string{}, LackPlans: map[string]bool{}, failed: map[string]bool{}, barred: map[record.Launch]bool{},
 		spare: map[record.Launch]func() (*plugins.Session, error){}, schemas: map[record.Launch]evidence.Schemas{},
 	}
 	p.ctx, p.stop = context.WithCancel(ctx)
@@ -166,6 +168,21 @@ func (p *Providers) Schemas(instance *record.Instance) evidence.Schemas {
 		}
 	}
 	return p.schemas[launch]
+}
+
+// MarkWriteOnly completes the schemas that [Providers.Schemas] has given for some types. The plan log has done so already.
+func (p *Providers) MarkWriteOnly(instance *record.Instance, types []string) {
+	if p.schemas[instance.Launch] == nil || p.spare[instance.Launch] == nil {
+		return
+	}
+	session, err := p.session(urns.Package(instance.URN), instance.Launch)
+	if err != nil || session.Plans.HasSchemas() {
+		return
+	}
+	_ = within(p.ctx, startTimeout, func(ctx context.Context) error { // Without the marks, names still tell most.
+		session.MarkWriteOnly(ctx, types)
+		return nil
+	})
 }
 
 // MayAsk reports whether an instance is to be asked about resources of a type.

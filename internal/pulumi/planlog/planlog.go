@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"io"
 	"os"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -22,6 +21,9 @@ import (
 // Variable names the log. Any other provider passes over it.
 const Variable = "PULUMI_TF_DEBUG_GRPC"
 
+// Plugin is the name of the dynamic provider's program.
+const Plugin = "terraform-provider"
+
 // maxBytes bounds what one call may have logged. The largest schemas are a tenth of it.
 const maxBytes = 256 << 20
 
@@ -35,7 +37,7 @@ type Log struct {
 }
 
 // entry is a call. Its request is in protobuf's text format, and its response is Go's JSON for the message.
-type entry struct{ Name, Request, Response string }
+type entry struct{ Request, Response string }
 
 // Take empties the file, which holds secrets. It returns the function that converts the plan among the entries, or nil
 // if there was not exactly one.
@@ -44,16 +46,18 @@ func (l *Log) Take() func(*evidence.Schema) *evidence.Plan {
 	_ = l.File.Truncate(0)
 	var plans []entry
 	for line := range bytes.Lines(text) {
-		// The name comes first, and most entries are of no use.
-		name := jsoniter.Get(line, "name").ToString()
-		isPlan := strings.HasSuffix(name, ".PlanResourceChange")
-		isSchema := strings.HasSuffix(name, ".GetProviderSchema") && l.resources == nil
 		var e entry
+		if jsoniter.Unmarshal(bytes.TrimRight(line, ",\n"), &e) != nil {
+			continue
+		}
+		// An entry is named after its Go caller, which differs between the protocols. So its response tells what it is.
+		has := func(field string) bool {
+			return jsoniter.Get([]byte(e.Response), field).ValueType() != jsoniter.InvalidValue
+		}
 		switch {
-		case !isPlan && !isSchema, jsoniter.Unmarshal(bytes.TrimRight(line, ",\n"), &e) != nil:
-		case isPlan:
+		case has("planned_state"):
 			plans = append(plans, e)
-		default:
+		case l.resources == nil && has("resource_schemas"):
 			l.readSchemas(e.Response)
 		}
 	}
@@ -62,6 +66,9 @@ func (l *Log) Take() func(*evidence.Schema) *evidence.Plan {
 	}
 	return func(schema *evidence.Schema) *evidence.Plan { return l.convert(plans[0], schema) }
 }
+
+// HasSchemas reports whether the provider has logged Terraform's own.
+func (l *Log) HasSchemas() bool { return l.resources != nil }
 
 type planResponse struct {
 	PlannedState    *tfplugin6.DynamicValue `json:"planned_state"`

@@ -45,7 +45,7 @@ func writePlan(log *planlog.Log) {
 		return &tfplugin6.DynamicValue{Json: []byte(`{"password":null,"rule":[{"port":` + port + `}]}`)}
 	}
 	request := &tfplugin6.PlanResourceChange_Request{TypeName: "cloud_wall", PriorState: wall("80"), Config: wall("443")}
-	write(log, "provider.PlanResourceChange", prototext.Format(request), &tfplugin6.PlanResourceChange_Response{
+	write(log, "(*provider).plan", prototext.Format(request), &tfplugin6.PlanResourceChange_Response{
 		PlannedState: wall("443"),
 		RequiresReplace: []*tfplugin6.AttributePath{{Steps: []*tfplugin6.AttributePath_Step{
 			{Selector: &tfplugin6.AttributePath_Step_AttributeName{AttributeName: "rule"}},
@@ -57,7 +57,7 @@ func newLog(t *testing.T) (*planlog.Log, *evidence.Schema) {
 	file := must(os.OpenFile(filepath.Join(t.TempDir(), "log"), os.O_CREATE|os.O_RDWR|os.O_APPEND, 0o600))
 	t.Cleanup(func() { must(0, file.Close()) })
 	log := &planlog.Log{File: file}
-	write(log, "provider.GetProviderSchema", "", schemas)
+	write(log, "providerInfo.New.func3", "", schemas)
 	log.Take()
 	return log, log.Refine(must(tfschema.FromMapping([]byte(mapping))))("cloud:index:Wall")
 }
@@ -90,5 +90,13 @@ func TestOfTwoPlansNeitherIsTaken(t *testing.T) {
 	writePlan(log)
 	if log.Take() != nil {
 		t.Error("it cannot be known which one is behind the answer")
+	}
+}
+
+func TestAnotherCallIsNoPlanWhateverItsName(t *testing.T) {
+	log, _ := newLog(t)
+	write(log, "provider.PlanResourceChange", `planned_state:{json:"{\"planned_state\":1}"}`, &tfplugin6.ApplyResourceChange_Response{NewState: &tfplugin6.DynamicValue{}})
+	if log.Take() != nil {
+		t.Error("an apply was taken for a plan")
 	}
 }

@@ -40,6 +40,7 @@ type Harmless interface {
 	Handshake(context.Context, *pulumirpc.ProviderHandshakeRequest, ...grpc.CallOption) (*pulumirpc.ProviderHandshakeResponse, error)
 	Parameterize(context.Context, *pulumirpc.ParameterizeRequest, ...grpc.CallOption) (*pulumirpc.ParameterizeResponse, error)
 	GetMapping(context.Context, *pulumirpc.GetMappingRequest, ...grpc.CallOption) (*pulumirpc.GetMappingResponse, error)
+	GetSchema(context.Context, *pulumirpc.GetSchemaRequest, ...grpc.CallOption) (*pulumirpc.GetSchemaResponse, error)
 	CheckConfig(context.Context, *pulumirpc.CheckRequest, ...grpc.CallOption) (*pulumirpc.CheckResponse, error)
 	DiffConfig(context.Context, *pulumirpc.DiffRequest, ...grpc.CallOption) (*pulumirpc.DiffResponse, error)
 	Configure(context.Context, *pulumirpc.ConfigureRequest, ...grpc.CallOption) (*pulumirpc.ConfigureResponse, error)

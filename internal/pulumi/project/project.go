@@ -65,3 +65,6 @@ func (p Project) BackendURL() string {
 	credentials, _ := workspace.GetStoredCredentials() // Unreadable ones name none.
 	return credentials.Current
 }
+
+// AlwaysRefreshes reports whether the project has every update begin with a refresh.
+func (p Project) AlwaysRefreshes() bool { return p.Options != nil && p.Options.Refresh == "always" }

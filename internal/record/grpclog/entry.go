@@ -29,6 +29,9 @@ type Entry struct {
 		Name string `json:"name"`
 	} `json:"metadata"`
 
+	// Sequence is set in an event, which is no entry.
+	Sequence *int `json:"sequence"`
+
 	// Text is the whole object, if it has no method.
 	Text []byte `json:"-"`
 	// StartLine is where in the file the entry begins.
@@ -37,6 +40,8 @@ type Entry struct {
 	request, response Object
 	urn               string
 }
+
+var errEvent = errors.New("this is an event log. Pass it to `log` with --events, beside the gRPC log of the same run")
 
 // Entries yields a log's entries and, if it does not end properly, an [*Error] last.
 func Entries(input io.Reader) iter.Seq2[*Entry, error] {
@@ -48,6 +53,9 @@ func Entries(input io.Reader) iter.Seq2[*Entry, error] {
 				return
 			}
 			entry.StartLine = stream.Line()
+			if entry.Sequence != nil && entry.Method == "" {
+				err = &Error{Line: entry.StartLine, Cause: errEvent}
+			}
 			if entry.Method == "" {
 				entry.Text = stream.Text()
 			}

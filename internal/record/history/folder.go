@@ -83,9 +83,10 @@ func (f folder) entries(context.Context) iter.Seq2[entry, error] {
 				Kind, Result string
 				StartTime    int64
 				Environment  map[string]string
+				Config       map[string]json.RawMessage
 			}
 			err := readJSON(name, &saved)
-			e := entry{Kind: saved.Kind, Result: saved.Result, StartTime: time.Unix(saved.StartTime, 0), Environment: saved.Environment, file: name}
+			e := entry{Kind: saved.Kind, Result: saved.Result, StartTime: time.Unix(saved.StartTime, 0), Environment: saved.Environment, Config: saved.Config, file: name}
 			if !yield(e, err) {
 				return
 			}

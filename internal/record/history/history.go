@@ -2,10 +2,13 @@
 package history
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"iter"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -25,6 +28,8 @@ type Run struct {
 	Start time.Time
 	// Deployments counts the updates and destroys from this run on, its own included. Each has an entry.
 	Deployments int
+	// AlwaysRefreshes is the project's option refresh, which no entry shows.
+	AlwaysRefreshes bool
 }
 
 // entry is one operation, as `pulumi stack history --json` has it.
@@ -33,8 +38,11 @@ type entry struct {
 	Kind, Result string
 	StartTime    time.Time
 	Environment  map[string]string
+	Config       map[string]json.RawMessage
 	// file is where a file:// backend has it.
 	file string
+	// mayRefresh is set on an update of a project that asks for a refresh.
+	mayRefresh bool
 }
 
 // The kinds of entry that matter.
@@ -46,8 +54,10 @@ const (
 	stackImport    = "import"
 )
 
+// hasFlag also looks for the flag's variable, which an entry lists apart.
 func (e entry) hasFlag(name string) bool {
-	value := e.Environment["pulumi.flag."+name]
+	variable := "PULUMI_OPTION_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
+	value := cmp.Or(e.Environment["pulumi.flag."+name], e.Environment["pulumi.env."+variable])
 	return value != "" && value != "false"
 }
 
@@ -58,7 +68,7 @@ func (e entry) isWholeUp() bool {
 
 func (e entry) refreshes() bool {
 	// A whole up overwrites what its refresh recorded.
-	leavesRefresh := e.hasFlag("refresh") && !e.isWholeUp()
+	leavesRefresh := (e.hasFlag("refresh") || e.mayRefresh) && !e.isWholeUp()
 	return e.Kind == refresh || leavesRefresh
 }
 
@@ -76,21 +86,25 @@ func Read(ctx context.Context, backend Backend, run Run) (func(urn string) *evid
 	for since > 0 && !entries[since-1].overwrites() {
 		since--
 	}
-	// An up that reached only some resources leaves it open which of them the refresh wrote last.
-	if len(entries) == 0 || slices.ContainsFunc(entries, is(stackImport)) || slices.ContainsFunc(entries[:since], is(update)) {
+	if len(entries) == 0 || slices.ContainsFunc(entries, is(stackImport)) {
 		return nil, errDoesNotTell
 	}
-	newest := func(kind string) func() (State, error) {
+	up, imported := slices.IndexFunc(entries, is(update)), slices.IndexFunc(entries, is(resourceImport))
+	checkpoint := func(i int) func() (State, error) {
 		return sync.OnceValues(func() (State, error) {
-			if i := slices.IndexFunc(entries, is(kind)); i >= 0 {
-				return backend.checkpoint(ctx, entries[i])
+			if i < 0 {
+				return nil, nil
 			}
-			return nil, nil
+			return backend.checkpoint(ctx, entries[i])
 		})
 	}
 	p := past{
-		lastUp: newest(update), lastImport: newest(resourceImport), known: map[string]*evidence.History{},
-		overwritten: since > 0, refreshed: slices.ContainsFunc(entries, entry.refreshes),
+		lastUp: checkpoint(up), lastImport: checkpoint(imported), known: map[string]*evidence.History{}, start: run.Start,
+		isImportLater: up < 0 || imported < up, overwritten: since > 0, refreshed: slices.ContainsFunc(entries, entry.refreshes), isMixed: slices.ContainsFunc(entries[:since], is(update)),
+	}
+	if up >= 0 {
+		p.up = entries[up]
+		p.earlierUps = sync.OnceValue(func() []func() (State, error) { return earlierUps(ctx, backend, p.up) })
 	}
 	if local, isLocal := backend.(folder); isLocal {
 		p.isEdited = local.editsAfter(ctx, entries[0])
@@ -102,8 +116,14 @@ func is(kind string) func(entry) bool { return func(e entry) bool { return e.Kin
 
 // past is the operations since the last whole up. Their checkpoints are read when they are first needed.
 type past struct {
-	lastUp, lastImport     func() (State, error)
-	overwritten, refreshed bool
+	lastUp, lastImport                    func() (State, error)
+	overwritten, refreshed, isImportLater bool
+	// isMixed is set when an up that reached only some resources followed a refresh. Which of the two wrote a resource last is open.
+	isMixed bool
+	// up is the last up, if there was one, and start is when this run began.
+	up         entry
+	earlierUps func() []func() (State, error)
+	start      time.Time
 	// isEdited reports whether a resource's state was changed by hand. It is nil where that cannot be seen.
 	isEdited func(urn string) bool
 	known    map[string]*evidence.History
@@ -129,6 +149,10 @@ func (p past) lookUp(urn string) *evidence.History {
 		return nil
 	})
 	history := &evidence.History{MayHaveLeft: func(path evidence.Path) bool { return ignored() == nil || ignored().Touches(path) }}
+	if p.up.isWholeUp() {
+		history.Age, history.WasChanged, history.EarlierInputs = p.start.Sub(p.up.StartTime), func() bool { return p.wasChanged(urn) }, p.earlierInputs(urn)
+		history.Commit, history.Config = p.up.cleanCommit(), p.up.plainConfig()
+	}
 	if !p.overwritten {
 		return history
 	}
@@ -141,9 +165,9 @@ func (p past) lookUp(urn string) *evidence.History {
 	asImported, isImported := imported[urn]
 	isSameAsDeployed := isDeployed && asImported.isCreatedWith(deployed)
 	switch {
-	case isImported && !isSameAsDeployed:
+	case isImported && p.isImportLater && !isSameAsDeployed:
 		return &evidence.History{Imported: true}
-	case !isDeployed:
+	case !isDeployed || p.isMixed:
 		return nil
 	case p.refreshed:
 		deployed.fill(history)
@@ -165,6 +189,7 @@ func sinceLastWholeUp(ctx context.Context, backend Backend, run Run) (entries []
 			}
 			continue
 		}
+		e.mayRefresh = run.AlwaysRefreshes && e.Kind == update
 		entries = append(entries, e)
 		if e.isWholeUp() {
 			break

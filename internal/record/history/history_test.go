@@ -41,18 +41,19 @@ esac`, listed)
 
 func TestWhatWroteTheRecordedInputs(t *testing.T) {
 	for operations, want := range map[string]string{
-		"update":                            "up, up",
-		"update, refresh, update":           "up, up",
-		"update --refresh, update":          "up, up",
-		"update --target, update":           "up, up",
-		"refresh, update, update":           "refresh after 2, refresh after 2",
-		"refresh, update --target, update":  "refresh after 2, refresh after 2",
-		"resource-import, update":           "up, import",
-		"refresh, resource-import, update":  "refresh after 1, import",
-		"update --target, refresh, update":  "open, open",
-		"update failed, refresh, update":    "open, open",
-		"update --exclude, resource-import": "open, open",
-		"import, update":                    "open, open",
+		"update":                                          "up, up",
+		"update, refresh, update":                         "up, up",
+		"update --refresh, update":                        "up, up",
+		"update --target, update":                         "up, up",
+		"refresh, update, update":                         "refresh after 2, refresh after 2",
+		"refresh, update --target, update":                "refresh after 2, refresh after 2",
+		"resource-import, update":                         "up, import",
+		"refresh, resource-import, update":                "refresh after 1, import",
+		"update --target, refresh, update":                "open, open",
+		"update failed, refresh, update":                  "open, open",
+		"update --exclude, resource-import":               "open, open",
+		"resource-import, update failed, refresh, update": "open, import",
+		"import, update":                                  "open, open",
 	} {
 		of, err := Read(t.Context(), cloudCLI(t, operations), Run{Start: time.Now()})
 		var got []string

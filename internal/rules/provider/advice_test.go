@@ -53,7 +53,7 @@ func TestRisksAreThoseOfAllThatAFixTouches(t *testing.T) {
 		"userData ignore-unmatched update: match-state userData, ignore-changes": {
 			schema: schema{"userData": "string"}, ignore: []string{"user_data"}, step: refreshAndPreview, program: "userData: x", state: "userData: x", read: "userData: z",
 		},
-		"a import-conflict error: remove a;": {
+		"a import-conflict none: remove a;": {
 			schema: schema{"a": "string excludes=b", "b": "string forcenew excludes=a"}, step: importing, program: "a: x, b: y", state: "a: x, b: y",
 			rejects: [2]string{"a", "conflicts with b"},
 		},

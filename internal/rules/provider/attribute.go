@@ -19,6 +19,7 @@ type attribution struct{ *diff }
 func attribute(d *diff) {
 	a := attribution{d}
 	a.dropSideEffects()
+	a.doubtSharedProperties()
 	admitOwnWord(a.findings)
 	a.markReplacements()
 	a.linkKnockOns()
@@ -52,6 +53,20 @@ func (a *attribution) dropSideEffects() {
 	})
 }
 
+// doubtSharedProperties marks as inferred what may only be listed because something else in its property changes. Without
+// a plan the provider may be dropping one of two edits there. Even with one, it may not care about a list's order.
+func (a *attribution) doubtSharedProperties() {
+	count := map[string]int{}
+	roots := slices.DeleteFunc(changing(a.findings), func(f *draft) bool { return f.at == nil || f.follows() })
+	for _, f := range roots {
+		count[f.Path.Top()]++
+	}
+	for _, f := range roots {
+		mayBeDropped := !a.HasPlan() && !a.Answer.Replaces && !a.Answer.All.HasAtOrBelow(f.Path) && a.kind() != notBridged
+		f.inferredIf(count[f.Path.Top()] > 1 && (mayBeDropped || f.at.Aspect == lineage.Order))
+	}
+}
+
 // vouchesFor reports whether the answer names a finding's very path. Inside a list that may be only a shifted
 // index, unless the plan shows the change too.
 func (a *attribution) vouchesFor(f *draft) bool {
@@ -83,12 +98,21 @@ func (a *attribution) linkKnockOns() {
 			root.Standing = false
 		case f.follows():
 			f.become(f.alone())
+		case a.isPlannedUnasked(f) && !a.isPlannedUnasked(roots[0]):
+			f.followFrom(cmp.Or(namesake(f.Path.Top(), nearest), roots[0])).inferredIf(true)
 		case f.Is(finding.Copies) && f.at != nil && f.at.Program.IsNull():
 			if root, copied := edits.find(cmp.Or(f.at.Checked, f.at.Planned), f.at.Prior); copied {
 				f.followFrom(root).inferredIf(true)
 			}
 		}
 	}
+}
+
+// isPlannedUnasked reports whether only the preview's own plan shows a change, at a path that the program leaves unset.
+// The Diff's answer does not name it, so no experiment can show what it follows from.
+func (a *attribution) isPlannedUnasked(f *draft) bool {
+	isFromPreview := a.HasPlan() && !a.HasOwnPlan()
+	return isFromPreview && f.Is(finding.ByPlan) && f.at != nil && f.at.Checked.IsNull() && !a.Answer.All.HasAtOrBelow(f.Path)
 }
 
 // namesake returns the root in the property with whose name an output's own begins, or nil.

@@ -25,6 +25,10 @@ type Case struct {
 	// History returns what the stack's history says of the resource, or nil if it does not tell. It may read files, so
 	// it is asked for only when it could matter.
 	History func() *evidence.History
+	// Preview is the answer to the Update or Create that followed a Diff in a preview, or nil.
+	Preview func() *structpb.Struct
+	// InProgram is set when a program declares the resource, which it does not under `pulumi import`.
+	InProgram bool
 	// Upgrade is a change of version that the provider's own calls do not show.
 	Upgrade *evidence.Upgrade
 	// OtherInstances has the URNs of the provider's instances that the resource is known not to belong to.

@@ -48,11 +48,13 @@ func keptAsComputed(d *diff, n *lineage.Node) *draft {
 	// Without a schema, a provider that keeps what was removed is taken to have it as Computed.
 	seemsComputed := n.Schema == nil && n.Checked.IsNull() && !n.Prior.IsNull()
 	leftToProvider := n.Computed && n.Checked.IsEmpty()
-	isComputed := leftToProvider || seemsComputed
-	if !isComputed || !asks(n) {
+	// Terraform's protocol cannot mark a block as Computed, so neither does the dynamic provider's mapping.
+	isBlock := n.Traits().Type == evidence.ObjectType || n.Schema.Child(evidence.Index(0)).Is().Type == evidence.ObjectType
+	isKeptBlock := isBlock && !n.Traits().Live() && n.Step.IsKey() && n.Checked.IsEmpty() && !n.Prior.IsEmpty()
+	if isComputed := leftToProvider || seemsComputed || isKeptBlock; !isComputed || !asks(n) {
 		return nil
 	}
-	f := found(ComputedKept, keepsStored)
+	f := found(ComputedKept, keepsStored).inferredIf(isKeptBlock && !leftToProvider)
 	mayBeDefault := !n.Traits().Live() && !d.servesSDKv2()
 	switch {
 	case len(n.Traits().Defaults) > 0 && n.Traits().Live():
@@ -63,6 +65,8 @@ func keptAsComputed(d *diff, n *lineage.Node) *draft {
 		f.saying("Your program no longer sets this, and it stays as it is: that is its default, or the provider keeps the stored value.")
 		f.inferredIf(true).standingIf(n.Prior.Kind() == evidence.Bool && n.Schema != nil)
 	}
-	mayBeImport := n.RecordedBy() == lineage.UpOrRefresh && n.Of().LooksImported()
+	// Only an import puts the resource's ID among the inputs.
+	isID := n.Schema != nil && n.Schema == d.terraformID()
+	mayBeImport := isID || (n.RecordedBy() == lineage.UpOrRefresh && n.Of().LooksImported())
 	return f.recurring(note.RecursNo).standingIf(f.Standing || !asksAnew(n) || mayBeImport).offering(note.ActionSet)
 }

@@ -67,7 +67,7 @@ func pinnedOutput(_ *diff, f *draft) {
 	if f.Cause != ComputedUnknown || !f.Replaces() || f.root == nil || f.root.Replaces() {
 		return
 	}
-	if f.Certainty != note.Proved {
+	if !f.isTested() {
 		f.also("Or the provider's plan would ask for this without any other change, as it does for a renewal.").inferredIf(true)
 	}
 	if f.at != nil && f.at.Traits().Optional && !f.at.Stored.IsEmpty() {

@@ -61,7 +61,7 @@ func changedByConversion(_ *diff, n *lineage.Node) *draft {
 	if conversion == "" || !agreed || n.Agrees() {
 		return nil
 	}
-	f := converted(n, conversion).recurring(note.RecursLikely).offering(note.ActionMatchState, note.ActionIgnoreChanges)
+	f := converted(n, conversion).repeating().offering(note.ActionMatchState, note.ActionIgnoreChanges)
 	return f.also("State means the same as your program, but not in the converted form.")
 }
 

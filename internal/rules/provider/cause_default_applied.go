@@ -1,6 +1,8 @@
 package provider
 
 import (
+	"cmp"
+
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
 	"github.com/diffexplain/diffexplain/internal/finding"
@@ -37,19 +39,23 @@ func defaultFromCheck(d *diff, n *lineage.Node) *draft {
 
 // defaultFromPlan finds a default that Terraform applies itself, as it does a zero one and all on the Plugin Framework.
 func defaultFromPlan(d *diff, n *lineage.Node) *draft {
-	plansValue := !n.Planned.IsNull() && n.Planned.Kind() != evidence.Unknown
+	planned := cmp.Or(n.Planned, n.FreshValue())
+	plansValue := !planned.IsNull() && planned.Kind() != evidence.Unknown
 	if !n.Checked.IsNull() || !plansValue {
 		return nil
 	}
 	today := todaysDefault(d.call, n.Traits())
-	if !n.Traits().Live() && n.PlansDefault() && n.Old.IsNull() {
+	// The Plugin Framework marks a property with a default as Computed. A plan modifier that sets it would look the same.
+	isNewToState := n.Prior.IsNull() && planned.IsScalar() && d.upgrade() == nil
+	seemsFrameworkDefault := !n.Traits().Live() && !d.servesSDKv2() && n.Traits().Optional && n.Traits().Computed && isNewToState
+	if !n.Traits().Live() && n.Old.IsNull() && (n.PlansDefault() || seemsFrameworkDefault) {
 		today.Default = evidence.Default{Source: evidence.FromSchema, Terraform: true}
 	}
-	isAnother := today.known && !evidence.Alike(today.value, n.Planned)
+	isAnother := today.known && !evidence.Alike(today.value, planned)
 	if !today.Terraform || isAnother {
 		return nil
 	}
-	f := appliedDefault(d, n, today).doubted(n.Blurs())
+	f := appliedDefault(d, n, today).doubted(n.Blurs()).inferredIf(seemsFrameworkDefault)
 	if f.Cause == DefaultApplied {
 		f.partsAt = lineage.InPlan
 	}
@@ -68,6 +74,11 @@ func appliedDefault(d *diff, n *lineage.Node, source currentDefault) *draft {
 	// Only Terraform's schema can give a whole block a default: the bridge's own are scalars.
 	isBlock := n.Checked.IsDefault() && n.Checked.Len() > 0
 	switch {
+	case followsImport(d.call, n) && n.Prior.IsEmpty():
+		f.Add(finding.Say("The import did not read it. One `pulumi up` stores the default, which overwrites any other value that the cloud has.").WithCode(finding.Imported))
+		f.recurring(note.RecursNo).blaming("Have the importer or Read fill it in.")
+	case followsImport(d.call, n):
+		f.also("The import read another value.").adding(overwritesImport).offering(note.ActionMatchState)
 	case isBlock && n.Prior.IsEmpty():
 		f.also(blockDefault).also("The provider does not store the block.").recurring(note.RecursLikely).blaming(dropBlockDefault)
 	case n.Prior.IsNull() && n.Old.IsNull():

@@ -52,7 +52,7 @@ func keptDefault(d *diff, n *lineage.Node) *draft {
 	if first.Source == evidence.FromEnv || today.value.IsNull() {
 		f.Detail = first.Source
 	}
-	return f.recurring(note.RecursLikely).offering(note.ActionMatchState, note.ActionSet)
+	return f.repeating().offering(note.ActionMatchState, note.ActionSet)
 }
 
 // rejectedDefault suspects any old default in a plan that failed. The error's text cannot be relied on to say.

@@ -50,10 +50,10 @@ func driftRead(c *call, n *lineage.Node) *draft {
 	switch {
 	case n.IsOutput():
 		return f.also("No program can set it.").standingIf(true)
-	case unset && n.Computed:
-		return f.also("Your program does not set it, so `pulumi up` leaves it.").offering(note.ActionSet)
-	case unset && n.Schema == nil, n.Checked.IsDefault():
-		// Whether up takes it back depends on the schema, or on whether the bridge now keeps it as the default.
+	case unset && setElsewhere(n) != "":
+		return f.also("Your program sets it under %s.", setElsewhere(n)).offering(note.ActionApply)
+	case unset && (n.Computed || n.Schema == nil), n.Checked.IsDefault():
+		// Only the Diff that follows shows whether an up takes it back.
 		return f.also("Your program does not set it.").offering(note.ActionSet)
 	case unset:
 		f.also("Your program does not set it.")
@@ -61,7 +61,37 @@ func driftRead(c *call, n *lineage.Node) *draft {
 		// One way replaces the resource and the other drops what the user meant, so neither may come first.
 		return f.advising("`pulumi up` would replace the resource to put it back. To keep the resource, leave this out of your program.")
 	}
-	return f.offering(note.ActionApply).offeringState(n)
+	return f.offering(note.ActionApply).offeringState(n).unlessLongerName(n)
+}
+
+// setElsewhere names another top-level property in which the program has what state had, at the same place inside it.
+// A provider may keep its own copy of a whole input. It returns "" if there is none.
+func setElsewhere(n *lineage.Node) string {
+	path, inputs := n.Path(), n.Of().Root.Checked
+	if len(path) < 2 || !n.Computed || !n.Top().Checked.IsNull() || n.Unrefreshed.IsZero() {
+		return ""
+	}
+	for _, key := range evidence.Keys(inputs) {
+		if evidence.Same(inputs.Field(key).At(path[1:]), n.Unrefreshed, nil) {
+			return key
+		}
+	}
+	return ""
+}
+
+// unlessLongerName gives both explanations where the cloud has the program's value with a qualifier in front. Usually
+// that is its full name for the same thing, as public.orders is for orders. But evil.example.com is not example.com, so
+// it stays drift.
+func (f *draft) unlessLongerName(n *lineage.Node) *draft {
+	isQualified, _ := evidence.Extends(n.Stored, n.Checked)
+	if !isQualified || !evidence.Same(n.Checked, n.Unrefreshed, n.Schema) {
+		return f
+	}
+	f.Remarks = []finding.Remark{mayBeDrift("The refresh read your value with more in front of it. " +
+		"That is likely the cloud's full name for the same thing, but it may be a change made outside Pulumi.")}
+	f.Offers = []finding.Offer{{Action: note.ActionMatchState, Risk: note.RiskAdoptsDrift}, {Action: note.ActionApply}}
+	f.ambiguous = true
+	return f.inferredIf(true)
 }
 
 // driftInDiff explains the update that follows a refresh in the same run, or the refresh's own Diff where its Read
@@ -80,9 +110,9 @@ func driftInDiff(d *diff, n *lineage.Node) *draft {
 	f.offering(note.ActionApply).offeringState(n)
 	if d.operation == note.OperationRefresh {
 		f.saying("The refresh read another value, order or spelling from the cloud, which the provider takes for a change.").withIndex(n)
-		return f
+		return f.unlessLongerName(n)
 	}
-	return f.offering(note.ActionIgnoreChanges)
+	return f.offering(note.ActionIgnoreChanges).unlessLongerName(n)
 }
 
 func putsBack(n *lineage.Node) bool {
@@ -93,7 +123,8 @@ func putsBack(n *lineage.Node) bool {
 }
 
 func goneFromCloud() *draft {
-	return found(Drift, "The resource no longer exists in the cloud, so the refresh removes it from state.").recurring(note.RecursNo)
+	return foundWith(Drift, finding.Say("This was deleted outside Pulumi. The refresh removes it from state, and then `pulumi up` creates it again.").WithCode(finding.Deleted)).
+		recurring(note.RecursNo)
 }
 
 // linkCopies makes drift in what the provider fills in a knock-on of the same value's drift in an input. An up that
@@ -130,14 +161,33 @@ func linkCopies(findings []*draft) {
 // SettleDrift corrects what a Read's finding says of `pulumi up` by the Diffs that followed, which the Read could not
 // know. ofRefresh answers the refresh's own Diff and last the last one. Either may be nil, and so may schema.
 func SettleDrift(f *finding.Finding, ofRefresh, last *lineage.Answer, schema *evidence.Schema) {
-	if f.RPC != "Read" || f.Cause != Drift || !f.Advises(note.ActionApply) || !last.Leaves(f.Path) {
+	isAboutAnInput := f.Advises(note.ActionApply)
+	isSettable := isAboutAnInput || f.Advises(note.ActionSet)
+	if f.RPC != "Read" || f.Cause != Drift || !last.Leaves(f.Path) || !isSettable {
 		return
 	}
 	f.Add(finding.Say("The provider plans no change for it, so `pulumi up` leaves it."))
 	f.Withdraw(note.ActionApply)
 	// Create leaves a set's elements as the program spelled them, and the first refresh has the cloud's words.
 	_, inList := f.Path.OutermostList()
-	if inList && ofRefresh.Leaves(f.Path) && schema.At(f.Path).Is().Type == evidence.StringType {
+	if isAboutAnInput && inList && ofRefresh.Leaves(f.Path) && schema.At(f.Path).Is().Type == evidence.StringType {
 		reclassifyAsForgiven(f)
+	}
+}
+
+// ForgiveOwnWords takes the findings of one resource. A Read cannot tell drift from the cloud's own word for a field of a
+// set's elements. Where the update's Diff has proved other drift in that set, and has nothing on the field, it is no drift.
+func ForgiveOwnWords(findings []*finding.Finding) {
+	isProved, isInDiff := map[string]bool{}, map[string]bool{}
+	for _, f := range findings {
+		if f.RPC == "Diff" && f.Operation == note.OperationUpdate && f.Root == nil && f.Changes() {
+			isProved[f.Path.Top()] = isProved[f.Path.Top()] || (f.Cause == Drift && f.IsProved())
+			isInDiff[f.Path.WithoutIndexes().String()] = true
+		}
+	}
+	for _, f := range findings {
+		if f.RPC == "Read" && f.Has(finding.MayBeOwnWord) && isProved[f.Path.Top()] && !isInDiff[f.Path.WithoutIndexes().String()] {
+			reclassifyAsForgiven(f)
+		}
 	}
 }

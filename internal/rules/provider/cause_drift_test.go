@@ -19,9 +19,9 @@ var _ = shown(provider.Drift,
 		want: "a drift update", says: "To keep the resource",
 	},
 	fixture{
-		reason: "up leaves what the provider fills in", schema: schema{"a": "string computed"}, step: refresh, only: sdkv2,
+		reason: "a Read cannot know what up does to what the provider fills in", schema: schema{"a": "string computed"}, step: refresh, only: sdkv2,
 		state: "a: x", read: "a: z", planned: "a: z",
-		want: "a drift update: set a", says: "`pulumi up` leaves it",
+		want: "a drift update: set a", says: "Your program does not set it. To control it",
 	},
 	fixture{
 		reason: "the update after the refresh blames nobody", schema: schema{"s": "set"}, step: refreshAndPreview,

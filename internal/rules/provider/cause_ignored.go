@@ -43,8 +43,8 @@ type TakenBack struct {
 	Program, Kept *evidence.Value
 	Entries       *evidence.PathSet
 	Schema        *evidence.Schema
-	// Unrefreshed returns the recorded inputs as they were before a refresh overwrote them, or nil if none is known to have.
-	Unrefreshed func() *evidence.Value
+	// Earlier returns what was recorded before the present inputs, as far as that is known. It is costly.
+	Earlier func() []*evidence.Value
 }
 
 // IgnoredEdits finds the paths at which the engine put the recorded value in the place of the program's.
@@ -59,7 +59,10 @@ func IgnoredEdits(t TakenBack) (findings []*finding.Finding) {
 			advising("To apply your program's value, take the property out of ignoreChanges for one `pulumi up`. Preview it first, as it may replace the resource.")
 		// What the program leaves unset is more likely a default or an imported value than an edit.
 		f.Standing = wanted.IsNull() && n.Parent.Traits().Type != evidence.MapType
-		if !f.Standing && t.Unrefreshed() != nil && evidence.Equal(t.Unrefreshed().At(f.Path), wanted, n.Schema) {
+		// Pulumi does not record the program's value at an ignored path. One that it once recorded is taken for no edit,
+		// which is wrong for an edit back to it.
+		hasProgramsValue := func(inputs *evidence.Value) bool { return evidence.Equal(inputs.At(f.Path), wanted, n.Schema) }
+		if !f.Standing && slices.ContainsFunc(t.Earlier(), hasProgramsValue) {
 			f.saying("A refresh recorded another value than your program's, and ignoreChanges tells Pulumi to keep that.").standingIf(true)
 		}
 		findings = append(findings, &f.Finding)
@@ -67,14 +70,13 @@ func IgnoredEdits(t TakenBack) (findings []*finding.Finding) {
 	return findings
 }
 
-// OverruleIgnoredEdit corrects one of [IgnoredEdits] in a resource that is replaced. The engine makes the new one from
-// the program's own inputs.
-func OverruleIgnoredEdit(f *finding.Finding) {
-	if f.Cause == Ignored && f.Evidence == note.EvidenceEngine {
-		f.Reclassify(Ignored, finding.Say("ignoreChanges covers your program's value, but the resource is replaced anyway, and the new one gets that value."))
-		f.Recurs = note.RecursNo
-	}
+// IsIgnoredEdit reports whether a finding is one of [IgnoredEdits].
+func IsIgnoredEdit(f *finding.Finding) bool {
+	return f.Cause == Ignored && f.Evidence == note.EvidenceEngine
 }
+
+// AppliesIgnoredEdits is said of the replacement of a resource that has such edits.
+var AppliesIgnoredEdits = finding.Say("The new resource also gets your program's values for the properties in ignoreChanges.")
 
 // FoldIgnoredDrift moves what a refresh's Diff said of ignoreChanges to the drift that its Read found. It returns the
 // findings that are left.

@@ -11,6 +11,6 @@ var _ = shown(provider.ImportConflict,
 	fixture{
 		reason: "both sides fail Check", schema: schema{"a": "string excludes=b", "b": "string excludes=a"}, step: importing, only: sdkv2,
 		state: "a: x, b: x", program: "a: x, b: x", rejects: [2]string{"a", "conflicts with b"},
-		want: "a import-conflict error: remove b; b import-conflict error: remove b",
+		want: "a import-conflict none: remove b; b import-conflict none: remove b",
 	},
 )

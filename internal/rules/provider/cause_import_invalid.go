@@ -1,6 +1,8 @@
 package provider
 
 import (
+	"strings"
+
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
 	"github.com/diffexplain/diffexplain/internal/finding"
@@ -22,6 +24,7 @@ func init() {
 	})
 	imported.add(atValidation, droppedAsInvalid)
 	importRejected.add(atValidation, rejectedValue)
+	callFails.add(atValidation, failedForID)
 }
 
 // droppedAsInvalid knows that the SDKv2 bridge cleans only top-level Computed properties out of an import.
@@ -40,7 +43,7 @@ func rejectedValue(imp *importCheck, n *lineage.Node) *draft {
 	f := found(ImportInvalid, "This value came from the cloud, not from your program, and it fails the provider's own validation.").
 		blaming("Make the validator accept what the API returns.")
 	if n.Schema != nil && n.Schema == imp.terraformID() {
-		f.saying("This is the resource's ID. The import puts it among the inputs, where the provider does not take it.")
+		f.saying(idIsNoInput)
 		f.ProviderFix = ""
 	}
 	// The provider keeps what it can fill in, so leaving that out changes nothing.
@@ -49,4 +52,18 @@ func rejectedValue(imp *importCheck, n *lineage.Node) *draft {
 		return f.leftOut(n)
 	}
 	return f.offering(note.ActionSet)
+}
+
+const idIsNoInput = "This is the resource's ID. The import puts it among the inputs, where the provider does not take it."
+
+// failedForID is for a provider on Terraform's first SDK. Its validation names no property, so the bridge passes it on
+// as an error, and that stops `pulumi import`.
+func failedForID(c *call, n *lineage.Node) *draft {
+	name := c.terraformID().Is().Name
+	isImportsCheck := c.operation == note.OperationImport && c.RPC == "Check"
+	if !isImportsCheck || n.Checked.Field(name).IsNull() || !strings.Contains(strings.ToLower(c.Err.Error()), "unknown key: id") {
+		return nil
+	}
+	return found(ImportInvalid, idIsNoInput).on(evidence.Path{evidence.Key(name)}, note.EffectError).recurring(note.RecursNo).
+		advising("Declare the resource in your program without this property, and give the ID in its import option.")
 }

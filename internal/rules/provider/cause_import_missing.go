@@ -16,6 +16,7 @@ func init() {
 	define(ImportMissing, unit{
 		Definition: finding.Definition{
 			Phrases: finding.Phrases{
+				note.ActionMatchState: "to keep it, write {paths} " + finding.AsInState,
 				note.ActionSet: "set {paths} in your program and run `pulumi up`{risk}. If it must not touch the cloud, only editing state avoids that: " +
 					"add the value to the resource's inputs and outputs, with `pulumi stack export` and `pulumi stack import`",
 				note.ActionIgnoreChanges: "if the resource has this value already, keep it with ignoreChanges{paths}",
@@ -27,7 +28,9 @@ func init() {
 	importFails.add(atState, requiredUnread)
 	importRejected.add(atEdit, rejectedAsMissing)
 	valueChanges.add(atImport, setButUnread)
-	addRevision(forImport, replacedForUnread)
+	callFails.add(atImport, failedForNoImporter)
+	imported.add(atEdit, droppedAsDeprecated)
+	addRevision(forImport, reviseForImport)
 }
 
 // missingPattern is how the bridge, SDKv2 and the Plugin Framework word a missing property.
@@ -87,32 +90,87 @@ func isUnread(n *lineage.Node) bool {
 	return n.Prior.IsEmpty() && n.Old.IsEmpty() && !n.Checked.IsEmpty() && !n.Defaulted() && n.Edited() && !n.ChangedByPlanAlone()
 }
 
-// replacedForUnread renames an edit that replaces a resource only because its import has no value to compare with.
-// The cloud may really have none, so that is an inference. In a later run only the history tells it from an edit.
-func replacedForUnread(d *diff, f *draft) {
-	if !f.Is(finding.IsEdit) || !f.Replaces() || f.at == nil || f.at.Checked.ContainsUnknown() || !f.at.Step.IsKey() || !isUnread(f.at) {
+// reviseForImport explains what looks like an edit in a resource that has only been imported. State then holds just what
+// Read returned, and the program was written after the resource.
+func reviseForImport(d *diff, f *draft) {
+	n := f.at
+	if f.Cause != InputChanged || !f.Changes() || n == nil || n.Checked.ContainsUnknown() {
 		return
 	}
-	if !followsImport(d.call, f.at) {
-		if f.at.IsTop() || f.at.IsField() {
+	isProperty := n.Step.IsKey() && (n.IsTop() || n.IsField())
+	switch {
+	case !followsImport(d.call, n):
+		// Only the history tells an earlier import from an edit.
+		if f.Replaces() && isProperty && isUnread(n) {
 			f.also("If the resource was imported and already has this value, do not apply this. `pulumi-diff-explain cause import-missing` says how to keep it.")
 		}
-		return
+	case n.Step.IsKey() && isUnread(n) && (isProperty || f.Replaces()):
+		f.become(unreadInput(f.Replaces()))
+	case n.Checked.IsNull() && !n.Stored.IsEmpty():
+		missing := found(ImportMissing, "The import read a value here, and your program does not have it. `pulumi up` removes it or resets it to its default.")
+		f.become(missing.refined("not-in-program").recurring(note.RecursNo).offering(note.ActionMatchState))
+	case f.Replaces() && !n.Stored.IsEmpty():
+		f.advising("To keep the imported resource, write this " + finding.AsInState + ".").recurring(note.RecursUnknown)
+	case !f.Replaces():
+		f.Add(overwritesImport)
 	}
-	missing := found(ImportMissing, "Your program sets this, but the cloud did not return it, so the import has no value for it.")
-	f.become(missing.inferredIf(true).offering(note.ActionIgnoreChanges).blaming(fillOnImport))
+}
+
+var overwritesImport = finding.Say("`pulumi up` overwrites what the import found in the cloud.").WithCode(finding.Imported)
+
+// unreadInput is an inference, as the cloud may really have no value.
+func unreadInput(replaces bool) *draft {
+	f := found(ImportMissing, "Your program sets this, but the cloud did not return it, so the import has no value for it.").inferredIf(true).blaming(fillOnImport)
+	if replaces {
+		return f.offering(note.ActionIgnoreChanges)
+	}
+	return f.also("`pulumi up` overwrites any value that the cloud has with yours.").advising("Before you apply this, check that your value is the one in use.")
 }
 
 const addToState = "If the resource has this value already, keep it by adding the value to its inputs and outputs in state, with `pulumi stack export` and `pulumi stack import`."
 
 const fillOnImport = "Have the importer or Read fill it in, or document that it cannot be imported."
 
+// droppedAsDeprecated is for a mapping, which has neither defaults nor conflicts. An import leaves out a value that is the
+// default, and Check then puts it back, unless the property is deprecated.
+func droppedAsDeprecated(_ *importCheck, n *lineage.Node) *draft {
+	if !n.Traits().Deprecated || n.Traits().Live() {
+		return nil
+	}
+	f := found(ImportMissing, "This property is deprecated, and the import left it out of the inputs. It has its default, or it conflicts with the property that replaces it.")
+	return f.refined("deprecated").with(note.EffectNone).recurring(note.RecursNo).inferredIf(true).
+		advising("Leave it out of your program. If the next preview changes it, set the property that replaces it.")
+}
+
+// noImporterPattern is how SDKv2 and the Plugin Framework word a type that cannot be imported.
+var noImporterPattern = regexp.MustCompile(`(?i)does(n't| not) support import|import not implemented`)
+
+func failedForNoImporter(c *call, _ *lineage.Node) *draft {
+	if c.operation != note.OperationImport || c.RPC != "Read" || !noImporterPattern.MatchString(c.Err.Error()) {
+		return nil
+	}
+	return notImportable()
+}
+
+func notImportable() *draft {
+	return found(ImportMissing, "The provider cannot import this type of resource.").refined("no-importer").on(nil, note.EffectError).
+		advising("Leave the object unmanaged, or check in the resource's documentation whether creating it again takes it over.").blaming("Add an importer.")
+}
+
 func nothingImported(c *call) *draft {
-	const noSuchID = "It seems that nothing has that ID."
-	f := found(ImportMissing, "The provider returned nothing for this ID. %s",
-		c.terms("Either nothing has that ID, or the provider's importer failed, whose error the bridge discards.", noSuchID, noSuchID))
+	if c.Schema.Is().LacksImporter {
+		return notImportable()
+	}
+	reasons := "It seems that nothing has that ID."
+	switch origin := c.Schema.Is().Origin; {
+	case origin == evidence.SDKv2:
+		reasons = "Either nothing has that ID, or the provider's importer failed, whose error the bridge discards."
+	case origin == evidence.Mapping && c.Schema != nil:
+		reasons = "Nothing has that ID, or this type cannot be imported, or its importer failed and the bridge discarded the error."
+	}
+	f := found(ImportMissing, "The provider returned nothing for this ID. %s", reasons)
 	return f.on(nil, note.EffectError).inferredIf(true).
-		advising("Check the ID against the import format in the resource's documentation, and the provider's region and account.")
+		advising("Check in the resource's documentation that it can be imported, and with what ID. Then check the provider's region and account.")
 }
 
 func missingOnImport() *draft {

@@ -21,7 +21,7 @@ var _ = shown(provider.ImportMissing,
 	fixture{
 		reason: "the program lacks it too", schema: schema{"a": "string required forcenew"}, step: importing,
 		state: "id: x", rejects: [2]string{"a", "Missing required property"},
-		want: "a import-missing error: set a !replaces", bare: "a import-missing error: set a !replaces",
+		want: "a import-missing none: set a !replaces", bare: "a import-missing none: set a !replaces",
 	},
 	fixture{
 		reason: "an optional one in a later run may be an edit", schema: schema{"a": "string forcenew"}, replaces: []string{"a"},
@@ -29,8 +29,18 @@ var _ = shown(provider.ImportMissing,
 		want: "a input-changed replace", bare: "a input-changed replace",
 	},
 	fixture{
-		reason: "one that changes in place may simply be new", schema: schema{"a": "string"}, step: importOption,
-		old: none, program: "a: x",
-		want: "a input-changed update", bare: "a input-changed update",
+		reason: "one that changes in place is overwritten", schema: schema{"a": "string"}, step: importOption,
+		old: none, program: "a: x", says: "overwrites any value",
+		want: "a import-missing update", bare: "a import-missing update",
+	},
+	fixture{
+		reason: "a new entry of a map that was read is not", schema: schema{"m": "map"}, step: importOption,
+		old: "m: {a: x}", state: "m: {a: x}", program: "m: {a: x, b: y}", says: "overwrites what the import found",
+		want: "m.b input-changed update", bare: anything,
+	},
+	fixture{
+		reason: "the program lacks what was read", schema: schema{"a": "string"}, step: importOption,
+		old: "a: x", state: "a: x", program: none, says: "removes it",
+		want: "a import-missing/not-in-program update: match-state a", bare: "a import-missing/not-in-program update: match-state a",
 	},
 )

@@ -23,7 +23,6 @@ func init() {
 	})
 	valueChanges.add(atEdit, editedInput)
 	orderChanges.add(atEdit, editedOrder)
-	addRevision(completing, replacesImport)
 }
 
 // isEdited reports whether an edit accounts for a change. Where the old inputs may be the cloud's, it
@@ -152,11 +151,12 @@ func editedOrder(_ *diff, n *lineage.Node) *draft {
 	return unlessRefreshed(n, foundWith(InputChanged, edit("Your program lists these in another order than %s.", recorderOf(n))))
 }
 
-// replacesImport warns of a difference that the user may never have meant, as the program was written after the resource.
-func replacesImport(_ *diff, f *draft) {
-	if f.Cause == InputChanged && f.Replaces() && f.at != nil && f.at.RecordedBy() == lineage.Import && !f.at.Stored.IsEmpty() {
-		f.advising("To keep the imported resource, write this " + finding.AsInState + ".").recurring(note.RecursUnknown)
-	}
+// MarkUnedited corrects what looked like an edit, once git has shown that the program is as it was deployed.
+func MarkUnedited(f *finding.Finding) {
+	f.Add(finding.Say("Git shows no change to your program since the last up, and its configuration is the same. " +
+		"So the value comes from somewhere else, such as the clock, an environment variable or a file that git ignores."))
+	f.Recurs = note.RecursUnknown
+	f.Advice = "Find out where the value comes from before you apply it. `pulumi-diff-explain run --twice -- pulumi preview` shows whether it changes on every run."
 }
 
 // IsPlainEdit reports whether a finding says only that the program was edited.

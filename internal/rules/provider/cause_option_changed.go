@@ -22,7 +22,7 @@ const OptionChanged note.Cause = "option-changed"
 func init() {
 	define(OptionChanged, unit{
 		Definition: finding.Definition{
-			Phrases: finding.Phrases{note.ActionRun: "to keep it, run `{command}`"},
+			Phrases: finding.Phrases{note.ActionRun: "run `{command}` first"},
 		},
 	})
 }
@@ -82,9 +82,23 @@ func RecordedOptions(s Step) (findings []*finding.Finding) {
 	return findings
 }
 
-// Retried is the update of a resource whose state has errors from its last create or update.
+// Retried is the update of a resource whose state has errors from its last create or update. The SDKv2 bridge records the
+// values that it tried to set, so its next Diff finds nothing to send.
 func Retried() *finding.Finding {
-	return changedOption("retry", note.EffectUpdate, "The last create or update failed part-way, so Pulumi tries it again.")
+	f := changedOption("retry", note.EffectUpdate, "The last create or update failed part-way, and state may hold values that the cloud refused. "+
+		"The provider compares your program with state, so this update may not send them again, and will then look like a success.")
+	f.Recurs = note.RecursUnknown
+	f.Offers = []finding.Offer{{Action: note.ActionRun, Command: "pulumi refresh"}}
+	return f
+}
+
+// AlreadyDeleted is the replacement that an earlier update began with the delete.
+func AlreadyDeleted(isSure bool) *finding.Finding {
+	f := changedOption("pending", note.EffectReplace, "This is already deleted: an earlier update deleted it to replace it, and did not get to create it again.")
+	if !isSure {
+		f.Certainty = note.Inferred
+	}
+	return f
 }
 
 // ReplacedByOption explains a replacement that an option asks for whatever else changes. It returns nil for any other.
@@ -140,7 +154,7 @@ func ReplacedByEngine(s Step) *finding.Finding {
 }
 
 func tainted(urn string) *finding.Finding {
-	f := changedOption("taint", note.EffectReplace, "The resource is tainted, so Pulumi replaces it.")
+	f := changedOption("taint", note.EffectReplace, "The resource is tainted, so Pulumi replaces it unless you untaint it.")
 	// A command must stay one line, whatever the resource's name.
 	if plaintext.Line(urn) == urn {
 		f.Offers = []finding.Offer{{Action: note.ActionRun, Command: "pulumi state untaint '" + strings.ReplaceAll(urn, "'", `'\''`) + "'"}}

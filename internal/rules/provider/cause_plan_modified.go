@@ -1,6 +1,9 @@
 package provider
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
 	"github.com/diffexplain/diffexplain/internal/finding"
@@ -15,6 +18,7 @@ func init() {
 		Definition: finding.Definition{Traits: finding.ByPlan | finding.Copies | finding.Follows | finding.Derived | finding.IsHooksDoing},
 		partsAt:    lineage.InPlan,
 		hook:       evidence.PlanHook,
+		probe:      findInputsBehind,
 	})
 	valueChanges.add(atState, modifiedByPlan)
 }
@@ -28,6 +32,31 @@ func modifiedByPlan(d *diff, n *lineage.Node) *draft {
 		return plannedByProvider(d.call)
 	default:
 		return nil
+	}
+}
+
+// findInputsBehind names the inputs that make the plan do this. It takes each out of the inputs and state alike, so that
+// it brings no diff of its own. An input that is required, or that the provider also keeps elsewhere, is not found.
+func findInputsBehind(exp *experimenter, f *draft) {
+	const mostInputs = 10
+	d, remedied := exp.diff, exp.try(exp.allBut())
+	if !f.Changes() || remedied == nil || !remedied.changes {
+		return
+	}
+	var behind []string
+	candidates := slices.DeleteFunc(evidence.Keys(d.Root.Checked), func(key string) bool {
+		value := d.Root.Checked.Field(key)
+		return !value.IsScalar() || value.IsZero() || d.Schema.Child(evidence.Key(key)).Is().Required
+	})
+	for _, key := range candidates[:min(len(candidates), mostInputs)] {
+		without := evidence.Edit{Path: evidence.Path{evidence.Key(key)}}
+		result := exp.run(experiment{applied: exp.allBut(), changes: []change{{Edit: without}, {Edit: without, inState: true}}})
+		if result != nil && !result.mayChange(f.Path) && (!result.replaces || !f.Replaces()) {
+			behind = append(behind, key)
+		}
+	}
+	if len(behind) > 0 {
+		f.also("It does so because of %s: without that, another plan has no such change.", strings.Join(behind, " or "))
 	}
 }
 

@@ -31,7 +31,10 @@ func otherInState(d *diff, n *lineage.Node) *draft {
 	if !rewritesState(n) || n.Prior.IsEmpty() {
 		return nil
 	}
-	f := found(StateDiffers, "State holds another value than your program: the cloud rewrote it, or a refresh picked up a change made outside Pulumi.")
+	if isPermanent(d.call, n) && n.Prior.IsScalar() && d.hadEarlier(n.Path(), n.Prior) {
+		return neverApplied()
+	}
+	f := foundWith(StateDiffers, mayBeDrift("State holds another value than your program: the cloud rewrote it, or a refresh picked up a change made outside Pulumi."))
 	if n.JustRead() || isPermanent(d.call, n) {
 		f.saying("State holds another value than your program.")
 	}
@@ -45,6 +48,13 @@ func otherInState(d *diff, n *lineage.Node) *draft {
 		f.also("This one field makes it a different element of the set.")
 	}
 	return blameState(d, n, f.withDocuments(relation))
+}
+
+func neverApplied() *draft {
+	f := found(StateDiffers, "State still has the value that your program had before an edit. `pulumi up` has run since, but the edit was never applied.")
+	return f.refined("not-applied").recurring(note.RecursLikely).offering(note.ActionMatchState).
+		also("The provider or the cloud cannot change this in place, and does not say so.").
+		blaming("Apply the change in Update, or have it force a replacement.").causedIn(evidence.UpdateHook)
 }
 
 // reorderedByRefresh is no respelling: the order of rules is what they mean, and the provider does not forgive it.

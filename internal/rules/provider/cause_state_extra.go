@@ -38,5 +38,10 @@ func extraInState(d *diff, n *lineage.Node) *draft {
 	if n.IsField() && d.kind() != notBridged {
 		providerFix = "If the cloud fills it in, mark it Computed as well as Optional."
 	}
-	return blameState(d, n, f.offering(note.ActionMatchState, note.ActionApply).blaming(providerFix))
+	blameState(d, n, f.offering(note.ActionMatchState, note.ActionApply).blaming(providerFix))
+	// A lone value that an update does not send is filled in again. A list can be sent without it.
+	if isCollection := n.Prior.Kind() == evidence.List || n.Leftover; isCollection && f.Recurs == note.RecursLikely && d.wasNeverUpdated() {
+		f.also("That up created the resource, so one update may still remove this.").recurring(note.RecursUnknown)
+	}
+	return f
 }

@@ -1,6 +1,8 @@
 package provider
 
 import (
+	"cmp"
+
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
 	"github.com/diffexplain/diffexplain/internal/finding"
@@ -17,6 +19,7 @@ func init() {
 		hook:       evidence.ReadHook,
 	})
 	valueChanges.add(atSpelling, needsPlan(respelledInState))
+	valueChanges.add(atPlannedRespelling, respelledSetting)
 	orderChanges.add(atSpelling, needsPlan(reorderedInState))
 	stateRead.add(atSpelling, respelledByRead)
 	inputRead.add(atSpelling, respelledInput)
@@ -27,11 +30,33 @@ func respelledInState(d *diff, n *lineage.Node) *draft {
 		return nil
 	}
 	respelling := d.documents.Respelling(n.Wanted(), n.Prior)
-	mayBeDrift := n.JustRead() && !evidence.IsCosmetic(respelling)
-	if respelling == "" || mayBeDrift {
+	mayHaveDrifted := n.JustRead() && !evidence.IsCosmetic(respelling)
+	if respelling == "" || mayHaveDrifted {
 		return nil
 	}
-	return blameState(d, n, normalized(d.call, respelling))
+	f := blameState(d, n, normalized(d.call, respelling))
+	if n.Checked.Kind() == evidence.Object {
+		// It would cover the map's other entries too.
+		f.Withdraw(note.ActionIgnoreChanges)
+	}
+	return f
+}
+
+// respelledSetting finds a value that the plan takes from one of the provider's settings, and that state spells differently.
+func respelledSetting(d *diff, n *lineage.Node) *draft {
+	planned := cmp.Or(n.Planned, n.FreshValue())
+	respelling := d.documents.Respelling(planned, n.Prior)
+	if !n.Checked.IsNull() || respelling == "" || len(d.settingChanges()) > 0 {
+		return nil
+	}
+	for _, setting := range evidence.Keys(d.providerConfig) {
+		if evidence.Equal(d.providerConfig.Field(setting), planned, nil) {
+			f := normalized(d.call, respelling).also("Your program does not set this, and the plan takes it from the provider's setting %s.", setting)
+			f.trial = byState
+			return blameState(d, n, f.also("Writing that setting as state has it would end this for every resource."))
+		}
+	}
+	return nil
 }
 
 func reorderedInState(d *diff, n *lineage.Node) *draft {

@@ -37,7 +37,7 @@ func omittedFromState(d *diff, n *lineage.Node) *draft {
 	}
 	if n.JustRead() {
 		f := blameState(d, n, found(StateOmitted, "Your program sets this, and state has nothing.").offering(note.ActionApply))
-		return f.also("It was removed outside Pulumi, or the cloud never reports it.")
+		return f.adding(mayBeDrift("It was removed outside Pulumi, or the cloud never reports it."))
 	}
 	f := found(StateOmitted, "Your program sets this, but the provider did not store it.").recurring(note.RecursLikely)
 	if other := storedUnder(n); other != "" {

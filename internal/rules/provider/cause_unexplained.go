@@ -112,9 +112,13 @@ func IsCutShort(f *finding.Finding) bool {
 	return f.Cause == Unexplained && f.Effect == note.EffectError && f.Detail != failed
 }
 
-// Rejection is a Check that answered with failures. Their text may hold values.
-func Rejection() *finding.Finding {
-	return rejection("The provider rejects these inputs. Pulumi shows its reasons.")
+// Rejection is a Check that answered with failures. Their text may hold values. isWarning is for one in `pulumi import`.
+func Rejection(isWarning bool) *finding.Finding {
+	f := rejection("The provider rejects these inputs. Pulumi shows its reasons.")
+	if isWarning {
+		onlyWarned(f)
+	}
+	return f
 }
 
 // InputsRejectedBy is a [Rejection] by another version of the provider.

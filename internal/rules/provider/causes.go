@@ -68,6 +68,8 @@ const (
 	// atUpgrade is a migration of state, and atStateFunc a function that the provider applies to the input.
 	atUpgrade
 	atStateFunc
+	// atPlannedRespelling is a value that the plan fills in, and that state has in another form.
+	atPlannedRespelling
 	// atPlannedDefault is a default, and atPlannedSetting a provider's setting, that only the plan fills in.
 	atPlannedDefault
 	atPlannedSetting
@@ -127,9 +129,11 @@ const (
 	forIgnoreChanges
 	// forImport takes over only what is still an edit.
 	forImport
+	// forHistory comes last, as it changes no cause.
+	forHistory
 )
 
-var revisions [forImport + 1][]func(*diff, *draft)
+var revisions [forHistory + 1][]func(*diff, *draft)
 
 func addRevision(when turn, revise func(*diff, *draft)) {
 	revisions[when] = append(revisions[when], revise)

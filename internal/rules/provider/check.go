@@ -49,5 +49,13 @@ func (e *Explainer) check(c *call, request *pulumirpc.CheckRequest, response *pu
 	if !importing {
 		return nil
 	}
-	return explainImport(&importCheck{call: c}, past.read, kept.program, checked, response.GetFailures())
+	findings := explainImport(&importCheck{call: c}, past.read, kept.program, checked, response.GetFailures())
+	// `pulumi import` checks just what it has read, and only warns of the failures. A program has no list of defaults.
+	isProgram := c.InProgram || (past.read.inputs.ListsDefaults() && !kept.program.ListsDefaults())
+	if mayBeWarning := !isProgram && evidence.Survives(kept.program, past.read.inputs, c.Schema); mayBeWarning {
+		for _, f := range findings {
+			onlyWarned(&f.Finding)
+		}
+	}
+	return findings
 }

@@ -30,6 +30,8 @@ type diff struct {
 	meantIgnores  *evidence.PathSet
 	// drifted holds the paths, without indexes, at which the Read before it found the cloud changed, or may have.
 	drifted *evidence.PathSet
+	// history is nil if it does not tell, or was not needed.
+	history *evidence.History
 	// refreshedEarlier is set when the history shows a refresh between the last up and this run.
 	refreshedEarlier bool
 }
@@ -76,10 +78,12 @@ func (e *Explainer) diff(c *call, request *pulumirpc.DiffRequest, response *pulu
 
 	if d.Answer.Changes {
 		d.exp.findRoots()
-		e.memory.put(record{urn: c.urn, secrets: c.decoder.Secrets, diffed: toSettle(d.findings)})
 	}
 	d.revise()
 	d.exp.test()
+	if d.Answer.Changes {
+		e.memory.put(record{urn: c.urn, secrets: c.decoder.Secrets, diffed: toSettle(d.findings)})
+	}
 	return forDynamicProvider(c, d.findings), d.exp
 }
 
@@ -150,7 +154,7 @@ func (d *diff) recall(request *pulumirpc.DiffRequest) {
 	if history == nil {
 		return
 	}
-	d.MayHaveLeft = history.MayHaveLeft
+	d.history, d.MayHaveLeft = history, history.MayHaveLeft
 	switch {
 	case history.Imported:
 		d.Recorder = lineage.Import
@@ -182,11 +186,34 @@ func (d *diff) explain(response *pulumirpc.DiffResponse) {
 		}
 		d.findings, d.suspects = nil, nil
 	}
-	d.Complete(d.loadPlan())
+	d.Complete(d.findPlan())
 	d.suspectUnreturned()
 	d.Walk(d.visit)
 	if d.Answer.Changes {
 		attribute(d)
+	}
+}
+
+// findPlan falls back on what the preview's own Update planned. A Create's plan knows nothing of the present state, and
+// shows only the defaults. Both take a bridged provider, as any other may answer a preview with whatever it likes.
+func (d *diff) findPlan() *evidence.Plan {
+	if plan := d.loadPlan(); plan != nil || d.Preview == nil || !d.Answer.Changes || d.kind() == notBridged {
+		return plan
+	}
+	answered := d.Preview()
+	if answered == nil {
+		return nil
+	}
+	planned := d.decode(answered)
+	switch {
+	case d.decoder.TooLarge:
+		return nil
+	case d.Answer.Replaces:
+		d.Fresh = planned
+		return nil
+	default:
+		d.level = note.EvidencePlan
+		return &evidence.Plan{Config: d.Root.Checked, Prior: d.Root.Stored, Planned: planned, Legacy: d.servesSDKv2(), IsFromPreview: true}
 	}
 }
 
@@ -227,7 +254,7 @@ func isSuspect(n *lineage.Node) bool {
 func whyChanged(d *diff, n *lineage.Node) *draft {
 	f := valueChanges.judge(d, n)
 	if n.OnlyEnclosed() {
-		f.inferredIf(true).doubted(true).doubted(n.Checked.IsNull())
+		f.inferredIf(true).doubted(true).doubted(n.Checked.IsNull() && !n.JustRead())
 	}
 	return f
 }

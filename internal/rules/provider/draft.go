@@ -129,6 +129,12 @@ func (f *draft) recurring(recurs note.Recurs) *draft {
 	return f
 }
 
+// repeating is for a difference that the provider must make again, whatever the history shows.
+func (f *draft) repeating() *draft {
+	f.MustRepeat(note.RecursLikely)
+	return f
+}
+
 func (f *draft) refined(detail string) *draft {
 	f.Detail = detail
 	return f

@@ -59,7 +59,7 @@ func remedyFor(n *lineage.Node, f *draft) *remedy {
 	}
 	// State holds what a function made of the input, which is no input itself.
 	isResult := n.HasStateFunc() || n.Traits().Transform
-	seen := n.Of().HasPlan()
+	seen := n.Of().HasOwnPlan()
 	var changes []change
 	noInputAgrees := isResult && seen && (!n.Edited() || n.Agrees())
 	if how != byState && !noInputAgrees {
@@ -286,7 +286,7 @@ func outcomeOf(d *diff) *outcome {
 			result.countByProperty[f.Path.Top()]++
 		}
 	}
-	if d.HasPlan() {
+	if d.HasOwnPlan() {
 		result.shown = result.changed
 	}
 	return result

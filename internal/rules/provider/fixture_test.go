@@ -182,7 +182,12 @@ func (p *player) check() {
 	if p.rejects[0] != "" {
 		response.Failures = []*pulumirpc.CheckFailure{{Property: p.rejects[0], Reason: p.rejects[1]}}
 	}
-	p.call("Check", &pulumirpc.CheckRequest{Urn: urn, Olds: p.inputs(p.old), News: bag(p.program)}, response, nil, nil)
+	news := bag(p.program)
+	if p.step == importing {
+		// `pulumi import` passes on what Read returned.
+		news = p.inputs(p.program)
+	}
+	p.call("Check", &pulumirpc.CheckRequest{Urn: urn, Olds: p.inputs(p.old), News: news}, response, nil, nil)
 }
 
 func (p *player) plan(state string) *evidence.Plan {

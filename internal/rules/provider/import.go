@@ -10,6 +10,7 @@ import (
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
 	"github.com/diffexplain/diffexplain/internal/evidence/urns"
+	"github.com/diffexplain/diffexplain/internal/finding"
 	"github.com/diffexplain/diffexplain/internal/note"
 )
 
@@ -136,4 +137,12 @@ func (f *draft) leftOut(n *lineage.Node) *draft {
 		return f.offering(note.ActionRemove)
 	}
 	return f.offering(note.ActionIgnoreChanges)
+}
+
+// onlyWarned corrects a finding on a validation failure that `pulumi import` passes over.
+func onlyWarned(f *finding.Finding) {
+	if f.Effect == note.EffectError {
+		f.Effect = note.EffectNone
+		f.Add(finding.Say("`pulumi import` only warns of this, but a program with these inputs fails."))
+	}
 }

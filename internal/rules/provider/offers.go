@@ -109,6 +109,8 @@ func (a *offerer) mayReplace(f *draft) bool {
 // complete returns a copy of the draft's finding, with its offers and circumstances filled in.
 func (a *offerer) complete(f *draft) *finding.Finding {
 	result := f.Clone()
+	root := cmp.Or(f.root, f)
+	result.Support.Repeats = root.Support.Repeats || (root.at != nil && root.at.WasLeftByUp())
 	result.Circumstances.Replaced = a.replaced
 	if len(f.Offers) == 0 {
 		return result

@@ -1,7 +1,6 @@
 package provider
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
@@ -25,7 +24,9 @@ func (exp *experimenter) findRoots() {
 		}
 		lasting := exp.lastingRoot(remedied)
 		for _, f := range dependents {
-			if exp.lookups <= maxLookups {
+			// Without a plan of its own, an experiment shows only what its answer names.
+			canBeSeen := d.HasOwnPlan() || !d.HasPlan() || len(f.Path) == 0 || d.Answer.All.HasAtOrBelow(f.Path)
+			if canBeSeen && exp.lookups <= maxLookups {
 				lasting = exp.findRoot(f, remedied, lasting)
 			}
 		}
@@ -33,25 +34,23 @@ func (exp *experimenter) findRoots() {
 	d.findings = slices.DeleteFunc(d.findings, func(f *draft) bool { return len(f.Path) == 0 && f.root != nil })
 }
 
-// test tries the finished findings' fixes, then each root by itself, and then what their causes leave open.
+// test tries each root by itself, then the fixes, and then what their causes leave open.
 func (exp *experimenter) test() {
 	if exp == nil {
 		return
 	}
 	d := exp.diff
-	if d.Answer.Changes && exp.try(exp.allBut()) != nil {
-		exp.tryFixes()
-		for i, r := range exp.remedies {
-			if f := r.draft; f != nil && f.Changes() && f.Certainty != note.Proved && exp.lookups <= maxLookups {
-				exp.testRoot(i)
-			}
+	if d.Answer.Changes {
+		if remedied := exp.try(exp.allBut()); remedied != nil {
+			exp.sift(remedied)
+			exp.tryFixes()
 		}
 	}
 	for _, f := range changing(d.findings) {
 		if f.neighbour {
 			f.Cause, f.Detail = f.root.Cause, f.root.Detail
 		}
-		if exp.exhausted && f.root == nil && f.Certainty != note.Proved {
+		if exp.exhausted && f.root == nil && !f.isTested() {
 			f.alsoOptional("This was not tested: the budget for extra plans ran out, or the run was cancelled.")
 		}
 	}
@@ -122,11 +121,16 @@ func (exp *experimenter) convict(i int) *draft {
 }
 
 func (f *draft) confirmed() *draft {
-	if !f.ambiguous && !f.Is(finding.SaysNothing) {
-		f.Certainty = note.Proved
+	// A respelling that may be drift has another cause if it is.
+	mayHaveOtherCause := f.ambiguous || (f.Has(finding.MayBeDrift) && !f.Is(finding.MayBeOutside))
+	if !mayHaveOtherCause && !f.Is(finding.SaysNothing) {
+		f.Prove()
 	}
 	return f
 }
+
+// isTested is also true of a finding that stays unproved because its history is open.
+func (f *draft) isTested() bool { return f.Support.Proves != "" }
 
 // findReplacement gives the replacement to the roots that force it, and takes it from the others.
 func (exp *experimenter) findReplacement() {
@@ -229,70 +233,4 @@ func (exp *experimenter) lastingRoot(remedied *outcome) *draft {
 		}
 	}
 	return nil
-}
-
-// testRoot puts one root right. If that does not help, and nor does putting all right, its note is withdrawn.
-func (exp *experimenter) testRoot(i int) {
-	f := exp.remedies[i].draft
-	original := exp.try(exp.only())
-	remedied := exp.try(exp.allBut())
-	if original == nil || remedied == nil || exp.testEnclosed(i, remedied) {
-		return
-	}
-	_, inList := f.Path.OutermostList()
-	gone := func(result *outcome) bool {
-		// Adding or removing an element shifts the others, so within a list only the count can be trusted.
-		oneFewer := inList && result.countByProperty[f.Path.Top()] < original.countByProperty[f.Path.Top()]
-		return oneFewer || !result.changed.Overlaps(f.Path)
-	}
-	switch result := exp.try(exp.only(i)); {
-	case result == nil:
-	case gone(result):
-		f.confirmed()
-	case !gone(remedied):
-		f.become(disproved(f))
-	}
-}
-
-// testEnclosed deals with a difference that may change only because something else in its property does, and reports
-// whether it did: the provider names no more than the property, or its plan rewrites a whole set. Putting such a
-// difference right shows nothing, so it is left as the only one instead.
-func (exp *experimenter) testEnclosed(i int, remedied *outcome) bool {
-	d, f := exp.diff, exp.remedies[i].draft
-	set, inSet := d.Schema.OutermostSet(f.Path)
-	watched := f.Path
-	isEnclosed := !d.HasPlan() && !d.Answer.All.HasAtOrBelow(f.Path)
-	if d.HasPlan() && inSet && f.at.Step.IsKey() {
-		watched, isEnclosed = set, true
-	}
-	if !isEnclosed || !slices.ContainsFunc(d.findings, func(other *draft) bool {
-		return other != f && other.Changes() && other.root == nil && other.Path.Top() == f.Path.Top()
-	}) {
-		return false
-	}
-	if remedied.mayChange(watched) {
-		return !d.HasPlan()
-	}
-	alone := exp.try(exp.allBut(i))
-	switch {
-	case alone == nil:
-	case alone.mayChange(watched):
-		f.confirmed()
-	default:
-		f.become(cmp.Or(valueStays.judge(d, f.at), found(DiffSuppressed, sameToProvider).standingIf(true))).with(note.EffectNone)
-		f.standingIf(f.Standing || !f.at.Edited())
-		exp.disown(f)
-	}
-	return true
-}
-
-// disown gives the knock-ons of a finding that has turned out to change nothing another root in its property.
-func (exp *experimenter) disown(former *draft) {
-	findings := changing(exp.diff.findings)
-	root := findings[slices.IndexFunc(findings, func(f *draft) bool { return f.root == nil && f.Path.Top() == former.Path.Top() })]
-	for _, f := range findings {
-		if f.root == former {
-			f.followFrom(root)
-		}
-	}
 }

@@ -32,6 +32,7 @@ var respellings = map[string]string{
 	evidence.Trailing:   "the same text but for a dot or slash at its end",
 	evidence.Time:       "the same time, written differently",
 	evidence.Duration:   "the same duration, written differently",
+	evidence.Quantity:   "the same amount in another unit",
 }
 
 const stateHoldsResult = "State holds the result of a function that the provider applies to the input (StateFunc), not the input itself."

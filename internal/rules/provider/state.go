@@ -49,12 +49,19 @@ func broughtByRefresh(d *diff, f *draft) *draft {
 		refresh = "A refresh since the last up"
 	}
 	if mayMatter := f.Detail == evidence.Case || f.Detail == evidence.Trailing; mayMatter {
-		return f.also("%s read it that way: the cloud always reports it so, or it was changed outside Pulumi.", refresh).inferredIf(true)
-	} else if !f.Is(finding.MayBeOutside) {
+		return f.adding(mayBeDrift("%s read it that way: the cloud always reports it so, or it was changed outside Pulumi.", refresh)).inferredIf(true)
+	}
+	if !f.Is(finding.MayBeOutside) {
+		// Nobody changes only the layout of a value, so Read does.
+		f.Support.Repeats = evidence.IsCosmetic(f.Detail)
 		return f.also("%s read it that way.", refresh)
 	}
 	f.ProviderFix = ""
-	return f.also("%s read it that way: it was changed outside Pulumi, or the cloud always reports it so.", refresh).recurring(note.RecursUnknown)
+	return f.adding(mayBeDrift("%s read it that way: it was changed outside Pulumi, or the cloud always reports it so.", refresh)).recurring(note.RecursUnknown)
+}
+
+func mayBeDrift(format string, arguments ...any) finding.Remark {
+	return finding.Say(format, arguments...).WithCode(finding.MayBeDrift)
 }
 
 // rewritesState reports whether the plan writes an input over state, and enough is known to blame state for that.
@@ -87,7 +94,7 @@ func admitOwnWord(findings []*draft) {
 		for _, f := range group {
 			isKnownExactly := f.at.Traits().Live() && !f.at.Displaced
 			if len(group) > 1 && !isKnownExactly {
-				f.inferredIf(true).also("Or that is only the cloud's own word for the same: several elements differ in just this way.")
+				f.inferredIf(true).Add(finding.Say("Or that is only the cloud's own word for the same: several elements differ in just this way.").WithCode(finding.MayBeOwnWord))
 			}
 		}
 	}

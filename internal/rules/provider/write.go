@@ -55,9 +55,9 @@ func toSettle(findings []*draft) *diffRecord {
 	return settle
 }
 
-// mustChangeState reports whether a bridged provider, of which no plan is seen, has itself said that an edit differs from state.
+// mustChangeState reports whether a bridged provider has itself said that an edit differs from state.
 func mustChangeState(n *lineage.Node) bool {
-	return !n.Of().HasPlan() && n.Schema != nil && n.Stored.IsScalar() && n.Checked.IsScalar() && n.Step.IsKey() && !n.Agrees() && !n.OnlyEnclosed()
+	return n.Schema != nil && n.Stored.IsScalar() && n.Checked.IsScalar() && n.Step.IsKey() && !n.Agrees() && !n.OnlyEnclosed()
 }
 
 // settlement is a [diffRecord] for looking paths up in, with each index into a set as AnyIndex.

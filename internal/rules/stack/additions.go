@@ -15,6 +15,8 @@ type addition struct {
 	leaves []string
 	value  *structpb.Value
 	path   evidence.Path
+	// isEntry is set for an entry of a map.
+	isEntry bool
 }
 
 // additionsAt leaves out the resource's own handles, which every resource that refers to it has.
@@ -46,7 +48,8 @@ func additionsAt(own *sibling, path evidence.Path, schema *evidence.Schema) (add
 			return
 		}
 		added := addition{names: []string{path.Top(), last.Key}, leaves: leavesOf(value), value: value, path: path}
-		if last.IsKey() && len(path) > 1 && isMap(path[:len(path)-1]) {
+		added.isEntry = last.IsKey() && len(path) > 1 && isMap(path[:len(path)-1])
+		if added.isEntry {
 			added.leaves = append(added.leaves, leavesOf(structpb.NewStringValue(last.Key))...)
 		}
 		added.leaves = slices.DeleteFunc(added.leaves, func(leaf string) bool { return slices.Contains(handles, leaf) })

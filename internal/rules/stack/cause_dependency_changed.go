@@ -34,6 +34,12 @@ type chain struct {
 
 func (c *chain) String() string { return strings.Join(c.links, ", because ") }
 
+func (c *chain) passRecursTo(f *finding.Finding) {
+	if c.recurs != "" {
+		f.MustRepeat(c.recurs)
+	}
+}
+
 // rootVia is the chain's root, for a finding whose nearest link is the given resource.
 func (c *chain) rootVia(urn string) *finding.Root {
 	return &finding.Root{URN: c.root.URN, Path: c.root.Path, Via: urn}
@@ -136,7 +142,8 @@ func follow(f *finding.Finding, from origin, own string, upstream *chain) {
 		f.Certainty = note.Inferred
 	}
 	f.Evidence = note.EvidenceEngine
-	f.Recurs = cmp.Or(upstream.recurs, note.RecursNo)
+	f.Recurs = note.RecursNo
+	upstream.passRecursTo(f)
 	f.Root = upstream.rootVia(from.URN)
 }
 
@@ -147,7 +154,7 @@ func followFurther(f *finding.Finding, upstream *chain) {
 		f.Evidence = note.EvidenceEngine
 	}
 	f.Add(finding.Say("In turn %s.", upstream.String()))
-	f.Recurs = cmp.Or(upstream.recurs, f.Recurs)
+	upstream.passRecursTo(f)
 	f.Root = upstream.rootVia(f.Root.URN)
 }
 

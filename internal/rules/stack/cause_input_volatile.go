@@ -1,7 +1,6 @@
 package stack
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -130,8 +129,8 @@ func explainVolatile(s *Stack) {
 			}
 		}
 		for _, f := range byDeclaration[d] {
-			if f.Root != nil && f.Root.URN == "" {
-				f.Recurs = cmp.Or(recurs[f.Root.Path.String()], f.Recurs)
+			if f.Root != nil && f.Root.URN == "" && recurs[f.Root.Path.String()] != "" {
+				f.MustRepeat(recurs[f.Root.Path.String()])
 			}
 		}
 	}
@@ -150,9 +149,11 @@ func reclassifyAsVolatile(s *Stack, f *finding.Finding, v *volatility) {
 	f.Offers = v.offers(f.Path, isBridged)
 	f.Advice = "Give it a value that stays the same from run to run."
 	if v.isSure {
-		f.Recurs, f.Certainty = note.RecursYes, note.Observed
+		f.MustRepeat(note.RecursYes)
+		f.Certainty = note.Observed
 	} else {
-		f.Recurs, f.Certainty = note.RecursLikely, note.Inferred
+		f.MustRepeat(note.RecursLikely)
+		f.Certainty = note.Inferred
 	}
 }
 

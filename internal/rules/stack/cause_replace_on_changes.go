@@ -44,10 +44,10 @@ func covers(entries *evidence.PathSet, path evidence.Path) bool {
 
 // forcedBy returns the test for a path that replaceOnChanges makes a replacement. The engine holds the entries
 // against the paths of the provider's answer, so tags.env does nothing where the answer says only tags. Without an
-// answer it takes the top-level properties whose inputs changed.
+// answer it compares the inputs itself, down to each value.
 func forcedBy(entries *evidence.PathSet, answer *lineage.Answer) func(evidence.Path) bool {
 	if answer == nil {
-		return func(path evidence.Path) bool { return covers(entries, path[:1]) }
+		return func(path evidence.Path) bool { return covers(entries, path) }
 	}
 	forcing := &evidence.PathSet{}
 	for _, path := range answer.Paths {

@@ -113,7 +113,7 @@ func tellOfOwners(s *Stack, f *finding.Finding, owners []string, conflicts bool)
 		return
 	}
 	f.Add(finding.Say("The two fight: an update of this resource undoes it, and after a refresh the other puts it back."))
-	f.Recurs = note.RecursLikely
+	f.MustRepeat(note.RecursLikely)
 	f.Offers, f.Advice = ignoring, "Declare it in only one of the two."
 }
 

@@ -98,3 +98,24 @@ func TestWhatIsSharedWithoutAConflictIsAStandingNote(t *testing.T) {
 		t.Errorf("%s", got)
 	}
 }
+
+func TestOtherWaysOfReferringToAResource(t *testing.T) {
+	role := refreshed("Role", "role", "'name':'deployer'", "'name':'deployer','policies':['read']", "policies")
+	web := func(count string) run {
+		return refreshed("App", "web", "'replicas':2", "'replicas':"+count, "replicas")
+	}
+	scaler := refreshed("Scaler", "scaler", "'spec':{'target':'web-id','minReplicas':3,'maxReplicas':8}", "", "")
+	byName := resource{name: "grant", program: "'role':'deployer','policy':'read'", options: "'propertyDependencies':{'role':{'urns':['" + urnOf("Role", "role") + "']}}"}
+	cases{
+		"by name":             {role.then(preview(byName)), "role policies shared-ownership update"},
+		"by a longer address": {role.then(preview(byName)).replacing("'role':'deployer'", "'role':'role-id/policies'"), "role policies shared-ownership update"},
+		"with another policy": {role.then(preview(byName)).replacing("'policy':'read'", "'policy':'write'"), "role policies drift update"},
+		"a scaler's minimum":  {web("3").then(scaler), "web replicas shared-ownership update"},
+		"within its limits":   {web("5").then(scaler), "web replicas drift update"},
+	}.check(t)
+	for count, isNamed := range map[string]bool{"5": true, "9": false} {
+		if message := web(count).then(scaler).explain(t)[0].Message; strings.Contains(message, "scaler") != isNamed {
+			t.Errorf("%s: %s", count, message)
+		}
+	}
+}

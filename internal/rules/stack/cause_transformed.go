@@ -16,6 +16,7 @@ const Transformed note.Cause = "transformed"
 
 func init() {
 	finding.Define(Transformed, finding.Definition{Traits: finding.IsEdit})
+	addRule(findPolicies, explainRemediations)
 	addRule(findTransforms, explainTransforms)
 	addRule(creditTransforms, creditOptions)
 }
@@ -105,6 +106,35 @@ func explainTransformed(s *Stack, d *record.Declaration, findings []*finding.Fin
 		f.Recurs = note.RecursUnknown
 		s.addAt(d, path, f)
 	}
+}
+
+// explainRemediations reclassifies the changes at paths that a policy has rewritten, after Check. The provider takes those
+// values for the program's.
+func explainRemediations(s *Stack) {
+	for d, findings := range s.byDeclaration(s.Findings) {
+		for _, remediation := range d.Remediations {
+			rewritten := &evidence.PathSet{}
+			lineage.Differences(remediation.After.Value(), remediation.Before.Value(), nil, func(n *lineage.Node) { rewritten.Add(n.Path()) })
+			for _, f := range findings {
+				if changesByItself(f) && f.RPC == "Diff" && len(f.Path) > 0 && rewritten.Overlaps(f.Path) {
+					delete(s.origins, f)
+					blamePolicy(f, remediation)
+				}
+			}
+		}
+	}
+}
+
+func blamePolicy(f *finding.Finding, remediation record.Remediation) {
+	setByPolicy := finding.Say("The policy %s of the pack %s sets this, whatever your program says.", remediation.Policy, remediation.Pack)
+	if f.Is(finding.IsEdit) {
+		f.Reclassify(Transformed, setByPolicy)
+		f.Detail, f.Evidence = "policy", note.EvidenceEngine
+	} else {
+		f.Add(setByPolicy)
+	}
+	// An edit of the program would be overwritten too.
+	f.Offers, f.Advice = nil, "To change it, change the policy or its configuration."
 }
 
 // creditOptions says, on a finding that is about a resource option, that a transform has changed that option.

@@ -1,9 +1,12 @@
 package stack
 
 import (
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+
 	"github.com/diffexplain/diffexplain/internal/evidence/urns"
 	"github.com/diffexplain/diffexplain/internal/finding"
 	"github.com/diffexplain/diffexplain/internal/note"
+	"github.com/diffexplain/diffexplain/internal/record"
 )
 
 func init() { addRule(addCaveats, tellOfCaveats) }
@@ -11,6 +14,7 @@ func init() { addRule(addCaveats, tellOfCaveats) }
 var caveatRemarks = map[finding.Caveat]finding.Remark{
 	finding.Protected:    finding.Say("The option protect blocks this, so the update fails here."),
 	finding.Retained:     finding.Say("The old resource stays in the cloud, unmanaged, because of retainOnDelete."),
+	finding.ImportBlocks: finding.Say("The option import blocks this, so the update fails here. Take the option out once the resource is imported."),
 	finding.DeletesFirst: finding.Say("The old resource is deleted first, so for a while there is none."),
 }
 
@@ -50,6 +54,11 @@ func caveatOf(s *Stack, f *finding.Finding) finding.Caveat {
 	switch {
 	case isProtected && isProtectInForce(s, resource.URN):
 		return finding.Protected
+	case isBlockedByImport(d, f):
+		return finding.ImportBlocks
+	case d.Operation.State()[resource.URN].PendingReplacement:
+		// Nothing is left to delete.
+		return ""
 	case isRetained:
 		return finding.Retained
 	case deletesFirst:
@@ -57,6 +66,13 @@ func caveatOf(s *Stack, f *finding.Finding) finding.Caveat {
 	default:
 		return ""
 	}
+}
+
+// isBlockedByImport is false where the option names another ID than state has. The engine then takes that resource in
+// place of the present one, and asks for no Diff.
+func isBlockedByImport(d *record.Declaration, f *finding.Finding) bool {
+	isEnginesChoice := d.Step.Replaces() && d.Step.Op != apitype.OpImportReplacement
+	return f.Replaces() && d.Request.GetImportId() != "" && (d.Diff != nil || isEnginesChoice)
 }
 
 // isProtectInForce reports whether Pulumi heeded the option protect. No log has the flag --ignore-protect, so this

@@ -23,3 +23,11 @@ func TestAnIgnoredEditToAResourceWithoutInputs(t *testing.T) {
 		"the first input": {preview(resource{name: "a", old: " ", checked: " ", program: "'size':2", options: "'ignoreChanges':['size']"}), "a size ignored none"},
 	}.check(t)
 }
+
+func TestARefreshDoesNotBlameInputsThatTheProgramHasCorrected(t *testing.T) {
+	refresh := refreshed("Thing", "a", "'name':'web'", "", "name").replacing("'id':'a-id','name':'web'", "'id':'a-id','name':'WEB'")
+	cases{
+		"corrected": {refresh.then(preview(resource{name: "a", old: "'name':'web'", program: "'name':'WEB'", state: "'id':'a-id','name':'WEB'"})), ""},
+		"not run":   {refresh, "a name state-normalized/case update"},
+	}.check(t)
+}

@@ -1,6 +1,8 @@
 package stack
 
 import (
+	"github.com/diffexplain/diffexplain/internal/finding"
+	"github.com/diffexplain/diffexplain/internal/note"
 	"github.com/diffexplain/diffexplain/internal/rules/provider"
 )
 
@@ -15,5 +17,16 @@ func settleReads(s *Stack) {
 			provider.SettleDrift(f, resource.AnswerFrom(f.Entry), resource.LastAnswer(), s.schemaOf(f.URN))
 		}
 	}
+	for _, findings := range finding.ByURN(s.Findings) {
+		provider.ForgiveOwnWords(findings)
+	}
 	s.dropUnwantedStanding()
+	s.drop(func(f *finding.Finding) bool { return isOutdatedByProgram(s, f) })
+}
+
+// isOutdatedByProgram reports whether a refresh's Diff has blamed recorded inputs that the program no longer has, or that
+// the update's own Diff explains anyway.
+func isOutdatedByProgram(s *Stack, f *finding.Finding) bool {
+	isOfRefresh := f.RPC == "Diff" && f.Operation == note.OperationRefresh && !f.Is(finding.FromOutside)
+	return isOfRefresh && s.declarationOf(f).Diff.Answer().Leaves(f.Path)
 }

@@ -2,8 +2,10 @@ package stack
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
@@ -31,6 +33,10 @@ func (s *sibling) shareOf(added addition, target *sibling) share {
 		return s.shareOfSwitches(added, target)
 	}
 	switch {
+	case s.setsOnlyEntry(added, target):
+		return wholeShare
+	case !isHeld && s.hasRangeFor(added):
+		return possibleShare
 	case !isHeld && len(set) < manyValues, isHeld && !s.isMoreThanChance(added, set):
 		return noShare
 	case isHeld && s.agreesByName(added) && s.setsNothingElse(added, target):
@@ -38,6 +44,45 @@ func (s *sibling) shareOf(added addition, target *sibling) share {
 	default:
 		return possibleShare
 	}
+}
+
+// setsOnlyEntry reports whether the resource is there to put this very entry in a map of its target. It has the entry in a
+// map of the same name, and all else that it has says which object it is about.
+func (s *sibling) setsOnlyEntry(added addition, target *sibling) bool {
+	if len(added.path) < 2 || !added.isEntry || s.id == target.id {
+		return false
+	}
+	entry := added.path[len(added.path)-2:]
+	if !proto.Equal(valueAt(s.inputs, entry), added.value) {
+		return false
+	}
+	for name, value := range s.inputs.GetStructValue().GetFields() {
+		isAddress := !slices.ContainsFunc(leavesOf(value), func(leaf string) bool { return !strings.Contains(strings.ToLower(s.id), leaf) })
+		if name != entry.Top() && !isAddress && !s.isDefault(name) && !evidence.IsReserved(name) {
+			return false
+		}
+	}
+	return true
+}
+
+// hasRangeFor reports whether a number lies between two of the resource's inputs that are named after it, as a count does
+// between an autoscaler's limits.
+func (s *sibling) hasRangeFor(added addition) bool {
+	if len(added.leaves) != 1 {
+		return false
+	}
+	number, err := strconv.ParseFloat(added.leaves[0], 64)
+	var hasLower, hasHigher bool
+	for leaf, names := range s.sets {
+		if limit, notNumber := strconv.ParseFloat(leaf, 64); notNumber == nil && shareAWord(added.names[1:], names) {
+			hasLower, hasHigher = hasLower || limit < number, hasHigher || limit > number
+		}
+	}
+	return err == nil && hasLower && hasHigher
+}
+
+func (s *sibling) isDefault(name string) bool {
+	return slices.Contains(leavesOf(s.inputs.GetStructValue().GetFields()[evidence.DefaultsKey]), strings.ToLower(name))
 }
 
 // isMoreThanChance asks for several values, a long one, or one under a name that shares a word with the property's.
@@ -76,10 +121,8 @@ func isNumber(v *structpb.Value) bool {
 // One that has more, such as another port, describes something else. Maps and blocks are left out: they may be its own tags.
 func (s *sibling) setsNothingElse(added addition, target *sibling) bool {
 	inputs := s.inputs.GetStructValue().GetFields()
-	defaults := leavesOf(inputs[evidence.DefaultsKey])
 	for name, value := range inputs {
-		isDefault := slices.Contains(defaults, strings.ToLower(name))
-		if evidence.IsReserved(name) || isDefault || hasObject(value) {
+		if evidence.IsReserved(name) || s.isDefault(name) || hasObject(value) {
 			continue
 		}
 		for _, leaf := range leavesOf(value) {
@@ -96,14 +139,15 @@ func hasObject(v *structpb.Value) bool {
 	return v.GetStructValue() != nil || slices.ContainsFunc(v.GetListValue().GetValues(), hasObject)
 }
 
-// isDescribedBy reports whether a text is the resource's ID or one of its top-level strings, such as its region.
+// isDescribedBy reports whether a text is one of the resource's handles or of its top-level strings, such as its region.
 func (s *sibling) isDescribedBy(leaf string) bool {
 	for _, value := range s.state.GetStructValue().GetFields() {
 		if strings.EqualFold(value.GetStringValue(), leaf) {
 			return true
 		}
 	}
-	return strings.EqualFold(s.id, leaf)
+	// An address may go on to a part of the resource.
+	return slices.Contains(s.handles(), leaf) || strings.HasPrefix(leaf, strings.ToLower(s.id)+"/")
 }
 
 // shareOfSwitches is for an addition with nothing but booleans and zeros. A resource with an input that is named after

@@ -99,8 +99,8 @@ func leavesOf(v *structpb.Value) []string {
 	return slices.Sorted(maps.Keys(leaves))
 }
 
-// handles are the strings by which another resource may refer to this one: its ID, and each top-level value that ends
-// as the ID does, such as its name or its address.
+// handles are the strings by which another resource may refer to this one: its ID, the last part of that, and each
+// top-level value that ends so, such as its name or its address.
 func (s *sibling) handles() []string {
 	const shortest = 3
 	id := strings.ToLower(s.id)
@@ -112,6 +112,9 @@ func (s *sibling) handles() []string {
 			handles = append(handles, text)
 		}
 	}
+	if len(stem) >= shortest {
+		handles = append(handles, stem)
+	}
 	return handles
 }
 
@@ -120,16 +123,23 @@ func (s *sibling) handles() []string {
 type neighbourhood struct {
 	record *record.Record
 	// byLeaf has the resources that have a string or number among their inputs.
-	byLeaf  map[string][]string
-	decoded map[string]*sibling
+	byLeaf map[string][]string
+	// dependents has the resources that take an input from one.
+	dependents map[string][]string
+	decoded    map[string]*sibling
 }
 
 func newNeighbourhood(r *record.Record) *neighbourhood {
-	n := &neighbourhood{record: r, byLeaf: map[string][]string{}, decoded: map[string]*sibling{}}
+	n := &neighbourhood{record: r, byLeaf: map[string][]string{}, dependents: map[string][]string{}, decoded: map[string]*sibling{}}
 	for _, resource := range r.Resources() {
 		if own := newSibling(resource); own != nil {
 			for leaf := range own.sets {
 				n.byLeaf[leaf] = append(n.byLeaf[leaf], own.urn)
+			}
+		}
+		for _, dependencies := range dependenciesOf(r.LastDeclaration(resource.URN)) {
+			for _, urn := range dependencies {
+				n.dependents[urn] = append(n.dependents[urn], resource.URN)
 			}
 		}
 	}
@@ -146,26 +156,34 @@ func (n *neighbourhood) sibling(urn string) *sibling {
 
 // referring leaves out resources of the same type, which have such properties of their own.
 func (n *neighbourhood) referring(own *sibling) (others []*sibling) {
-	seen := map[string]bool{}
-	for _, handle := range slices.Compact(slices.Sorted(slices.Values(own.handles()))) {
-		for _, urn := range n.byLeaf[handle] {
-			if !seen[urn] && urns.Type(urn) != urns.Type(own.urn) && urns.StackOf(urn) == urns.StackOf(own.urn) {
-				seen[urn] = true
-				others = append(others, n.sibling(urn))
-			}
+	candidates := slices.Clone(n.dependents[own.urn])
+	for _, handle := range own.handles() {
+		candidates = append(candidates, n.byLeaf[handle]...)
+	}
+	slices.Sort(candidates)
+	for _, urn := range slices.Compact(candidates) {
+		if n.sibling(urn) != nil && urns.Type(urn) != urns.Type(own.urn) && urns.StackOf(urn) == urns.StackOf(own.urn) {
+			others = append(others, n.sibling(urn))
 		}
 	}
 	return others
 }
 
-// wordsOf splits a name in camel case, and takes off the plural's s.
+// wordsOf splits a name in camel case, and gives each word in the singular.
 func wordsOf(name string) (words []string) {
 	start := 0
 	for i, r := range name + "X" {
 		if unicode.IsUpper(r) && i > start {
-			words = append(words, strings.TrimSuffix(strings.ToLower(name[start:i]), "s"))
+			words = append(words, singular(strings.ToLower(name[start:i])))
 			start = i
 		}
 	}
 	return words
+}
+
+func singular(word string) string {
+	if stem, isPlural := strings.CutSuffix(word, "ies"); isPlural {
+		return stem + "y"
+	}
+	return strings.TrimSuffix(word, "s")
 }

@@ -59,9 +59,10 @@ const (
 	settleRefreshes
 	findOwners
 	addDeletes
-	// An edit may be another resource's doing, a value that never settles, or a transform's. Each of these three takes
+	// An edit may be another resource's doing, a policy's, a value that never settles, or a transform's. Each of these takes
 	// only what the ones before it leave.
 	traceOrigins
+	findPolicies
 	findVolatile
 	findTransforms
 	// reclassify is the phase for a new rule, unless it needs another. It may add findings too.
@@ -77,6 +78,8 @@ const (
 	linkDependencies
 	// The risk of `pulumi up` takes in all that is replaced, the ends of chains included.
 	weighRestoring
+	// Only what no rule has explained otherwise is the user's edit.
+	confirmEdits
 	// Caveats are the last words of a message.
 	addCaveats
 )

@@ -34,16 +34,32 @@ func explainSteps(s *Stack) {
 		}
 		cause := gravest[step.URN]
 		isReplacedByProvider := cause != nil && cause.Replaces()
+		isPending, isSure := awaitsItsCreate(s, step, isReplacedByProvider)
 		switch {
 		case step.Op == apitype.OpSame || urns.IsImplicit(step.URN):
+		case isPending:
+			s.add(step.URN, provider.AlreadyDeleted(isSure))
 		case step.Replaces() && !isReplacedByProvider:
 			s.add(step.URN, whyEngineReplaces(given, gravest))
-		case cause == nil && len(step.Old.InitErrors) > 0:
+		case !step.Replaces() && len(step.Old.InitErrors) > 0:
 			s.add(step.URN, provider.Retried())
 		case cause == nil:
 			s.add(step.URN, provider.UnaskedUpdate())
 		}
 	}
+}
+
+// awaitsItsCreate reports whether a replacement's delete was done by an earlier update. Only state says so. Without it, what
+// tells is a Diff that asked for no replacement: the engine makes none when an option or a flag asks for one.
+func awaitsItsCreate(s *Stack, step *record.Step, isReplacedByProvider bool) (isPending, isSure bool) {
+	if !step.Replaces() {
+		return false, false
+	}
+	d := s.LastDeclaration(step.URN)
+	if recorded, isKnown := d.Operation.State()[step.URN]; isKnown {
+		return recorded.PendingReplacement, true
+	}
+	return d.Diff != nil && !isReplacedByProvider && len(step.Keys) == 0 && !step.Old.Taint && !step.Old.External, false
 }
 
 func describeStep(s *Stack, step *record.Step) provider.Step {
@@ -76,13 +92,20 @@ func whyEngineReplaces(step provider.Step, gravest map[string]*finding.Finding) 
 	return provider.ReplacedByEngine(step)
 }
 
+// overruleIgnoredEdits drops the ignored edits of a resource that is replaced. The engine makes the new one from the
+// program's own inputs, so they are applied.
 func overruleIgnoredEdits(s *Stack) {
 	gravest := gravestOf(s.Findings)
-	for _, f := range s.Findings {
-		if worst := gravest[f.URN]; worst != nil && worst.Replaces() {
-			provider.OverruleIgnoredEdit(f)
+	told := map[string]bool{}
+	s.drop(func(f *finding.Finding) bool {
+		worst := gravest[f.URN]
+		isApplied := provider.IsIgnoredEdit(f) && worst != nil && worst.Replaces()
+		if isApplied && !told[f.URN] {
+			told[f.URN] = true
+			worst.Add(provider.AppliesIgnoredEdits)
 		}
-	}
+		return isApplied
+	})
 }
 
 // linkToSettings makes each path that a provider's setting has reached a knock-on of that provider.

@@ -1,6 +1,9 @@
 package stack_test
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestEveryStepHasANote(t *testing.T) {
 	replaced := func(keys, was string) run {
@@ -20,6 +23,7 @@ func TestEveryStepHasANote(t *testing.T) {
 			"other zone input-changed replace; a option-changed/replaceWith replace <other",
 		},
 		"the provider's own replacement":  {preview(other), "other zone input-changed replace"},
+		"a Diff that asks for nothing":    {preview(resource{name: "a", program: "'size':1", op: "replace"}), "a option-changed/pending replace"},
 		"a retry":                         {preview(resource{name: "a", program: "'size':1", op: "update", was: "'initErrors':['x']"}), "a option-changed/retry update"},
 		"an update for no reason":         {preview(resource{name: "a", program: "'size':1", op: "update"}), "a unexplained update"},
 		"an option that is only recorded": {preview(resource{name: "a", program: "'size':1", is: "'protect':true"}), "a option-changed/protect none"},
@@ -32,7 +36,7 @@ func TestAnIgnoredEditReachesAReplacement(t *testing.T) {
 		t.Errorf("%s: %q", got, got[0].Fix)
 	}
 	ignored.op, ignored.keys = "replace", "'id'"
-	if got := preview(ignored).explain(t); got.String() != "a option-changed/replace replace; a size ignored none" || got[1].Fix != "" {
+	if got := preview(ignored).explain(t); got.String() != "a option-changed/replace replace" || !strings.Contains(got[0].Message, "ignoreChanges") {
 		t.Errorf("%s", got)
 	}
 }

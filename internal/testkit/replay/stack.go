@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 )
 
@@ -18,10 +17,6 @@ const versionFolderPrefix = "resource-lab-v"
 func InstalledAt(stack, version string) string {
 	return filepath.Join(stack, "home", "plugins", versionFolderPrefix+version, PluginName)
 }
-
-// startTime finds the time of an entry in the stack's history. The command skips entries that start after it does, so they
-// are set back, in case this machine's clock is behind that of the one that recorded them.
-var startTime = regexp.MustCompile(`"startTime":\d+`)
 
 // Restore fills an empty folder with the stack, and returns the arguments of run, to be started in that folder with its
 // backend. provider is a program that calls [Play] when it is started as [PluginName].
@@ -39,7 +34,7 @@ func (r *Recording) Restore(stack, provider string) (arguments []string, err err
 
 	files := map[string]string{program: script, filepath.Join(stack, "recorded", "log"): r.Log, filepath.Join(stack, "recorded", "events"): r.Events}
 	for path, text := range r.Files {
-		files[filepath.Join(stack, path)] = startTime.ReplaceAllString(text, `"startTime":0`)
+		files[filepath.Join(stack, path)] = text
 	}
 	for path, text := range files {
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {

@@ -82,7 +82,8 @@ func SDKv2(provider shim.Provider) func(terraformType string) SDK {
 		return SDK{
 			Origin: evidence.SDKv2,
 			Refine: func(s *evidence.Schema) {
-				s.CustomizesDiff = mayCustomizeDiff(provider.ResourcesMap().Get(terraformType))
+				resource := provider.ResourcesMap().Get(terraformType)
+				s.CustomizesDiff, s.LacksImporter = mayCustomizeDiff(resource), resource.Importer() == nil
 			},
 			Locate: func(hook evidence.Hook, names []string) *evidence.Source {
 				return inSDKv2(provider.ResourcesMap().Get(terraformType), hook, names)

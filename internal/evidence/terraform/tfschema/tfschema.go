@@ -107,6 +107,7 @@ func (b builder) attribute(attribute shim.Schema, override *info.Schema) *eviden
 	s.Required = attribute.Required()
 	s.Optional = attribute.Optional()
 	s.Computed = attribute.Computed()
+	s.Deprecated = attribute.Deprecated() != ""
 	s.ForceNew = s.ForceNew || attribute.ForceNew()
 	isMadeSecret := override.Secret != nil && *override.Secret
 	s.Sensitive = s.Sensitive || attribute.Sensitive() || isMadeSecret
