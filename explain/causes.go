@@ -15,6 +15,8 @@ const (
 	InputVolatile Cause = "input-volatile"
 	// Transformed is an input that a resource transform set, and not the resource's own arguments.
 	Transformed Cause = "transformed"
+	// Collision is a create and a delete that concern one object in the cloud.
+	Collision Cause = "collision"
 	// LookupChanged is an input whose new value comes from a function's result.
 	LookupChanged Cause = "lookup-changed"
 	// NotTargeted is an edit that --target or --exclude leaves out.
@@ -93,6 +95,7 @@ func Causes() []Cause {
 		InputVolatile,
 		Transformed,
 		LookupChanged,
+		Collision,
 		NotTargeted,
 		DefaultApplied,
 		DefaultKept,

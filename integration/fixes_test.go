@@ -45,39 +45,33 @@ func (f *follower) write() {
 	f.declare(text[1:len(text)-1], strings.TrimPrefix(f.options+", "+ignoring(f.ignore...), ", "))
 }
 
-// outputs reads state with the command that the fixes name.
-func (f *follower) outputs() resource.PropertyValue {
+// state reads the resource's recorded inputs and its outputs, with the command that the fixes name.
+func (f *follower) state() (inputs, outputs values) {
 	var state struct {
-		Deployment struct{ Resources []struct{ Outputs values } }
+		Deployment struct {
+			Resources []struct{ Inputs, Outputs values }
+		}
 	}
 	must(0, json.Unmarshal(must(f.Command("pulumi", "stack", "export").Output()), &state))
-	return resource.NewPropertyValue(state.Deployment.Resources[len(state.Deployment.Resources)-1].Outputs)
+	if resources := state.Deployment.Resources; len(resources) > 0 {
+		return resources[len(resources)-1].Inputs, resources[len(resources)-1].Outputs
+	}
+	return nil, nil
 }
 
-func (f *follower) carryOut(fix explain.Fix) {
+func (f *follower) carryOut(fixes []explain.Fix) {
 	f.t.Helper()
-	switch fix.Action {
-	case explain.ActionIgnoreChanges:
-		f.ignore = append(f.ignore, fix.Paths...)
-	case explain.ActionRun:
-		command := f.Command("sh", "-c", fix.Command)
-		command.Env = append(command.Env, "PULUMI_SKIP_CONFIRMATIONS=true")
-		if output, err := command.CombinedOutput(); err != nil {
-			f.t.Fatalf("%s: %v\n%s", fix.Command, err, output)
+	for _, fix := range fixes {
+		if fix.Action == explain.ActionRun {
+			f.mustRun("env", "PULUMI_SKIP_CONFIRMATIONS=true", "sh", "-c", fix.Command)
 		}
-	case explain.ActionRemove:
-		for _, path := range fix.Paths {
-			must(resource.ParsePropertyPath(path)).Delete(f.program)
-		}
-	case explain.ActionMatchState:
-		outputs := f.outputs()
-		for _, text := range fix.Paths {
-			path := must(resource.ParsePropertyPath(text))
-			value, _ := path.Get(outputs)
-			f.program, _ = path.Add(f.program, value)
-		}
-	default:
-		f.t.Fatalf("a program cannot carry out %+v", fix)
+	}
+	recorded, outputs := f.state()
+	fixed := carryOut(values{"properties": f.program.Mappable()}, fixes, recorded, outputs)
+	f.program = resource.NewPropertyValue(fixed["properties"])
+	entries, _ := fixed["options"].(values)["ignoreChanges"].([]any)
+	for _, entry := range entries {
+		f.ignore = append(f.ignore, entry.(string))
 	}
 	f.write()
 }
@@ -95,9 +89,7 @@ func (f *follower) expectCure(unchanged ...apitype.OpType) {
 	if err := sandbox.CheckAdvice(notes); err != nil || len(firsts) == 0 {
 		f.t.Fatalf("no fix, or %v:\n%s", err, explain.Warning(notes))
 	}
-	for _, fix := range firsts {
-		f.carryOut(fix)
-	}
+	f.carryOut(firsts)
 	result := f.run("preview")
 	for step := range result.Changes {
 		if step != apitype.OpSame && !slices.Contains(unchanged, step) {
@@ -257,9 +249,9 @@ func TestTheCommandFitsFixesToWhatOnlyItKnows(t *testing.T) {
 		{name: driftIsIgnored, options: ignoring("tier"), operation: "refresh", want: "tier drift update", says: "`pulumi up` leaves it as the cloud has it. To put"},
 		{
 			name: "another word", options: "replaceOnChanges: [value]", want: "value replace-on-changes/state-differs replace proved",
-			says: "fixes:match-state value, ignore-changes value.",
+			says: "fixes:match-state value !discards-value, ignore-changes value.",
 		},
-		{name: plainLabels, before: "pulumi state taint --yes " + labURN, want: "option-changed/taint replace", says: "`pulumi state untaint '" + labURN + "'`"},
+		{name: plainLabels, before: "pulumi state taint --yes " + labURN, want: "option-changed/taint replace", says: "`pulumi state untaint " + labURN + " --stack dev`"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
@@ -296,5 +288,5 @@ func TestAFixForDriftLeavesOutWhatIsIgnored(t *testing.T) {
 	stack.declare(caseNamed(twoDrift).program, ignoring("a"))
 	stack.run("up")
 	notes, _ := stack.explain("refresh")
-	expectNotes(t, notes, []string{"a drift update", "b drift update"}, "fixes:apply, match-state b.")
+	expectNotes(t, notes, []string{"a drift update", "b drift update"}, "fixes:apply, match-state b !adopts-drift.")
 }

@@ -109,3 +109,55 @@ func TestRealHarmNoAliasExposesABucket(t *testing.T) {
 		t.Errorf("the renamed bucket lost its data: %v", err)
 	}
 }
+
+func TestRealHarmACollisionLosesAKey(t *testing.T) {
+	t.Parallel()
+	stack := newLiveStack(t, "vault:Mount", "vault:TransitSecretBackendKey")
+	declare := func(settings, options string) {
+		stack.write(resource.NewPropertyValue(properties(`vault: {type: "pulumi:providers:vault", defaultProvider: true},
+			transit: {type: "vault:Mount", properties: {path: transit, type: transit}},
+			key: {type: "vault:TransitSecretBackendKey", properties: {backend: "${transit.path}", name: k, deletionAllowed: true, ` + settings + `}, options: {` + options + `}}`).AsMap()))
+	}
+	exists := func() bool { return stack.send(outsideChange{API: "vault", Request: "GET /v1/transit/keys/k"}) == nil }
+	declare("", "")
+	stack.run("up")
+
+	declare("derived: true", "")
+	if notes, _ := stack.explain("preview"); len(fixesWith(notes, explain.ActionDeleteBeforeReplace)) != 1 {
+		t.Fatal(explain.Warning(notes))
+	}
+	notes, _ := stack.explain("up")
+	if exists() || !slices.ContainsFunc(notes, func(note explain.Note) bool { return note.Cause == explain.Collision && note.Fixes == nil }) {
+		t.Errorf("the key is not lost, or no note says so:\n%s", explain.Warning(notes))
+	}
+
+	stack.run("up", "--refresh")
+	declare("", "deleteBeforeReplace: true")
+	notes, _ = stack.explain("up")
+	if !exists() || slices.ContainsFunc(notes, func(note explain.Note) bool { return note.Cause == explain.Collision }) {
+		t.Errorf("with the fix:\n%s", explain.Warning(notes))
+	}
+}
+
+func TestRealBadAdviceIsCaught(t *testing.T) {
+	t.Parallel()
+	p := newPlay(t, suite{Resources: properties(`consul: {type: "pulumi:providers:consul", defaultProvider: true},
+		flags: {type: "consul:KeyPrefix", properties: {pathPrefix: flags/, subkeys: {dark: always, beta: never}}}`).AsMap()})
+	p.take(liveStep{Name: "creation", Run: "up"})
+	step := liveStep{Run: "preview --refresh", Cases: []liveCase{{Resource: "flags", Outside: []outsideChange{{API: "consul", Request: "PUT /v1/kv/flags/new", Body: "on"}}}}}
+	command := p.prepare(step)
+	run := p.stack.explainSteps(command...)
+	note := run.notesOn["flags"][0]
+	for want, fix := range map[string]explain.Fix{
+		"the service has lost":    {Action: explain.ActionApply, Command: "pulumi up --refresh"},
+		"the diff is still there": {Action: explain.ActionApply, Command: "pulumi up", Risk: explain.RiskDeletes},
+		"does not show":           {Action: explain.ActionIgnoreChanges, Paths: []string{"subkeys"}, Risk: explain.RiskHidesChanges},
+		"the up fails":            {Action: explain.ActionRemove, Paths: []string{"pathPrefix"}},
+	} {
+		note.Fixes = &[]explain.Fix{fix}
+		run.notesOn["flags"] = []explain.Note{note}
+		if problems := strings.Join(p.followEveryFix(step, command, run), "\n"); !strings.Contains(problems, want) {
+			t.Errorf("%+v gives %q, and not %q", fix, problems, want)
+		}
+	}
+}

@@ -13,8 +13,9 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/testkit/sandbox"
 )
 
@@ -44,14 +45,21 @@ func (p *play) edited(step liveStep) resource.PropertyValue {
 	text := string(must(json.Marshal(p.program.Mappable())))
 	for _, c := range step.Cases {
 		if c.Was != "" {
-			text = strings.NewReplacer(`"`+c.Was+`":{"properties"`, `"`+c.Resource+`":{"properties"`, "${"+c.Was+".", "${"+c.Resource+".").Replace(text)
+			text = strings.ReplaceAll(text, "${"+c.Was+".", "${"+c.Resource+".")
 		}
 	}
 	var copied values
 	must(0, json.Unmarshal([]byte(text), &copied))
 	for _, c := range step.Cases {
+		if c.Was != "" {
+			copied[c.Resource] = copied[c.Was]
+			delete(copied, c.Was)
+		}
 		if c.Declare != nil {
 			copied[c.Resource] = c.Declare
+		}
+		if c.Remove {
+			delete(copied, c.Resource)
 		}
 	}
 	program := resource.NewPropertyValue(copied)
@@ -65,8 +73,12 @@ func (p *play) edited(step liveStep) resource.PropertyValue {
 
 func (p *play) changeOutside(step liveStep, c liveCase) {
 	resolve := p.stack.resolver()
+	if c.Outside != nil {
+		p.outside[c.Resource] = nil
+	}
 	for _, change := range c.Outside {
 		change.Body, change.Request = resolve(change.Body), resolve(change.Request)
+		p.outside[c.Resource] = append(p.outside[c.Resource], change)
 		if err := p.stack.send(change); err != nil {
 			p.t.Fatalf("%s, %s: %v", step.Name, c.Resource, err)
 		}
@@ -96,39 +108,44 @@ func (p *play) prepare(step liveStep) []string {
 	return append(strings.Fields(cmp.Or(step.Run, "import --preview-only")), "--file", file, "--generate-code=false", "--protect=false")
 }
 
-// cure follows the first fixes as a program would, and expects that nothing then changes.
+// cure follows, for good, the first fix of each note that says it comes back, and expects that nothing then changes.
 func (p *play) cure(step liveStep, run liveRun) {
-	outputs := p.stack.outputs()
+	firsts := round{}
 	for name, notes := range run.notesOn {
 		for _, note := range notes {
 			if fixes := sandbox.Fixes(note); len(fixes) > 0 && comesBack(note) {
-				p.carryOut(name, fixes[0], outputs)
+				firsts[name] = append(firsts[name], choice{note, fixes[0]})
 			}
 		}
 	}
+	p.program = p.followed(p.program, firsts, run)
 	p.stack.write(p.program)
 	if result := p.stack.run("up"); len(result.Changes) != 1 || result.Changes[apitype.OpSame] == 0 {
 		p.t.Errorf("%s: after the first fixes:\n%s", step.Name, result.Output)
 	}
 }
 
-func (p *play) carryOut(name string, fix explain.Fix, outputs resource.PropertyValue) {
-	if fix.Action == explain.ActionAddAlias {
-		p.program = set(p.program, resource.NewPropertyValue([]string{fix.Alias}), name, "options", "aliases")
-	}
-	for _, path := range fix.Paths {
-		value, _ := append(resource.PropertyPath{name}, must(resource.ParsePropertyPath(path))...).Get(outputs)
-		switch fix.Action {
-		case explain.ActionMatchState:
-			p.program = set(p.program, value, propertyOf(name, path)...)
-		case explain.ActionRemove:
-			p.program = set(p.program, resource.NewNullProperty(), propertyOf(name, path)...)
-		case explain.ActionIgnoreChanges:
-			ignored, _ := resource.PropertyPath{name, "options", "ignoreChanges"}.Get(p.program)
-			entries, _ := ignored.V.([]resource.PropertyValue)
-			p.program = set(p.program, resource.NewProperty(append(entries, resource.NewProperty(path))), name, "options", "ignoreChanges")
-		default:
-			p.t.Errorf("%s: a program cannot carry out %+v", name, fix)
+// followed returns a program with a round's fixes made. State's values are those that the explained run had read.
+func (p *play) followed(program resource.PropertyValue, r round, run liveRun) resource.PropertyValue {
+	declared := program.Mappable().(values)
+	for name := range r {
+		var recorded, state values
+		for _, step := range run.steps[name] {
+			if side := cmp.Or(step.Old, step.New); side != nil {
+				recorded, state = side.Inputs, side.Outputs
+			}
 		}
+		if imported := run.imported[name]; imported != nil {
+			recorded, state = imported.Inputs, imported.Outputs
+		}
+		fixed := carryOut(declared[name].(values), r.fixesOf(name), recorded, state)
+		delete(declared, name)
+		declared[r.nameAfter(name)] = fixed
 	}
+	return resource.NewPropertyValue(declared)
+}
+
+// asInProgram leaves out what only Pulumi and the bridge write.
+func asInProgram(inputs values) values {
+	return evidence.Patch(nil, []evidence.Edit{{Value: new(evidence.Decoder).Decode(must(structpb.NewStruct(inputs)))}}, nil, true).AsMap()
 }

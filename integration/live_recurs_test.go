@@ -24,6 +24,10 @@ type aftermath struct {
 // apply runs the up that a step previewed, and previews again. Two resources show their conflict only to a refresh.
 func (p *play) apply(step liveStep, command []string, run liveRun) *aftermath {
 	p.program = p.edited(step)
+	if p.fixed != nil {
+		p.program, p.fixed = *p.fixed, nil
+		p.stack.write(p.program)
+	}
 	var refresh []string
 	if slices.Contains(command, "--refresh") {
 		refresh = []string{"--refresh"}

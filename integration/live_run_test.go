@@ -25,6 +25,8 @@ type liveRun struct {
 	notesOn map[string][]explain.Note
 	inside  map[string][]string
 	steps   map[string][]apitype.StepEventMetadata
+	// imported has what each import read.
+	imported map[string]*apitype.StepEventStateMetadata
 }
 
 // The files in the stack's folder that have the logs of its last explained run.
@@ -63,6 +65,12 @@ func (s *liveStack) explainAgain(last liveRun, arguments ...string) liveRun {
 
 func (s *liveStack) readRun(result explained) liveRun {
 	run := liveRun{explained: result, notesOn: map[string][]explain.Note{}, inside: map[string][]string{}, steps: s.lastSteps()}
+	run.imported = map[string]*apitype.StepEventStateMetadata{}
+	for _, event := range s.lastEvents() {
+		if done := event.ResOutputsEvent; done != nil && done.Metadata.Op == apitype.OpImport {
+			run.imported[urns.Name(done.Metadata.URN)] = done.Metadata.New
+		}
+	}
 	for text := range strings.Lines(result.notes) {
 		line := must(report.Parse([]byte(text)))
 		name := urns.Name(line.URN)
@@ -93,6 +101,19 @@ func (s *liveStack) lastSteps() map[string][]apitype.StepEventMetadata {
 		}
 	}
 	return steps
+}
+
+// lastUpdates leaves out the steps of a refresh, which come even if the program then fails.
+func (s *liveStack) lastUpdates() map[string][]apitype.StepEventMetadata {
+	updates := map[string][]apitype.StepEventMetadata{}
+	for name, steps := range s.lastSteps() {
+		for _, step := range steps {
+			if step.Op != apitype.OpRefresh {
+				updates[name] = append(updates[name], step)
+			}
+		}
+	}
+	return updates
 }
 
 func (s *liveStack) lastFailures() map[string]bool {

@@ -45,8 +45,6 @@ type liveStep struct {
 	Before, Run string
 	// Cure carries out the first fix of each note that says it comes back, for good.
 	Cure bool
-	// Mend carries out the first fix of every note, for this step alone.
-	Mend bool
 	// Apply keeps the step's edits, runs `up` and previews again, to see what comes back.
 	Apply bool
 	// Fails says that Pulumi does.
@@ -94,6 +92,11 @@ type play struct {
 	scores, totals map[view]*score
 	// claims has what a note has said will come back, and whether an up has put that to the test.
 	claims map[string]bool
+	// outside has each resource's last outside changes, and fixed the program with the fixes that a step is applied with.
+	outside map[string][]outsideChange
+	fixed   *resource.PropertyValue
+	// followedKinds has each cause and action whose fix has been followed.
+	followedKinds map[string]bool
 	// name is empty unless the suite has goldens.
 	name      string
 	refreshed bool
@@ -113,7 +116,7 @@ func newPlay(t testing.TB, s suite) *play {
 	}
 	return &play{
 		t: t, stack: newLiveStack(t, types...), program: resource.NewPropertyValue(s.Resources),
-		scores: map[view]*score{withPlans: {}, withoutPlans: {}}, claims: map[string]bool{},
+		scores: map[view]*score{withPlans: {}, withoutPlans: {}}, claims: map[string]bool{}, outside: map[string][]outsideChange{}, followedKinds: map[string]bool{},
 	}
 }
 
@@ -131,6 +134,12 @@ func (p *play) take(step liveStep) {
 		runs[withoutPlans] = p.stack.explainAgain(run, command...)
 	}
 	p.expectTruthsFitSteps(step, command, run)
+	// After an up or a failure there is nothing left to follow the advice on.
+	if command[0] != "up" && !step.Fails && !*truthsOnly {
+		for _, problem := range p.followEveryFix(step, command, run) {
+			p.t.Error(problem)
+		}
+	}
 	var afterwards *aftermath
 	if step.Apply {
 		afterwards = p.apply(step, command, run)
@@ -145,9 +154,6 @@ func (p *play) take(step liveStep) {
 	p.refreshed = p.refreshed || slices.Contains(command, "--refresh")
 	if p.name != "" {
 		p.expectStory(step, run)
-	}
-	if step.Mend {
-		p.mend(step, command, run)
 	}
 	if step.Cure {
 		p.cure(step, run)

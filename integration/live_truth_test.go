@@ -22,11 +22,15 @@ type liveCase struct {
 	Set values
 	// Declare adds the resource to the program.
 	Declare values
+	// Remove takes it out.
+	Remove  bool
 	Outside []outsideChange
 	// ByController makes the outside changes again after an up, as a controller that the test does not run would.
 	ByController bool `yaml:"byController"`
 	// NotStored says that the service accepts the edit and does not store it, which no plan can foresee.
 	NotStored bool `yaml:"notStored"`
+	// Unforeseeable says that the service refuses or undoes what a fix does, in a way that no plan shows.
+	Unforeseeable bool
 	// Import is the type and the ID under which the resource is imported.
 	Import []string
 

@@ -41,7 +41,7 @@ func TestTheAliasOfARenameGivesACleanPreview(t *testing.T) {
 			if how == "a new name" {
 				stack.expectCommandExample(t, explain.Renamed)
 			}
-			declare("'" + sandbox.Fixes(notes[0])[0].Alias + "'")
+			declare(string(must(json.Marshal(aliasOption(*sandbox.Fixes(notes[0])[0].AliasParts)))))
 			stack.expectClean("with the alias")
 		})
 	}

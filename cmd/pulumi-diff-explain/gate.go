@@ -78,7 +78,7 @@ func (g gate) matches(line *report.Line) bool {
 // wordsAboutSteps are those that the providers' calls alone cannot rule out.
 var wordsAboutSteps = []string{
 	string(explain.EffectReplace), string(explain.EffectDelete),
-	string(explain.Removed), string(explain.Renamed), string(explain.OptionChanged), string(explain.NotTargeted),
+	string(explain.Removed), string(explain.Renamed), string(explain.Collision), string(explain.OptionChanged), string(explain.NotTargeted),
 }
 
 // missingFrom says what the gate is about and the document does not show, or returns "".

@@ -65,8 +65,8 @@ func (v *invocation) is(operations ...string) bool {
 
 func (v *invocation) isPreview() bool { return v.is("preview", "pre") }
 
-// isPulumisProgram tells Pulumi itself from a script or a shim of the same name.
-func isPulumisProgram(name string) bool {
+// isPulumisProgram tells Pulumi itself from a script or a shim of the same name. The replays put their own in its place.
+var isPulumisProgram = func(name string) bool {
 	path, err := exec.LookPath(name)
 	if err != nil {
 		return false

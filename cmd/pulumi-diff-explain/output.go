@@ -114,7 +114,7 @@ func isTerminal(writer io.Writer) bool {
 func (o *output) documentOf(r *record.Record, result *driver.Result) render.Document {
 	document := render.Document{
 		Lines: result.Lines, Failed: r.Failed, Unfinished: r.Unfinished,
-		WithoutEvents: r.LacksSteps(), WithoutRefresh: r.LacksRefresh(), CutInDoubt: result.CutInDoubt,
+		WithoutEvents: r.LacksSteps(), WithoutRefresh: r.LacksRefresh(), CutInDoubt: result.CutInDoubt, UnreadIgnores: result.UnreadIgnores,
 	}
 	if result.HiddenShared > 0 {
 		document.Remarks = append(document.Remarks, "What a refresh found that other resources of the stack set is no drift. `--all` lists it.")

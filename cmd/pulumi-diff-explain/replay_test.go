@@ -36,6 +36,8 @@ func TestReplays(t *testing.T) {
 	if len(files) == 0 {
 		t.Fatal("there are no recordings")
 	}
+	defer func(real func(string) bool) { isPulumisProgram = real }(isPulumisProgram)
+	isPulumisProgram = func(name string) bool { return filepath.Base(name) == "pulumi" }
 	for _, file := range files {
 		name := strings.TrimSuffix(file, replay.InputsSuffix)
 		t.Run(filepath.Base(name), func(t *testing.T) {

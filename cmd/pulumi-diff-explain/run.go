@@ -172,7 +172,11 @@ func (c *runCommand) newDriver(command *cobra.Command, v *invocation, parent *pr
 			return v.previewAgain(ctx, stderr, read)
 		}
 	}
-	return driver.New(driver.Options{Standing: c.all, Values: c.values, Traces: otelenv.Requested(), Folder: workingFolder(), Live: live})
+	options := driver.Options{Standing: c.all, Values: c.values, Traces: otelenv.Requested(), Folder: workingFolder(), Live: live}
+	if v.isOneOperation() {
+		options.Stack, options.ProjectFolder = v.flags.value("stack"), v.flags.value("cwd")
+	}
+	return driver.New(options)
 }
 
 // collectEvents follows the event log around a script, in which each operation empties it.

@@ -63,10 +63,12 @@ func (d *Driver) wantsSchema(resource *record.Resource) bool {
 	return hasFinding || d.explained[urn].isImport || d.wraps.overturned[urn]
 }
 
-// raisesQuestion reports whether an experiment could add to a resource's findings.
-func (d *Driver) raisesQuestion(urn string) bool {
+// raisesQuestion reports whether an experiment could add to a resource's findings. Unless all are to be tested, it is
+// false for a resource that is only edited in place.
+func (d *Driver) raisesQuestion(urn string, testsAll bool) bool {
 	return d.wraps.overturned[urn] || slices.ContainsFunc(d.findingsOf(urn), func(f *finding.Finding) bool {
-		return f.RPC == "Diff" && f.Operation != note.OperationRefresh && f.Effect != note.EffectError
+		isOfUpdate := f.RPC == "Diff" && f.Operation != note.OperationRefresh && f.Effect != note.EffectError
+		return isOfUpdate && (testsAll || !provider.NeedsNoExperiment(f))
 	})
 }
 
@@ -153,7 +155,7 @@ func (d *Driver) questionsFor(providers *asking.Providers, group *instanceGroup)
 	}
 	questions := map[*record.Call]record.Question{}
 	for _, resource := range group.resources {
-		if !d.raisesQuestion(resource.URN) || !providers.MayAsk(group.instance, urns.Type(resource.URN)) {
+		if !d.raisesQuestion(resource.URN, providers.AsksAll()) || !providers.MayAsk(group.instance, urns.Type(resource.URN)) {
 			continue
 		}
 		for _, question := range resource.Questions() {

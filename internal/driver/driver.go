@@ -28,6 +28,8 @@ type Options struct {
 	Mappings evidence.Schemas
 	// Folder is where the command runs. A source position is shown only if it is below that or the project.
 	Folder string
+	// Stack and ProjectFolder are what the user gave Pulumi as --stack and --cwd, for the commands in fixes.
+	Stack, ProjectFolder string
 	// ShowsKeys prints the map keys of an excerpt, which does not show whether they are secret.
 	ShowsKeys bool
 	// Live is nil for a saved log.
@@ -97,6 +99,8 @@ type Result struct {
 	CutInDoubt bool
 	// UnreadSecrets is set when values are hidden because state has secrets whose text is in no call.
 	UnreadSecrets bool
+	// UnreadIgnores names the resources whose update would send ignored values that no refresh has read.
+	UnreadIgnores []string
 	// HiddenShared counts the standing notes on what another resource sets, which are left out.
 	HiddenShared int
 }

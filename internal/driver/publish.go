@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 
 	"github.com/diffexplain/diffexplain/internal/evidence/urns"
 	"github.com/diffexplain/diffexplain/internal/finding"
@@ -28,7 +31,7 @@ func (d *Driver) publish(run *stack.Stack, result *Result) {
 	}
 
 	views := newViews(d, findings)
-	published := finding.Publish(findings, finding.Audience{Secrets: views.forPaths})
+	published := finding.Publish(findings, finding.Audience{Secrets: views.forPaths, StackFlags: d.stackFlags})
 
 	var values *valueFinder
 	if d.options.Values {
@@ -50,6 +53,7 @@ func (d *Driver) publish(run *stack.Stack, result *Result) {
 		}
 		result.CutInDoubt = result.CutInDoubt || p.IsCutInDoubt
 	}
+	result.UnreadIgnores = d.updatedWithUnreadIgnores()
 	if d.options.Traces {
 		result.Traces = d.traces(published, lines)
 	}
@@ -59,6 +63,35 @@ func (d *Driver) publish(run *stack.Stack, result *Result) {
 		return finding.Rank(line.Role == note.RoleKnockOn, line.Standing, line.Effect)
 	}
 	slices.SortStableFunc(result.Lines, func(x, y *report.Line) int { return cmp.Or(strings.Compare(x.Against, y.Against), rank(x)-rank(y)) })
+}
+
+// stackFlags names a resource's stack as the user did or, on Pulumi Cloud, with its organization.
+func (d *Driver) stackFlags(urn string) []string {
+	stack := urns.StackOf(urn)
+	name := stack.Name
+	// A backend of one's own has this one organization, and an old one has none.
+	if o := d.Record.LastOperation(stack); o != nil && !slices.Contains([]string{"", "organization"}, o.Program.GetOrganization()) {
+		name = path.Join(o.Program.GetOrganization(), stack.Project, stack.Name)
+	}
+	flags := []string{"--stack", cmp.Or(d.options.Stack, name)}
+	if d.options.ProjectFolder != "" {
+		flags = append(flags, "--cwd", d.options.ProjectFolder)
+	}
+	return flags
+}
+
+// updatedWithUnreadIgnores names the resources that a preview updates, and whose ignored values it has not read from the
+// cloud. The update sends those too, as state has them.
+func (d *Driver) updatedWithUnreadIgnores() (names []string) {
+	for _, resource := range d.Record.Resources() {
+		declared := d.Record.LastDeclaration(resource.URN)
+		isPlannedUpdate := declared.Op == apitype.OpUpdate && !declared.Operation.Deploys && !declared.HasNoProvider()
+		if isPlannedUpdate && len(declared.Request.GetIgnoreChanges()) > 0 && !resource.IsRefreshed {
+			names = append(names, d.Record.Names.Name(resource.URN))
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // placeOf returns nil if there is nothing to say.

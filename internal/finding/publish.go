@@ -15,6 +15,8 @@ type Audience struct {
 	Secrets func(urn string) *secrets.View
 	// WhenCut is added to a note whose path is cut for that.
 	WhenCut []Remark
+	// StackFlags returns the flags that make Pulumi act on a resource's stack. Without it the stack is named as in the URN.
+	StackFlags func(urn string) []string
 	// TraceID names the trace that has the same notes, if there is one.
 	TraceID string
 }
@@ -42,7 +44,8 @@ func Notes(published []*Published) []note.Note {
 
 // Publish turns findings into notes, roots first. It is the one way from a finding to any output, and it changes no finding.
 //
-// It makes only the claims that have their evidence, cuts every path at the resource's secrets, holds the offers to the rules of advice, drops repeats, and words what is left.
+// It makes only the claims that have their evidence, cuts every path at the resource's secrets, holds the offers to the
+// rules of advice, drops repeats, and words what is left.
 func Publish(findings []*Finding, audience Audience) []*Published {
 	p := publisher{audience: audience, redactors: map[string]redactor{}, byURN: ByURN(findings)}
 	var all []*Published
@@ -93,7 +96,7 @@ func (p publisher) publishResource(findings []*Finding) (published []*Published)
 		}
 		a := adviser{Finding: f, isReplacedAnyway: isReplaced}
 		result := p.redact(f, r)
-		result.Fixes = fixesOf(a.advise(offers))
+		result.Fixes = p.fixesOf(f, a.advise(offers))
 		if result.Fixes == nil {
 			result.Fix = a.fallback()
 		}
@@ -144,13 +147,13 @@ func (p publisher) redact(f *Finding, r redactor) *Published {
 	return result
 }
 
-func fixesOf(offers []Offer) *[]note.Fix {
+func (p publisher) fixesOf(f *Finding, offers []Offer) *[]note.Fix {
 	if len(offers) == 0 {
 		return nil
 	}
 	fixes := make([]note.Fix, len(offers))
 	for i, offer := range offers {
-		fixes[i] = note.Fix{Action: offer.Action, Command: offer.Command, Alias: offer.Alias, Risk: offer.Risk, Tried: offer.Tried}
+		fixes[i] = note.Fix{Action: offer.Action, Command: p.commandOf(f, offer), Alias: offer.Alias, AliasParts: offer.AliasParts, Risk: offer.Risk, Tried: offer.Tried}
 		if offer.Path != nil {
 			fixes[i].Paths = []string{offer.Path.String()}
 		}

@@ -32,6 +32,8 @@ type Resource struct {
 	HasUnknownOutputs bool
 	// IsRefreshed is set when it was read from the cloud, other than by a lookup or an import.
 	IsRefreshed bool
+	// IsReadSaved is set when an event shows that what a refresh or an import read has gone into state.
+	IsReadSaved bool
 	// IsWrapped is set when its provider explains it itself.
 	IsWrapped bool
 
@@ -43,10 +45,10 @@ type Resource struct {
 
 // Change is a resource that comes or goes.
 type Change struct {
-	// ID is known only for one that goes. Provider is a URN, and is known only from a step.
-	URN, ID, Provider string
-	Operation         *Operation
-	Inputs            Bag
+	// ID and Outputs are known only for one that goes. Provider and Parent are URNs, and are known only from a step.
+	URN, ID, Provider, Parent string
+	Operation                 *Operation
+	Inputs, Outputs           Bag
 	// IsComponent is set for a component or a provider that goes, which has nothing of its own in the cloud.
 	IsComponent bool
 	// IsPlanned is set when only a preview has the creation.
@@ -81,6 +83,11 @@ func (r *Resource) AnswerFrom(entry int) *lineage.Answer {
 func (r *Resource) IsReplacedByAnswer() bool {
 	answer := r.LastAnswer()
 	return answer != nil && answer.Replaces
+}
+
+// IsReplacedBySettings reports whether a provider's DiffConfig has asked to replace it.
+func (r *Resource) IsReplacedBySettings() bool {
+	return slices.ContainsFunc(r.Calls, func(call *Call) bool { return call.RPC == "DiffConfig" && lineage.Replaces(call.DiffResponse()) })
 }
 
 // RestoresInPlace reports whether the provider has said that undoing what the refresh at an entry found replaces nothing.
@@ -190,7 +197,7 @@ func (r *Record) readDelete(call *Call) {
 	during.Deploys = true
 	resource.IsGone = true
 	resource.Creation = nil
-	resource.Deletion = &Change{URN: call.URN, ID: call.ID(), Operation: during, Inputs: call.OldInputs()}
+	resource.Deletion = &Change{URN: call.URN, ID: call.ID(), Operation: during, Inputs: call.OldInputs(), Outputs: call.State()}
 	r.Names.Learn(call.URN, "")
 }
 

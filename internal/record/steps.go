@@ -199,7 +199,10 @@ func (r *Record) followChange(o *Operation, step *Step, isPreview bool) {
 	switch {
 	case urns.IsImplicit(step.URN):
 	case step.Op == apitype.OpCreate && step.New != nil:
-		resource.Creation = &Change{URN: step.URN, Operation: o, Provider: urns.OfReference(step.New.Provider), Inputs: step.New.Inputs, IsPlanned: isPreview}
+		resource.Creation = &Change{
+			URN: step.URN, Operation: o, Provider: urns.OfReference(step.New.Provider), Parent: step.New.Parent,
+			Inputs: step.New.Inputs, IsPlanned: isPreview,
+		}
 		if step.New.Custom {
 			r.Names.Learn(step.URN, step.New.Parent)
 		}
@@ -208,9 +211,11 @@ func (r *Record) followChange(o *Operation, step *Step, isPreview bool) {
 		resource.Creation = nil
 		resource.Deletion = &Change{
 			URN: step.URN, ID: step.Old.ID, Operation: o, Provider: urns.OfReference(step.Old.Provider),
-			Inputs: step.Old.Inputs, IsComponent: !hasCloudObject, isByStep: true,
+			Parent: step.Old.Parent, Inputs: step.Old.Inputs, Outputs: step.Old.Outputs, IsComponent: !hasCloudObject, isByStep: true,
 		}
 		r.Names.Learn(step.URN, step.Old.Parent)
+	case step.Op == apitype.OpRefresh || step.Op == apitype.OpImport:
+		resource.IsReadSaved = !isPreview
 	case step.Op == apitype.OpDeleteReplaced:
 		if resource.Deletion != nil && !resource.Deletion.isByStep {
 			resource.Deletion = nil

@@ -79,7 +79,7 @@ steps:
       - *overdue
       - {resource: key, set: {description: payments}, truth: The description is edited., roots: [description input-changed update once]}
       - {resource: alias, set: {name: alias/payments}, truth: An alias cannot be renamed., roots: [name input-changed replace once]}
-      - {resource: expiry, set: {'policy["fn::toJSON"].rules[0].selection.countNumber': 9}, truth: The policy cannot change in place., roots: [policy input-changed replace once]}
+      - {resource: expiry, set: {'policy["fn::toJSON"].rules[0].selection.countNumber': 9}, truth: "The policy cannot change in place, and a repository has only one.", roots: [policy input-changed replace once, "- collision replace"]}
       - {resource: group, set: {path: /store/}, truth: The path is edited., roots: [path input-changed update once]}
       - {resource: alarm, set: {threshold: 90, dimensions.tier: api}, truth: Two values are edited., roots: [threshold input-changed update once, dimensions.tier input-changed update once]}
       - {resource: page, set: {content: goodbye}, truth: The content is edited., roots: [content input-changed update once]}
@@ -101,7 +101,7 @@ steps:
     run: preview --refresh
     cases:
       - *overdue
-      - &unreported {resource: tuning, truth: "The service reports no parameter as the user's, so a refresh reads none.", roots: [parameters drift update]}
+      - &unreported {resource: tuning, truth: "The service reports no parameter as the user's, so a refresh reads none.", unforeseeable: true, roots: [parameters drift update]}
 
   - name: drift
     run: preview --refresh
@@ -145,4 +145,4 @@ steps:
       - {resource: closed, truth: The refresh brought it., roots: [blockPublicAcls state-differs update], says: [refresh]}
       - {resource: acl, truth: The refresh found the rule gone., roots: ["ingresses[2] state-omitted update"], never: [did not store]}
       - {resource: alarm, set: {period: 300}, truth: "It is edited, and the refresh found it clean.", roots: [period input-changed update once]}
-      - {resource: tuning, truth: The refresh read none., roots: [parameters state-omitted update], says: [refresh]}
+      - {resource: tuning, truth: The refresh read none., unforeseeable: true, roots: [parameters state-omitted update], says: [refresh]}

@@ -62,3 +62,17 @@ steps:
       - {resource: remote, set: {options.dbname: null}, truth: A key is removed., roots: [options.dbname input-changed update once]}
       - {resource: rotation, set: {rotationDays: 60}, truth: The period changes in place., roots: [rotationDays input-changed update once]}
       - {resource: token, set: {keepers: {release: one}}, truth: Keepers are added., roots: [keepers input-changed replace once]}
+
+  - name: two tags
+    run: up
+    apply: true
+    cases:
+      - {resource: tag0, declare: {type: "aws:Ec2Tag", properties: {resourceId: "${network.id}", key: cost, value: shop}}, truth: It is new.}
+      - {resource: tag1, declare: {type: "aws:Ec2Tag", properties: {resourceId: "${network.id}", key: team, value: web}}, truth: It is new.}
+      - {resource: card, set: {description: web}, truth: The program now has what the service has kept.}
+
+  - name: a list gets shorter
+    apply: true
+    cases:
+      - {resource: tag1, remove: true, truth: It is taken out., roots: ["- removed delete"]}
+      - {resource: tag0, set: {key: team, value: web}, truth: "It takes the place of the other, whose delete would remove the tag.", roots: [key input-changed replace, value input-changed update, "- collision replace"]}

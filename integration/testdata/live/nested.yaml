@@ -35,6 +35,18 @@ resources:
   viewer:
     type: kubernetes:RoleV1
     properties: {metadata: {name: viewer}, rules: [{apiGroups: [""], resources: [pods], verbs: [get, list]}]}
+  frozen: {type: "kubernetes:ConfigMapV1", properties: {metadata: {name: frozen}, immutable: true, data: {level: info}}}
+  flags: {type: "kubernetes:ConfigMapV1", properties: {metadata: {name: flags, labels: {team: shop}}, data: {level: info, mode: dark}}}
+  legacy: {type: "kubernetes:ConfigMap", properties: {metadata: {name: legacy}, data: {level: info}}}
+  generated: {type: "kubernetes:ConfigMapV1", properties: {metadata: {generateName: made-}, immutable: true, data: {level: info}}}
+  release:
+    type: kubernetes:DeploymentV1
+    properties:
+      metadata: {name: release, labels: {team: shop}}
+      waitForRollout: false
+      spec:
+        selector: {matchLabels: {app: web}}
+        template: {metadata: {labels: {app: web}}, spec: {containers: [{name: web, image: "web:1", workingDir: /srv}]}}
   guard:
     type: kubernetes:ValidatingWebhookConfigurationV1
     properties:
@@ -84,6 +96,38 @@ steps:
         outside: [{api: kubernetes, request: PATCH /apis/rbac.authorization.k8s.io/v1/namespaces/default/roles/viewer, body: '[{"op": "add", "path": "/rules/0/verbs/-", "value": "delete"}]'}]
         truth: A verb is added.
         roots: ["rules[0].verbs[*] drift update once"]
+
+  - name: a release outside
+    run: preview --refresh
+    apply: true
+    cases:
+      - resource: release
+        outside:
+          - api: kubernetes
+            request: PATCH /apis/apps/v1/namespaces/default/deployments/release
+            body: '[{"op": "replace", "path": "/spec/template/spec/containers/0/image", "value": "web:2"}, {"op": "add", "path": "/metadata/labels/istio-injection", "value": "enabled"}]'
+        truth: "Its image is set, and a label added. Each can be ignored alone."
+        roots: ["spec.template.spec.containers[0].image drift update once", 'metadata.labels["istio-injection"] drift update once']
+        says: ['ignoreChanges: ["spec.template.spec.containers[0].image"]', 'ignoreChanges: ["metadata.labels[\"istio-injection\"]"]']
+      - resource: flags
+        outside: [{api: kubernetes, request: PATCH /api/v1/namespaces/default/configmaps/flags, body: '[{"op": "replace", "path": "/data/level", "value": "debug"}]'}]
+        truth: One entry is changed.
+        roots: [data.level drift update once]
+
+  - name: fixed names
+    apply: true
+    cases:
+      - {resource: frozen, set: {data.level: debug}, truth: "It cannot change, and the new one has its name.", roots: [data.level input-changed replace once, "- collision replace"]}
+      - {resource: generated, set: {data.level: debug}, truth: "It cannot change, and the new one gets another name.", roots: [data.level input-changed replace once]}
+
+  - name: renames
+    cases:
+      - {resource: switches, was: flags, set: {data.mode: light}, truth: It is renamed and edited., roots: ["- renamed delete"]}
+      - {resource: legacy, remove: true, truth: It is now declared with the later type.}
+      - resource: current
+        declare: {type: "kubernetes:ConfigMapV1", properties: {metadata: {name: legacy}, data: {level: info}}}
+        truth: It is the same object under the later type.
+        roots: ["- renamed delete"]
 
   - name: import
     run: import

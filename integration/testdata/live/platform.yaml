@@ -104,7 +104,7 @@ steps:
     apply: true
     cure: true
     cases:
-      - {resource: database, truth: "PostgreSQL calls the encoding UTF8, and it cannot change in place.", roots: [encoding state-normalized replace recurs]}
+      - {resource: database, truth: "PostgreSQL calls the encoding UTF8, and it cannot change in place. The new one has its name.", roots: [encoding state-normalized replace recurs, "- collision replace"]}
       - {resource: owner, truth: PostgreSQL adds the time and the zone to the date., roots: [validUntil state-normalized update recurs]}
       - {resource: template, truth: "The service returns tag specifications that nobody set, until an update.", roots: [tagSpecifications state-extra update once]}
 
@@ -146,7 +146,6 @@ steps:
       - {resource: template, truth: It names the new group., roots: ["vpcSecurityGroupIds[0] dependency-changed update"]}
 
   - name: rename
-    mend: true
     cases:
       - {resource: appLogs, was: logs, truth: &renamed Only its name in the program changes., roots: ["- renamed delete"]}
       - {resource: orders, was: table, truth: *renamed, roots: ["- renamed delete"]}
@@ -178,7 +177,6 @@ steps:
 
   - name: clean refresh
     run: preview --refresh
-    mend: true
     cases:
       - {resource: role, truth: The attachment sets its policies.}
       - {resource: policy, truth: The attachment raises its count.}

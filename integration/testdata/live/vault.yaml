@@ -18,6 +18,7 @@ resources:
     type: vault:PkiSecretBackendCert
     properties: {backend: "${pki.path}", name: "${issuing.name}", commonName: web.test, ttl: 1h, autoRenew: true, minSecondsRemaining: 7200}
   deployer: {type: "vault:ApproleAuthBackendRole", properties: {backend: "${apps.path}", roleName: deployer, tokenPolicies: [deploy]}}
+  bob: {type: "vault:IdentityEntity", properties: {name: bob, policies: [read]}}
   alice: {type: "vault:IdentityEntity", properties: {name: alice}}
   rights: {type: "vault:IdentityEntityPolicies", properties: {entityId: "${alice.id}", policies: [read], exclusive: false}}
 
@@ -36,12 +37,25 @@ steps:
         truth: The password is sent only when its version changes.
         roots: [binddn input-changed update once, bindpassWo diff-suppressed none]
 
+  - name: drift
+    run: preview --refresh
+    cases:
+      - *renewal
+      - &conflict {resource: alice, truth: "Another resource sets its policy, and the two conflict.", roots: [policies shared-ownership update recurs]}
+      - resource: bob
+        outside: [{api: vault, request: POST /v1/identity/entity/name/bob, body: '{"policies": ["read", "admin"]}'}]
+        truth: It is made an administrator.
+        roots: ["policies[*] drift update"]
+        says: ["To undo it, run `pulumi up --refresh"]
+        never: [stack export]
+
   - name: after a refresh
     before: refresh
     apply: true
     cases:
       - *renewal
-      - {resource: alice, truth: "Another resource sets its policy, and the two conflict.", roots: [policies shared-ownership update recurs]}
+      - *conflict
+      - {resource: bob, truth: The refresh brought it., roots: ["policies[*] state-extra update once"]}
       - resource: tokenRole
         outside: [{api: vault, request: POST /v1/auth/token/roles/ci, body: '{"orphan": true}'}]
         truth: "It was changed outside. The history has this secret encrypted, so it may also be an edit."

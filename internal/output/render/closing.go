@@ -7,6 +7,7 @@ import (
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/finding"
 	"github.com/diffexplain/diffexplain/internal/output/report"
+	"github.com/diffexplain/diffexplain/internal/plaintext"
 )
 
 // IsWhole reports whether the run was recorded and read to its end.
@@ -65,6 +66,11 @@ func (d Document) closing() (sentences []string) {
 		sentences = append(sentences, "Some paths stop short of a key, as no event from Pulumi shows whether it is secret.")
 	case d.WithoutEvents && d.Incomplete == "":
 		sentences = append(sentences, "There is no event log, so the engine's own errors, replacements, changed options and planned deletes go unseen.")
+	}
+	if len(d.UnreadIgnores) > 0 {
+		names := plaintext.List(d.UnreadIgnores, listed, plaintext.Line)
+		sentences = append(sentences, "An update of "+names+" also sends the values under ignoreChanges as state has them. "+
+			"If those are changed outside Pulumi, refresh first.")
 	}
 	sentences = append(sentences, d.Remarks...)
 	if text := d.remarkOnAnEdit(finding.ValuesWouldTell); text != "" {

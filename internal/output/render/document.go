@@ -22,6 +22,8 @@ type Document struct {
 	WithoutEvents, CutInDoubt bool
 	// WithoutRefresh is set when Pulumi compared a stack's resources with state, and read none of them from the cloud.
 	WithoutRefresh bool
+	// UnreadIgnores names the resources whose update would send ignored values that no refresh has read.
+	UnreadIgnores []string
 	// Accepted holds the notes that --accept has taken out.
 	Accepted []*report.Line
 	// Remarks are sentences for the end.

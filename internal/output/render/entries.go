@@ -192,6 +192,9 @@ func (f *entry) outcome() string {
 	if f.Remark(finding.Deleted) != "" {
 		return "deleted outside Pulumi"
 	}
+	if f.Cause == explain.Collision {
+		words[0] = "the old and the new are one object"
+	}
 	if f.Operation == explain.OperationRefresh || f.Operation == explain.OperationImport {
 		words[0] += " on " + string(f.Operation)
 	}

@@ -117,6 +117,7 @@ type concern uint8
 
 const (
 	fails concern = iota
+	collides
 	deletes
 	replaces
 	comesBack
@@ -131,6 +132,8 @@ func (f *entry) concern() concern {
 		return otherVersion
 	case f.Effect == explain.EffectError:
 		return fails
+	case f.Cause == explain.Collision:
+		return collides
 	case f.Effect == explain.EffectDelete:
 		return deletes
 	case f.Effect == explain.EffectReplace:

@@ -19,7 +19,7 @@ const (
 )
 
 var concernTitles = [...]string{
-	fails: "Fails", deletes: "Deletes", replaces: "Replaces", comesBack: "Will come back", needsALook: "Needs a look",
+	fails: "Fails", collides: "Will fail or lose the new object", deletes: "Deletes", replaces: "Replaces", comesBack: "Will come back", needsALook: "Needs a look",
 	otherVersion: "Under the other version", noAction: "No action needed",
 }
 
@@ -131,6 +131,8 @@ func (s story) row(section *section, entries []*entry, quote quoter) string {
 		}
 	case f.Cause == explain.Removed && f.Certainty == explain.Inferred:
 		text = names + " " + code + ", unless it is declared inside an apply"
+	case f.Cause == explain.Collision && f.CausedByURN != "":
+		text = names + " " + code + " with " + quote(s.names(f.CausedByURN))
 	case f.Cause == explain.SharedOwnership:
 		text = names + ": " + f.what(namesInRow, quote) + " " + code + " with " + quote(s.names(f.CausedByURN))
 	case f.isYourEdit():

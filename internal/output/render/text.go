@@ -40,7 +40,7 @@ func (t terminal) paragraph(prefix, text string) {
 }
 
 func toneOf(c concern) string {
-	return [...]string{fails: red, deletes: red, replaces: red, comesBack: yellow, needsALook: yellow, otherVersion: yellow, noAction: ""}[c]
+	return [...]string{fails: red, collides: red, deletes: red, replaces: red, comesBack: yellow, needsALook: yellow, otherVersion: yellow, noAction: ""}[c]
 }
 
 // Text writes a summary, and then each resource.

@@ -101,7 +101,7 @@ func (c *Consultation) call(send func(context.Context) error) error {
 		c.end(errOutOfTime)
 	}
 	if c.ended != nil {
-		return context.Canceled
+		return c.refusal()
 	}
 	start := time.Now()
 	err := within(c.ctx, resourceTime, send)
@@ -112,9 +112,17 @@ func (c *Consultation) call(send func(context.Context) error) error {
 		c.end(errStopped)
 	}
 	if c.ended != nil {
-		return context.Canceled
+		return c.refusal()
 	}
 	return err
+}
+
+// refusal tells the rules whether it is for lack of time that the consultation has ended.
+func (c *Consultation) refusal() error {
+	if errors.Is(c.ended, errOutOfTime) {
+		return context.DeadlineExceeded
+	}
+	return context.Canceled
 }
 
 func (c *Consultation) check(request *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {

@@ -185,6 +185,9 @@ func (p *Providers) MarkWriteOnly(instance *record.Instance, types []string) {
 	})
 }
 
+// AsksAll reports whether the user wants every diff tested, even one that the answer cannot change.
+func (p *Providers) AsksAll() bool { return p.options.Mode == Always }
+
 // MayAsk reports whether an instance is to be asked about resources of a type.
 func (p *Providers) MayAsk(instance *record.Instance, token string) bool {
 	if p.options.Mode == Never || p.failed[urns.Package(instance.URN)] {

@@ -29,28 +29,41 @@ func TestTheCheckOfAdviceFindsBadAdvice(t *testing.T) {
 func TestManyLikeNotesKeepTheirOwnPaths(t *testing.T) {
 	var program, state string
 	for i := range 13 {
-		program, state = program+fmt.Sprint("k", i, ": p, "), state+fmt.Sprint("k", i, ": P, ")
+		program, state = program+fmt.Sprint("p", i, ", "), state+fmt.Sprint("P", i, ", ")
 	}
-	notes := fixture{schema: schema{"m": "map"}, program: "m: {" + program + "}", state: "m: {" + state + "}"}.play(t, sdkv2)
-	if got := sandbox.Actions(notes[0]); got != "match-state m.k0, ignore-changes m.k0" || !strings.Contains(notes[0].Fix, "each of these 13 paths") || strings.Count(explain.Warning(notes), "fix: ") != 1 {
+	notes := fixture{schema: schema{"l": "list"}, program: "l: [" + program + "]", state: "l: [" + state + "]"}.play(t, sdkv2)
+	if got := sandbox.Actions(notes[0]); got != "match-state l[0], ignore-changes l[0]" || !strings.Contains(notes[0].Fix, "each of these 13 paths") || strings.Count(explain.Warning(notes), "fix: ") != 1 {
 		t.Errorf("%s\n%s", got, notes[0].Fix)
+	}
+}
+
+func TestAnUntestedFixIsSmall(t *testing.T) {
+	for count, isOffered := range map[int]bool{12: true, 13: false} {
+		var program, state string
+		for i := range count {
+			program, state = program+fmt.Sprint("k", i, ": p, "), state+fmt.Sprint("k", i, ": P, ")
+		}
+		first := fixture{schema: schema{"m": "map"}, program: "m: {" + program + "}", state: "m: {" + state + "}"}.play(t, sdkv2)[0]
+		if (first.Fixes != nil) != isOffered || !strings.Contains(first.Fix, "not tested") {
+			t.Errorf("%d properties: %s", count, first.Fix)
+		}
 	}
 }
 
 func TestRisksAreThoseOfAllThatAFixTouches(t *testing.T) {
 	const grown = `s: '{"a":1}'`
 	for want, f := range map[string]fixture{
-		"a drift update: match-state a b, apply !replaces": {
+		"a drift update: match-state a b !adopts-drift, apply !replaces": {
 			schema: schema{"a": "string", "b": "string forcenew"}, step: refresh, program: "a: x, b: p", state: "a: x, b: p", read: "a: z, b: q",
 		},
-		"a state-differs update: match-state a, apply !replaces": {
+		"a state-differs update: match-state a !adopts-drift, apply !replaces": {
 			schema: schema{"a": "string"}, step: refresh, program: "a: x", state: "a: z", read: "a: z", replaces: []string{"a"},
 		},
-		"a state-differs update: match-state a, apply !deletes": {
+		"a state-differs update: match-state a !adopts-drift, apply !deletes": {
 			schema: schema{"a": "string", "m": "map"}, program: "a: x, m: {k: v}", state: "a: z, m: {k: v, j: w}",
 		},
-		"s drift update: match-state s, apply !deletes": {schema: schema{"s": "string"}, step: refresh, program: grown, state: grown, read: `s: '{"a":1,"b":2}'`},
-		"userData ignore-unmatched update: match-state userData, ignore-changes": {
+		"s drift update: apply !deletes, match-state s !adopts-drift": {schema: schema{"s": "string"}, step: refresh, program: grown, state: grown, read: `s: '{"a":1,"b":2}'`},
+		"userData ignore-unmatched update: match-state userData !adopts-drift, ignore-changes": {
 			schema: schema{"userData": "string"}, ignore: []string{"user_data"}, step: refreshAndPreview, program: "userData: x", state: "userData: x", read: "userData: z",
 		},
 		"a import-conflict none: remove a;": {

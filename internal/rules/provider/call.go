@@ -14,6 +14,8 @@ type call struct {
 	urn       string
 	options   Options
 	operation note.Operation
+	// followsRead is set for a Read, and for a call about what a Read in this run returned.
+	followsRead bool
 	// level is the highest level of evidence that has been used.
 	level note.Evidence
 

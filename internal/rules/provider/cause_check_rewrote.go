@@ -15,7 +15,7 @@ func init() {
 		Definition: finding.Definition{
 			Traits: finding.Copies | finding.Follows | finding.IsHooksDoing,
 			Phrases: finding.Phrases{
-				note.ActionApply: "if the new value is acceptable, run `pulumi up`",
+				note.ActionApply: "if the new value is acceptable, run `{command}`",
 			},
 		},
 		partsAt: lineage.InCheck,

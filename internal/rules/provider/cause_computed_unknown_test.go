@@ -5,7 +5,7 @@ import "github.com/diffexplain/diffexplain/internal/rules/provider"
 var _ = shown(provider.ComputedUnknown,
 	fixture{
 		reason: "a new output replaces", schema: schema{"o": "string computed forcenew"}, planned: "o: UNKNOWN", replaces: []string{"o"},
-		want: "o computed-unknown replace: run", says: "`pulumi refresh --run-program`", bare: anything,
+		want: "o computed-unknown replace: run", says: "`pulumi refresh --run-program --stack dev`", bare: anything,
 	},
 	fixture{
 		reason: "a harmless edit replaces through an output that can be set", schema: schema{"a": "string", "o": "string computed"},

@@ -14,7 +14,7 @@ func init() {
 	define(ConversionChanged, unit{
 		Definition: finding.Definition{
 			Phrases: finding.Phrases{
-				note.ActionMatchState: "write {paths} in the type and spelling that state has (`pulumi stack export` shows them, under outputs)",
+				note.ActionMatchState: "mind its type, and write {paths} " + finding.AsInState,
 				note.ActionSet:        "give {paths} a value that Terraform's type holds: a whole number, or a quoted string if it takes one",
 			},
 		},

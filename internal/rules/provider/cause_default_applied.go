@@ -101,3 +101,8 @@ func appliedDefault(d *diff, n *lineage.Node, source currentDefault) *draft {
 	}
 	return f.offering(note.ActionIgnoreChanges)
 }
+
+// IsRemovedInput reports whether a finding is a default that comes back because the user has taken their own value out.
+func IsRemovedInput(f *finding.Finding) bool {
+	return f.OwnCause() == DefaultApplied && f.Circumstances.Asked && f.Recurs == note.RecursNo
+}

@@ -6,7 +6,7 @@ var _ = shown(provider.DefaultApplied,
 	fixture{
 		reason: "state predates a property, and only the new version can read it", schema: schema{"a": "string forcenew default=x"},
 		old: none, checked: "a: x, __defaults: [a]", replaces: []string{"a"}, only: sdkv2,
-		want: "a default-applied/schema replace: run, ignore-changes a", says: "`pulumi refresh --run-program`",
+		want: "a default-applied/schema replace: run, ignore-changes a", says: "`pulumi refresh --run-program --stack dev`",
 	},
 	fixture{
 		reason: "Terraform applies the default itself", schema: schema{"a": "string computed default=x"},

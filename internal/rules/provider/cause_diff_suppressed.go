@@ -13,7 +13,10 @@ const DiffSuppressed note.Cause = "diff-suppressed"
 
 func init() {
 	define(DiffSuppressed, unit{
-		Definition:        finding.Definition{Traits: finding.StirsOutputs | finding.IsHooksDoing},
+		Definition: finding.Definition{
+			Traits:  finding.StirsOutputs | finding.IsHooksDoing,
+			Phrases: finding.Phrases{note.ActionSet: "give {paths} a new value"},
+		},
 		partsAt:           lineage.InPlan,
 		hook:              evidence.SuppressorHook,
 		probe:             probeSuppression,
@@ -48,7 +51,8 @@ func suppressedValue(d *diff, n *lineage.Node) *draft {
 	switch {
 	case versionOf(n) != "":
 		f.saying("This is write-only. The provider sends it only when %s changes, so your edit is not applied.", versionOf(n))
-		f.advising("Give " + versionOf(n) + " a new value in the same update.")
+		f.also("Giving %s a new value in the same update sends it.", versionOf(n)).advising("Give " + versionOf(n) + " a new value in the same update.")
+		f.Offers = []finding.Offer{{Action: note.ActionSet, Path: n.Parent.Path().Append(evidence.Key(versionOf(n)))}}
 	case traits.WriteOnly:
 		f.saying("This is write-only: state never holds it, so the provider cannot see your edit.")
 		f.advising("Change the property that triggers it, which the resource's documentation names.")
@@ -80,6 +84,9 @@ func probeSuppression(exp *experimenter, f *draft) {
 	isWriteOnly := n.Traits().WriteOnly || versionOf(n) != ""
 	isEditedDocument := n.Edited() && f.documents[0] != nil
 	isWorthAsking := exp.diff.wants(f) || isEditedDocument
+	if version := f.Offer(note.ActionSet); isWriteOnly && version != nil {
+		exp.tryNewVersion(version)
+	}
 	if n.Aspect != lineage.Content || isWriteOnly || !isWorthAsking {
 		return
 	}

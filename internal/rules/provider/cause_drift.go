@@ -1,6 +1,8 @@
 package provider
 
 import (
+	"cmp"
+
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
 	"github.com/diffexplain/diffexplain/internal/finding"
@@ -15,9 +17,8 @@ func init() {
 		Definition: finding.Definition{
 			Traits: finding.BlamesState | finding.FromOutside | finding.MayBeOutside,
 			Phrases: finding.Phrases{
-				note.ActionApply:      "to undo it, run `pulumi up`{risk}, unless ignoreChanges covers it",
+				note.ActionApply:      "to undo it, run `{command}`{risk}, unless ignoreChanges covers it",
 				note.ActionMatchState: "to keep the cloud's value, write {paths} " + finding.AsInState,
-				note.ActionRemove:     "to accept that, leave {paths} out of your program",
 				note.ActionSet:        "to control it, set {paths} in your program",
 			},
 		},
@@ -57,9 +58,6 @@ func driftRead(c *call, n *lineage.Node) *draft {
 		return f.also("Your program does not set it.").offering(note.ActionSet)
 	case unset:
 		f.also("Your program does not set it.")
-	case after.IsEmpty() && n.IsForceNew():
-		// One way replaces the resource and the other drops what the user meant, so neither may come first.
-		return f.advising("`pulumi up` would replace the resource to put it back. To keep the resource, leave this out of your program.")
 	}
 	return f.offering(note.ActionApply).offeringState(n).unlessLongerName(n)
 }
@@ -89,7 +87,7 @@ func (f *draft) unlessLongerName(n *lineage.Node) *draft {
 	}
 	f.Remarks = []finding.Remark{mayBeDrift("The refresh read your value with more in front of it. " +
 		"That is likely the cloud's full name for the same thing, but it may be a change made outside Pulumi.")}
-	f.Offers = []finding.Offer{{Action: note.ActionMatchState, Risk: note.RiskAdoptsDrift}, {Action: note.ActionApply}}
+	f.Offers = []finding.Offer{{Action: note.ActionMatchState}, {Action: note.ActionApply}}
 	f.ambiguous = true
 	return f.inferredIf(true)
 }
@@ -189,5 +187,31 @@ func ForgiveOwnWords(findings []*finding.Finding) {
 		if f.RPC == "Read" && f.Has(finding.MayBeOwnWord) && isProved[f.Path.Top()] && !isInDiff[f.Path.WithoutIndexes().String()] {
 			reclassifyAsForgiven(f)
 		}
+	}
+}
+
+// ShareFixes takes the findings of one resource. It gives a Read's drift the fixes of the update's finding on the same
+// path, which rest on a plan and may be tested. The two would otherwise disagree.
+func ShareFixes(findings []*finding.Finding) {
+	isOfUpdate := func(f *finding.Finding) bool { return f.RPC == "Diff" && f.Operation == note.OperationUpdate }
+	byPath, byField := map[string]*finding.Finding{}, map[string]*finding.Finding{}
+	for _, f := range findings {
+		if isOfUpdate(f) && f.OwnCause() == Drift && f.Root == nil {
+			byPath[f.Path.String()], byField[f.Path.WithoutIndexes().String()] = f, f
+		}
+	}
+	for _, f := range findings {
+		planned := cmp.Or(byPath[f.Path.String()], byField[f.Path.WithoutIndexes().String()])
+		if f.RPC == "Read" && f.Cause == Drift && f.Root == nil && planned != nil {
+			f.Offers, f.Circumstances, f.Advice = planned.Advised(), planned.Circumstances, planned.Advice
+			f.Circumstances.IsRestoredByReplacing = planned.Replaces()
+		}
+	}
+}
+
+// MarkRestored is for drift that the same run has already undone.
+func MarkRestored(f *finding.Finding) {
+	if f.Circumstances.IsDrift && f.Offer(note.ActionApply) != nil {
+		f.Offers, f.Advice = nil, "Nothing, unless you wanted the outside change: this update has put your program's value back."
 	}
 }

@@ -69,7 +69,7 @@ func unmatchedIgnore(d *diff, f *draft) {
 	f.Circumstances.Asked = f.IsAsked()
 	f.Withdraw(note.ActionApply)
 	if f.Is(finding.FromOutside) {
-		f.also("Once it is ignored, a change made outside Pulumi stays.")
+		f.also("Once it is ignored, a change made outside Pulumi stays.").isIgnoredDrift = true
 	}
 	f.Cause = IgnoreUnmatched
 	f.Detail = ""

@@ -72,6 +72,8 @@ func setButUnread(d *diff, n *lineage.Node) *draft {
 	switch {
 	case !n.Traits().Required || !isUnread(n):
 		return nil
+	case d.operation == note.OperationImport:
+		return missingOnImport().advising("Take out the import option, and run `pulumi import` instead. " + addToState)
 	case followsImport(d.call, n):
 		return missingOnImport()
 	case n.IsTop() && n.Stored.IsNull():
@@ -110,7 +112,7 @@ func reviseForImport(d *diff, f *draft) {
 		missing := found(ImportMissing, "The import read a value here, and your program does not have it. `pulumi up` removes it or resets it to its default.")
 		f.become(missing.refined("not-in-program").recurring(note.RecursNo).offering(note.ActionMatchState))
 	case f.Replaces() && !n.Stored.IsEmpty():
-		f.advising("To keep the imported resource, write this " + finding.AsInState + ".").recurring(note.RecursUnknown)
+		f.advising("To keep the imported resource, write this " + finding.WhereToFind(d.followsRead) + ".").recurring(note.RecursUnknown)
 	case !f.Replaces():
 		f.Add(overwritesImport)
 	}

@@ -165,6 +165,13 @@ func IsPlainEdit(f *finding.Finding) bool {
 	return isEdit && f.Certainty != note.Inferred && f.Advice == ""
 }
 
+// NeedsNoExperiment reports whether a finding is an edit, made in place, of which the provider could say no more. It
+// could of a document, as it may drop one of the keys.
+func NeedsNoExperiment(f *finding.Finding) bool {
+	isEdit := IsPlainEdit(f) && !f.Has(finding.ValuesWouldTell)
+	return f.Effect == note.EffectUpdate && (isEdit || f.Cause == InputUnknown)
+}
+
 // ChangedArgument is an edit to a component. Pulumi compares those itself.
 func ChangedArgument(effect note.Effect) *finding.Finding {
 	return finding.New(InputChanged, effect,

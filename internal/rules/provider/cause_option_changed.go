@@ -3,7 +3,6 @@ package provider
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -88,7 +87,7 @@ func Retried() *finding.Finding {
 	f := changedOption("retry", note.EffectUpdate, "The last create or update failed part-way, and state may hold values that the cloud refused. "+
 		"The provider compares your program with state, so this update may not send them again, and will then look like a success.")
 	f.Recurs = note.RecursUnknown
-	f.Offers = []finding.Offer{{Action: note.ActionRun, Command: "pulumi refresh"}}
+	f.Offers = []finding.Offer{{Action: note.ActionRun, Command: []string{"refresh"}}}
 	return f
 }
 
@@ -157,7 +156,7 @@ func tainted(urn string) *finding.Finding {
 	f := changedOption("taint", note.EffectReplace, "The resource is tainted, so Pulumi replaces it unless you untaint it.")
 	// A command must stay one line, whatever the resource's name.
 	if plaintext.Line(urn) == urn {
-		f.Offers = []finding.Offer{{Action: note.ActionRun, Command: "pulumi state untaint '" + strings.ReplaceAll(urn, "'", `'\''`) + "'"}}
+		f.Offers = []finding.Offer{{Action: note.ActionRun, Command: []string{"state", "untaint", urn}}}
 	}
 	return f
 }

@@ -16,7 +16,7 @@ func init() {
 			Traits: finding.BlamesState | finding.MayBeOutside,
 			Phrases: finding.Phrases{
 				note.ActionMatchState: "to keep state's value, write {paths} " + finding.AsInState,
-				note.ActionApply:      "if it was changed outside Pulumi, run `pulumi up` to put yours back",
+				note.ActionApply:      "if it was changed outside Pulumi, run `{command}` to put yours back",
 			},
 		},
 		partsAt: lineage.InState,
@@ -40,6 +40,9 @@ func otherInState(d *diff, n *lineage.Node) *draft {
 	}
 	f.withExtension(n.Wanted(), n.Prior)
 	f.offering(note.ActionMatchState, note.ActionApply).blaming("If the API rewrites the value, treat the two as equal or keep the program's form in Read.")
+	if givesUpValue(d, n) {
+		f.Offer(note.ActionMatchState).Risk = note.RiskDiscardsValue
+	}
 	relation := compareDocuments(d.call, f, n.Wanted(), n.Prior)
 	if relation == evidence.SecondAdds {
 		f.Recurs = note.RecursLikely
@@ -50,9 +53,16 @@ func otherInState(d *diff, n *lineage.Node) *draft {
 	return blameState(d, n, f.withDocuments(relation))
 }
 
+// givesUpValue reports whether state's value says something else than the program's, and not only more or the same.
+func givesUpValue(d *diff, n *lineage.Node) bool {
+	addsBefore, addsAfter := evidence.Extends(n.Prior, n.Wanted())
+	return !n.Checked.IsZero() && !n.Checked.IsDefault() && !addsBefore && !addsAfter && !mayMeanSame(d.call, n.Wanted(), n.Prior)
+}
+
 func neverApplied() *draft {
 	f := found(StateDiffers, "State still has the value that your program had before an edit. `pulumi up` has run since, but the edit was never applied.")
-	return f.refined("not-applied").recurring(note.RecursLikely).offering(note.ActionMatchState).
+	f.Offers = []finding.Offer{{Action: note.ActionMatchState, Risk: note.RiskDiscardsValue}}
+	return f.refined("not-applied").recurring(note.RecursLikely).
 		also("The provider or the cloud cannot change this in place, and does not say so.").
 		blaming("Apply the change in Update, or have it force a replacement.").causedIn(evidence.UpdateHook)
 }

@@ -16,7 +16,7 @@ func init() {
 			Traits: finding.BlamesState | finding.MayBeOutside,
 			Phrases: finding.Phrases{
 				note.ActionMatchState: "if it should stay, write {paths} " + finding.AsInState,
-				note.ActionApply:      "if it should go, run `pulumi up`",
+				note.ActionApply:      "if it should go, run `{command}`",
 			},
 		},
 		partsAt: lineage.InState,

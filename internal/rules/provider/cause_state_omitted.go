@@ -17,7 +17,7 @@ func init() {
 		Definition: finding.Definition{
 			Traits: finding.BlamesState,
 			Phrases: finding.Phrases{
-				note.ActionRemove: "leave out {paths}, whose fields are all empty or zero",
+				note.ActionRemove: "leave out {paths}, which says nothing",
 			},
 		},
 		partsAt:           lineage.InState,
@@ -36,12 +36,14 @@ func omittedFromState(d *diff, n *lineage.Node) *draft {
 		return blameState(d, n, omittedBlock(d, n))
 	}
 	if n.JustRead() {
-		f := blameState(d, n, found(StateOmitted, "Your program sets this, and state has nothing.").offering(note.ActionApply))
+		f := blameState(d, n, found(StateOmitted, "Your program sets this, and state has nothing.").offering(note.ActionApply, note.ActionRemove))
 		return f.adding(mayBeDrift("It was removed outside Pulumi, or the cloud never reports it."))
 	}
 	f := found(StateOmitted, "Your program sets this, but the provider did not store it.").recurring(note.RecursLikely)
 	if other := storedUnder(n); other != "" {
 		f.also("State has the same value under %s.", other)
+	} else if !n.Traits().Sensitive {
+		f.also("If the service dropped it, the setting is not in force.").offering(note.ActionRemove)
 	}
 	return blameState(d, n, f.blaming("Have Create, Update and Read store it, or keep the prior value when the API does not return it."))
 }

@@ -6,7 +6,7 @@ var _ = shown(provider.StateOmitted,
 	fixture{
 		reason: "a value that was meant is not to be removed", schema: schema{"stringData": "string", "data": "string output"},
 		program: "stringData: x", state: "data: eA==", planned: "stringData: x, data: eA==",
-		want: "stringData state-omitted update: ignore-changes stringData", bare: "stringData state-omitted update",
+		want: "stringData state-omitted update: ignore-changes stringData, remove stringData !discards-value", bare: "stringData state-omitted update",
 	},
 	fixture{
 		reason: "a block of zeros says nothing", schema: schema{"b": "block"}, program: "b: {x: 0}",

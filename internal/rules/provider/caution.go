@@ -39,6 +39,9 @@ func addCautions(f *finding.Finding, schema *evidence.Schema) {
 	if f.RPC == "Read" && schema.Is().CustomizesDiff {
 		f.RiskReplacing()
 	}
+	if f.Offer(note.ActionApply).Risk == note.RiskDeletes {
+		f.Circumstances.MayUndoAnother = true
+	}
 	if advised := f.Advised(); len(advised) > 0 && advised[0].Risk == note.RiskDeletes {
 		f.Offers, f.Advice = nil, "Check that no other resource sets this before you run `pulumi up`, which removes it."
 	}

@@ -14,7 +14,7 @@ func (e *Explainer) check(c *call, request *pulumirpc.CheckRequest, response *pu
 	importing := past.read != nil && past.read.operation == note.OperationImport && past.check == nil
 	switch {
 	case importing:
-		c.operation = note.OperationImport
+		c.operation, c.followsRead = note.OperationImport, true
 	case len(request.GetOlds().GetFields()) == 0:
 		c.operation = note.OperationCreate
 	default:

@@ -122,6 +122,7 @@ func newDiff(c *call, request *pulumirpc.DiffRequest, past record) *diff {
 	}
 	sawRead := past.read != nil && past.read.result == evidence.Fingerprint(stored, nil)
 	if sawRead {
+		d.followsRead = true
 		d.drifted = evidence.NewPathSet(past.read.drifted...)
 	}
 	read := past.read

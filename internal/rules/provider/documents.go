@@ -121,7 +121,7 @@ func (exp *experimenter) droppedKeys(n *lineage.Node) (dropped []evidence.Path) 
 	matter := evidence.NewPathSet(pathsOfEdits(needed)...)
 	for _, suspect := range suspects {
 		other := evidence.Edit{Path: suspect.Path, Value: program.At(suspect.Path).Another()}
-		if other.Value == nil || matter.Overlaps(other.Path) || exp.exhausted {
+		if other.Value == nil || matter.Overlaps(other.Path) || exp.isStopped {
 			continue
 		}
 		if exp.differ(n.Path(), control, exp.tryDocument(n, program, append(slices.Clip(needed), other))) == no {

@@ -38,10 +38,14 @@ type draft struct {
 	completesRead bool
 	// mayBeDrift is set on a finding of a Read that is drift if the Diff which follows has a change there.
 	mayBeDrift bool
+	// isIgnoredDrift is set on drift that has got another cause, for an ignoreChanges entry that was meant to hide it.
+	isIgnoredDrift bool
 	// twin is another path of which the same is to be said.
 	twin evidence.Path
 
 	root *draft
+	// successor is the finding on the property that takes the place of this deprecated one, or nil.
+	successor *draft
 	// alone is set on a finding that is a knock-on whenever there is a root for it to follow from. It returns
 	// what to say when there is none.
 	alone func() *draft

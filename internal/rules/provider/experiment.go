@@ -1,9 +1,13 @@
 package provider
 
 import (
+	"context"
+	"errors"
 	"slices"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
@@ -13,6 +17,18 @@ import (
 
 // maxExperiments bounds the experiments for one resource. Each is a Diff, a Check, or one of each.
 const maxExperiments = 40
+
+// keptForFixes is how many of those are left for the fixes, however many differences there are to tell apart.
+const keptForFixes = 10
+
+// shortage is the limit that stopped a resource's experiments, in words.
+type shortage string
+
+const (
+	tooMany   shortage = "the limit of 40 experiments for one resource was reached"
+	outOfTime shortage = "the time for experiments ran out"
+	cancelled shortage = "the run was cancelled, or the provider stopped answering"
+)
 
 // maxLookups bounds the work of questions that earlier experiments answer, counted in remedies. It runs out only
 // when thousands of knock-ons meet thousands of roots.
@@ -142,10 +158,12 @@ type experimenter struct {
 	needed   map[*lineage.Node][]evidence.Edit
 	old      *evidence.Value
 
-	runs    int
-	lookups int
-	// exhausted is set once an experiment was refused for lack of budget.
-	exhausted bool
+	// runs may not pass budget, which is raised when the fixes have their turn.
+	runs, budget int
+	lookups      int
+	// shortage is set once an experiment was refused, and isStopped while any further one would be.
+	shortage  shortage
+	isStopped bool
 }
 
 // newExperimenter returns nil if there is nobody to ask.
@@ -154,14 +172,14 @@ func newExperimenter(d *diff, request *pulumirpc.DiffRequest, asker Asker) *expe
 		return nil
 	}
 	checker, _ := asker.(Checker)
-	return &experimenter{diff: d, request: request, asker: asker, checker: checker}
+	return &experimenter{diff: d, request: request, asker: asker, checker: checker, budget: maxExperiments - keptForFixes}
 }
 
 // try diffs again with the chosen remedies applied, once for each choice. It returns nil if that cannot be done.
 func (exp *experimenter) try(applied choice) *outcome {
 	exp.lookups += len(applied)
 	if exp.lookups > maxLookups {
-		exp.exhausted = true
+		exp.shortage = tooMany
 		return nil
 	}
 	if exp.outcomes == nil {
@@ -174,15 +192,31 @@ func (exp *experimenter) try(applied choice) *outcome {
 }
 
 func (exp *experimenter) spend() bool {
-	exp.exhausted = exp.exhausted || exp.runs == maxExperiments
-	exp.runs++
-	return !exp.exhausted
+	if !exp.isStopped && exp.runs >= exp.budget {
+		exp.shortage, exp.isStopped = tooMany, true
+	}
+	if !exp.isStopped {
+		exp.runs++
+	}
+	return !exp.isStopped
+}
+
+// spendTheRest makes available the experiments that were kept for the fixes.
+func (exp *experimenter) spendTheRest() {
+	exp.budget = maxExperiments
+	if exp.shortage == tooMany {
+		exp.isStopped = false
+	}
 }
 
 // answered reports whether a call did, and notes when that is for lack of time.
 func (exp *experimenter) answered(err error) bool {
-	if err != nil && interrupted(err) {
-		exp.exhausted = true
+	switch {
+	case err == nil:
+	case errors.Is(err, context.DeadlineExceeded) || status.Code(err) == codes.DeadlineExceeded:
+		exp.shortage, exp.isStopped = outOfTime, true
+	case interrupted(err):
+		exp.shortage, exp.isStopped = cancelled, true
 	}
 	return err == nil
 }

@@ -31,12 +31,10 @@ func (f *draft) offeringState(n *lineage.Node) *draft {
 	return f.offering(note.ActionMatchState)
 }
 
-// refreshCommand runs the program, so that the plugin version that it asks for does the reading. A plain refresh
+// offeringRefresh runs the program, so that the plugin version that it asks for does the reading. A plain refresh
 // runs the one that state records, which knows nothing of a new property.
-const refreshCommand = "pulumi refresh --run-program"
-
 func (f *draft) offeringRefresh() *draft {
-	f.Offers = append(f.Offers, finding.Offer{Action: note.ActionRun, Command: refreshCommand})
+	f.Offers = append(f.Offers, finding.Offer{Action: note.ActionRun, Command: []string{"refresh", "--run-program"}})
 	return f
 }
 
@@ -50,8 +48,6 @@ type offerer struct {
 	// atFault holds the program's paths that an ignoreChanges entry may cover, and covering the answers of coversMore.
 	atFault  evidence.PathSet
 	covering map[string]bool
-	// isChoosingTrials is set when the offers are only to be tried, and not yet given.
-	isChoosingTrials bool
 	// applying is the risk of `pulumi up`, which acts on every path of the resource.
 	applying note.Risk
 }
@@ -118,13 +114,14 @@ func (a *offerer) complete(f *draft) *finding.Finding {
 	result.Circumstances.MayBeAsked = f.ambiguous && !f.Is(finding.MeantToIgnore)
 	result.Circumstances.MayReplace = a.mayReplace(f)
 	result.Circumstances.Meant = !f.needless && !f.at.Checked.IsZero()
+	a.weighDrift(f, result)
 	for _, action := range a.futileFor(f) {
 		result.Withdraw(action)
 	}
 	for i := range result.Offers {
 		offer := &result.Offers[i]
 		if offer.Path == nil {
-			offer.Path = a.scope(f, *offer)
+			offer.Path = a.scope(f, offer.Action)
 		}
 		if offer.Action == note.ActionApply {
 			offer.Risk = a.applying
@@ -133,6 +130,17 @@ func (a *offerer) complete(f *draft) *finding.Finding {
 		offer.CoversMore = offer.Action == note.ActionIgnoreChanges && a.coversMore(f.at.Of(), offer.Path)
 	}
 	return result
+}
+
+// weighDrift says how likely it is that state's value was changed outside Pulumi, and whether state holds it yet.
+func (a *offerer) weighDrift(f *draft, result *finding.Finding) {
+	n, c := f.at, &result.Circumstances
+	isImported := followsImport(a.call, n)
+	isRefreshed := n.JustRead() && f.Offer(note.ActionApply) != nil && !f.Is(finding.IsHooksDoing)
+	isUnaccounted := (f.Is(finding.MayBeOutside) && !result.Support.Repeats) || (f.Has(finding.MayBeDrift) && !result.ComesBack())
+	c.IsDrift = !f.ambiguous && !isImported && (f.Is(finding.FromOutside) || isRefreshed)
+	c.MayBeDrift = c.IsDrift || (isUnaccounted && !isImported) || f.isIgnoredDrift
+	c.IsUnsaved = a.followsRead && (isImported || n.JustRead())
 }
 
 // coversMore reports whether ignoring a path would also hide the program's values that are not at fault.
@@ -147,8 +155,8 @@ func (a *offerer) coversMore(r *lineage.Resource, path evidence.Path) bool {
 }
 
 // scope is the narrowest path at which an offer does what it says, or nil for one that takes no path.
-func (a *offerer) scope(f *draft, o finding.Offer) evidence.Path {
-	switch o.Action {
+func (a *offerer) scope(f *draft, action note.Action) evidence.Path {
+	switch action {
 	case note.ActionRemove:
 		return f.Path
 	case note.ActionSet:
@@ -159,28 +167,30 @@ func (a *offerer) scope(f *draft, o finding.Offer) evidence.Path {
 	case note.ActionMatchState:
 		return f.at.SharedPath()
 	case note.ActionIgnoreChanges:
-		return a.ignoreScope(f, o)
+		scopes := a.ignoreScopes(f)
+		return scopes[len(scopes)-1]
 	default:
 		return nil
 	}
 }
 
-// ignoreScope names the whole of a set, whose elements have no fixed index. A mapping may not tell a set from a list.
-// If the whole would cover too much there, the path through the index is offered, but only once it has been tried.
-func (a *offerer) ignoreScope(f *draft, o finding.Offer) evidence.Path {
-	whole := func(path evidence.Path) evidence.Path {
-		// One entry does not hide that the count changes.
+// ignoreScopes returns the paths at which ignoreChanges may hide a finding, narrowest first. Only the last is sure
+// enough to offer untested. None reaches into what is known to be a set, whose elements have no fixed index.
+func (a *offerer) ignoreScopes(f *draft) []evidence.Path {
+	// SDKv2 diffs the count as well, so one entry may not hide that it comes or goes.
+	withCount := func(path evidence.Path) evidence.Path {
 		if len(path) == len(f.Path) && f.at.Resizes() {
 			return path[:len(path)-1]
 		}
 		return path
 	}
-	path := whole(a.Schema.OutermostUnindexed(f.Path))
-	if (o.Tried || a.isChoosingTrials) && a.coversMore(f.at.Of(), path) {
-		upToKnownSet, _ := a.Schema.OutermostSet(f.Path)
-		return whole(upToKnownSet)
+	own, _ := a.Schema.OutermostSet(f.Path)
+	scopes := []evidence.Path{own, withCount(own), withCount(a.Schema.OutermostUnindexed(f.Path))}
+	if f.at.Leftover {
+		// The index is not the program's, so it would hide another element.
+		scopes = scopes[1:]
 	}
-	return path
+	return slices.CompactFunc(scopes, slices.Equal)
 }
 
 // futileFor returns the actions that cannot work at the finding's path.

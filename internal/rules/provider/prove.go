@@ -34,28 +34,36 @@ func (exp *experimenter) findRoots() {
 	d.findings = slices.DeleteFunc(d.findings, func(f *draft) bool { return len(f.Path) == 0 && f.root != nil })
 }
 
-// test tries each root by itself, then the fixes, and then what their causes leave open.
+// test tries each root by itself, then the fixes, then other ways round a replacement, and then what the causes leave open.
 func (exp *experimenter) test() {
 	if exp == nil {
 		return
 	}
 	d := exp.diff
+	var remedied *outcome
 	if d.Answer.Changes {
-		if remedied := exp.try(exp.allBut()); remedied != nil {
-			exp.sift(remedied)
-			exp.tryFixes()
-		}
+		remedied = exp.try(exp.allBut())
+	}
+	if remedied != nil {
+		exp.sift(remedied)
+	}
+	exp.spendTheRest()
+	if remedied != nil {
+		exp.tryFixes()
 	}
 	for _, f := range changing(d.findings) {
 		if f.neighbour {
 			f.Cause, f.Detail = f.root.Cause, f.root.Detail
 		}
-		if exp.exhausted && f.root == nil && !f.isTested() {
-			f.alsoOptional("This was not tested: the budget for extra plans ran out, or the run was cancelled.")
+		if exp.shortage != "" && f.root == nil && !f.isTested() {
+			f.alsoOptional("This cause was not tested: %s.", string(exp.shortage))
 		}
 	}
+	if d.Answer.Replaces {
+		exp.avoidReplacement()
+	}
 	for _, f := range d.findings {
-		if probe := units[f.Cause].probe; probe != nil && f.at != nil && f.root == nil && !exp.exhausted {
+		if probe := units[f.Cause].probe; probe != nil && f.at != nil && f.root == nil && !exp.isStopped {
 			probe(exp, f)
 		}
 	}

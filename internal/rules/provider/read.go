@@ -29,7 +29,7 @@ func readOperation(request *pulumirpc.ReadRequest) note.Operation {
 
 func (e *Explainer) read(c *call, request *pulumirpc.ReadRequest, response *pulumirpc.ReadResponse) []*draft {
 	e.memory.take(c.urn)
-	c.operation = readOperation(request)
+	c.operation, c.followsRead = readOperation(request), true
 	before := c.decode(request.GetProperties())
 	bytes := c.decoder.Bytes
 	recorded := c.decode(request.GetInputs())

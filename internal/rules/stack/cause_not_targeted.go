@@ -14,7 +14,9 @@ import (
 const NotTargeted note.Cause = "not-targeted"
 
 func init() {
-	finding.Define(NotTargeted, finding.Definition{})
+	finding.Define(NotTargeted, finding.Definition{
+		Phrases: finding.Phrases{note.ActionApply: "to apply it, run `{command}`{risk}"},
+	})
 	addRule(addUnasked, explainUntargeted)
 }
 
@@ -41,20 +43,34 @@ func explainUntargeted(s *Stack) {
 func explainLeftOut(s *Stack, d *record.Declaration) {
 	switch {
 	case !d.HasNoProvider() && d.ID == "" && d.Op != apitype.OpCreate:
-		s.addAt(d, nil, leftOut("This resource is new, and is not created"))
+		s.addAt(d, nil, leftOut(d, "This resource is new, and is not created"))
 	case d.Op == apitype.OpSame && d.Recorded != "":
 		edits, _ := d.Edits(s.schemaOf(d.URN))
 		for _, edit := range edits {
 			if d.HasNoProvider() || !mayBeChecksDoing(edit) {
-				s.addAt(d, edit.Path(), leftOut("Your program's value differs from the recorded one, but the resource is not updated"))
+				f := leftOut(d, "Your program's value differs from the recorded one, but the resource is not updated")
+				if mayReplace(s, d, edit.Path()) {
+					f.RiskReplacing()
+				}
+				s.addAt(d, edit.Path(), f)
 			}
 		}
 	}
 }
 
-func leftOut(what string) *finding.Finding {
+// mayReplace goes by the schema, as no provider was asked. Without one, any edit may.
+func mayReplace(s *Stack, d *record.Declaration, path evidence.Path) bool {
+	if evidence.ParsePatterns(d.Request.GetReplaceOnChanges()).Touches(path) {
+		return true
+	}
+	edited := lineage.Resource{Schema: s.schemaOf(d.URN), Root: lineage.Stages{Checked: d.Program.Value(), Stored: d.OldOutputs.Value()}}
+	return !d.HasNoProvider() && (edited.Schema.Is().CustomizesDiff || edited.At(path).MayReplace())
+}
+
+func leftOut(d *record.Declaration, what string) *finding.Finding {
 	f := finding.New(NotTargeted, note.EffectNone, finding.Say("%s: --target or --exclude leaves it out of this run.", what))
-	f.Advice = "To apply it, target this resource too, or run without those flags. Preview that first, as an edit may replace the resource."
+	f.Offers = []finding.Offer{{Action: note.ActionApply, Command: []string{"--target", d.URN}}}
+	f.Circumstances.Asked = true
 	f.Recurs = note.RecursUnknown
 	return f
 }

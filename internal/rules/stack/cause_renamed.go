@@ -1,13 +1,15 @@
 package stack
 
 import (
-	"slices"
 	"strings"
 
 	pulumi "github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
+	"github.com/diffexplain/diffexplain/internal/evidence/urns"
 	"github.com/diffexplain/diffexplain/internal/finding"
 	"github.com/diffexplain/diffexplain/internal/note"
+	"github.com/diffexplain/diffexplain/internal/record"
 )
 
 // Renamed is a delete and a create that look like one resource.
@@ -21,32 +23,74 @@ func init() {
 // explainRenames tells of each on the new resource, which is where the alias goes.
 func explainRenames(s *Stack) {
 	for _, p := range s.renames().pairs {
-		f := s.add(p.fresh.URN, renamed(s, p.old, p.fresh))
+		f := s.add(p.fresh.URN, renamed(s, p))
 		f.Operation = note.OperationDelete
 	}
 }
 
-func renamed(s *Stack, old, fresh *candidate) *finding.Finding {
-	how := "under a new name"
-	if pulumi.URN(old.URN).QualifiedType() != pulumi.URN(fresh.URN).QualifiedType() {
-		how = "under a new parent"
-	}
+func renamed(s *Stack, p pair) *finding.Finding {
+	old, fresh := p.old, p.fresh
 	former := s.Names.Name(old.URN)
 	fate := fateOf(s.Resource(old.URN), former)
-	f := finding.New(Renamed, note.EffectDelete, finding.Say("This is %s %s: the two have one type and the same inputs.", former, how))
+	why := "the two have one type and the same inputs"
+	if p.isOneObject {
+		why = "it has the inputs that make up that one's ID"
+	}
+	f := finding.New(Renamed, note.EffectDelete, finding.Say("This is %s %s: %s.", former, whatIsNew(old.URN, fresh.URN), why))
 	f.Certainty, f.OtherURN = note.Inferred, old.URN
+
 	switch {
 	case !fresh.IsPlanned:
 		// Once state has the new URN, Pulumi looks no further for an alias.
 		f.Add(finding.Say("Pulumi took them for two, and has created this one, so an alias no longer helps. It %s.", fate))
+		if p.isOneObject {
+			f.Advice = checkThatItExists
+		}
 		return f
 	case old.IsComponent:
 		f.Add(finding.Say("Pulumi takes them for two, so it %s, and creates this one. Its alias is passed on to the resources under it.", fate))
+	case p.isOneObject:
+		f.Add(finding.Say("Pulumi takes them for two. So creating this one fails, or Pulumi then %s, which is the same object.", fate))
 	default:
 		f.Add(finding.Say("Pulumi takes them for two, so it %s, and creates this one empty.", fate))
 	}
-	f.Offers = []finding.Offer{{Action: note.ActionAddAlias, Alias: old.URN, Risk: riskOfAlias(old, fresh)}}
+	f.Offers = []finding.Offer{aliasFor(old.Change, fresh.URN, riskOfAlias(s, p))}
 	return f
+}
+
+func whatIsNew(old, fresh string) string {
+	switch {
+	case urns.Type(old) != urns.Type(fresh):
+		return "with a new type"
+	case pulumi.URN(old).QualifiedType() != pulumi.URN(fresh).QualifiedType():
+		return "under a new parent"
+	default:
+		return "under a new name"
+	}
+}
+
+// aliasFor gives the parts of the old URN that differ from another. A whole URN would work on only one stack.
+func aliasFor(old *record.Change, urn string, risk note.Risk) finding.Offer {
+	offer := finding.Offer{Action: note.ActionAddAlias, Alias: old.URN, AliasParts: &note.AliasParts{}, Risk: risk}
+	if urns.Name(old.URN) != urns.Name(urn) {
+		offer.AliasParts.Name = urns.Name(old.URN)
+	}
+	if urns.Type(old.URN) != urns.Type(urn) {
+		offer.AliasParts.Type = urns.Type(old.URN)
+	}
+	parentTypes := func(urn string) string {
+		return strings.TrimSuffix(string(pulumi.URN(urn).QualifiedType()), urns.Type(urn))
+	}
+	switch {
+	case parentTypes(old.URN) == parentTypes(urn):
+	case parentTypes(old.URN) == "":
+		offer.AliasParts.NoParent = true
+	case old.Parent != "":
+		offer.AliasParts.Parent = old.Parent
+	default:
+		offer.AliasParts = nil
+	}
+	return offer
 }
 
 // destroyedURN is the resource that a finding replaces or deletes. For a rename that is the old one.
@@ -59,38 +103,24 @@ func destroyedURN(f *finding.Finding) string {
 
 // riskOfAlias is empty only where the two resources are one object. Equal inputs do not show that: any two buckets
 // with automatic names have them.
-func riskOfAlias(old, fresh *candidate) note.Risk {
-	// Such a string is most likely an automatic name, of whatever pattern.
-	isOwnPartOfID := func(text string) bool {
-		return text != "" && strings.Contains(old.ID, text) && !slices.Contains(fresh.supplied, text)
-	}
+func riskOfAlias(s *Stack, p pair) note.Risk {
+	// These were not compared, and may force a replacement.
+	hasHiddenInputs := len(p.fresh.unknown) > 0 || p.old.Inputs.HasSecret() || p.fresh.Inputs.HasSecret()
 	switch {
-	case len(fresh.unknown) > 0 || old.Inputs.HasSecret() || fresh.Inputs.HasSecret():
-		// These were not compared, and may force a replacement.
+	case hasHiddenInputs || hasReplacingEdit(s, p):
 		return note.RiskReplaces
-	case old.isNamedByInputs() && !slices.ContainsFunc(old.supplied, isOwnPartOfID):
+	case p.isOneObject && isVersionOf(p.old.Change, p.fresh.Change):
 		return ""
 	default:
 		return note.RiskTakesOver
 	}
 }
 
-// isNamedByInputs reports whether the ID is made of inputs that the program chose, or is an address that ends in one, as
-// a URL or an ARN does. It is false for an ID that the service assigned, even if the resource has a name of its own.
-func (c *candidate) isNamedByInputs() bool {
-	const separators, partsInAddress = "/:,|", 3
-	partsOf := func(text string) []string {
-		return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(separators, r) })
-	}
-	parts := partsOf(c.ID)
-	var chosenParts []string
-	for _, text := range c.chosen {
-		own := partsOf(text)
-		chosenParts = append(chosenParts, own...)
-		start := len(parts) - len(own)
-		if len(own) > 0 && start >= partsInAddress && slices.Equal(parts[start:], own) {
-			return true
-		}
-	}
-	return len(parts) > 0 && !slices.ContainsFunc(parts, func(part string) bool { return !slices.Contains(chosenParts, part) })
+// hasReplacingEdit knows only what a schema marks as ForceNew. No provider can be asked, as Pulumi sent no Diff.
+func hasReplacingEdit(s *Stack, p pair) (replaces bool) {
+	lineage.Differences(p.fresh.Inputs.Value(), p.old.Inputs.Value(), s.schemaOf(p.fresh.URN), func(n *lineage.Node) {
+		isAutoNamed := n.Lead().IsDefault() && n.Base().IsDefault()
+		replaces = replaces || (n.IsForceNew() && !isAutoNamed)
+	})
+	return replaces
 }

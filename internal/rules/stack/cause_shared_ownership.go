@@ -106,6 +106,7 @@ func tellOfOwners(s *Stack, f *finding.Finding, owners []string, conflicts bool)
 	ignoring := slices.DeleteFunc(f.Advised(), func(offer finding.Offer) bool { return offer.Action != note.ActionIgnoreChanges })
 	f.Reclassify(SharedOwnership, finding.Say("This is set by %s, in this stack, and was not changed outside Pulumi.", s.namesOf(owners)))
 	f.OtherURN = owners[0]
+	f.Circumstances.IsDrift, f.Circumstances.MayBeDrift = false, false
 	f.Evidence, f.Certainty = note.EvidenceEngine, note.Inferred
 	if !conflicts {
 		f.Add(finding.Say("An update of this resource leaves it, so the two do not fight."))
@@ -120,6 +121,7 @@ func tellOfOwners(s *Stack, f *finding.Finding, owners []string, conflicts bool)
 // tellOfPossibleOwners leaves the finding as it is, but for fixes that would start a conflict with them.
 func tellOfPossibleOwners(s *Stack, f *finding.Finding, owners []string, conflicts bool) {
 	f.Add(finding.Say("It is possible that %s, in this stack, set some or all of it.", s.namesOf(owners)))
+	f.Circumstances.MayUndoAnother = true
 	if !conflicts && f.Cause == provider.Drift {
 		f.Offers = nil
 		f.Advice = "Check what changed. If it all belongs there, run `pulumi refresh` to record it. Otherwise undo it outside Pulumi."
@@ -127,9 +129,9 @@ func tellOfPossibleOwners(s *Stack, f *finding.Finding, owners []string, conflic
 }
 
 // guardAgainstUndoing takes `pulumi up` out of the fixes of a resource in a conflict. For any other it may be the only way
-// to undo real drift, so it stays, with a warning.
+// to undo real drift, so it stays, limited to that resource.
 func guardAgainstUndoing(s *Stack, inConflict map[string]bool) {
-	warnings := s.remarksByStack(inConflict, "Before any update, end the fight over %s.")
+	warnings := s.remarksByStack(inConflict, "An update of %s would undo what another resource sets there.")
 	for _, f := range s.Findings {
 		warning, hasConflict := warnings[urns.StackOf(f.URN)]
 		if !hasConflict || !f.Advises(note.ActionApply) {
@@ -138,6 +140,8 @@ func guardAgainstUndoing(s *Stack, inConflict map[string]bool) {
 		f.Add(warning)
 		if inConflict[f.URN] {
 			f.Withdraw(note.ActionApply)
+		} else {
+			restoreAlone(f)
 		}
 	}
 }

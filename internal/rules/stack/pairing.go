@@ -2,6 +2,7 @@ package stack
 
 import (
 	"hash/maphash"
+	"maps"
 	"slices"
 	"strings"
 
@@ -23,7 +24,11 @@ type pairing struct {
 	hasTwins map[*record.Change]bool
 }
 
-type pair struct{ old, fresh *candidate }
+type pair struct {
+	old, fresh *candidate
+	// isOneObject is set when the old resource's ID shows that.
+	isOneObject bool
+}
 
 // candidate is a resource that comes or goes, with its inputs ready to compare.
 type candidate struct {
@@ -31,8 +36,6 @@ type candidate struct {
 	// likeness has a hash for each input that the program chose, and unknown names those that are not known yet.
 	likeness map[string]uint64
 	unknown  []string
-	// chosen has the strings among the likeness, and supplied those of the defaults and automatic names.
-	chosen, supplied []string
 }
 
 // kind is what two resources must share to be one. A default provider's name changes with its version.
@@ -60,10 +63,8 @@ func newCandidate(change *record.Change) *candidate {
 		case value.ContainsUnknown():
 			c.unknown = append(c.unknown, key)
 		case isAutoName(text, urns.Name(change.URN)) || value.IsDefault():
-			c.supplied = append(c.supplied, text)
 		case !value.IsEmpty():
 			c.likeness[key] = evidence.Fingerprint(value, nil)
-			c.chosen = append(c.chosen, text)
 		}
 	}
 	slices.Sort(c.unknown)
@@ -114,8 +115,35 @@ func (s *Stack) renames() *pairing {
 			s.pairing.match(candidatesOf(deleted[k]), candidatesOf(created[k]))
 		}
 	}
+	for i, p := range s.pairing.pairs {
+		s.pairing.pairs[i].isOneObject = s.identityOf(p.old.Change).isNamedBy(leavesByPath(p.fresh.Inputs))
+	}
+	s.pairByIdentity(slices.Concat(slices.Collect(maps.Values(deleted))...), slices.Concat(slices.Collect(maps.Values(created))...))
 	slices.SortFunc(s.pairing.pairs, func(x, y pair) int { return strings.Compare(x.fresh.URN, y.fresh.URN) })
 	return s.pairing
+}
+
+// pairByIdentity finds, among the rest, the renames that come with an edit or a new type.
+func (s *Stack) pairByIdentity(deleted, created []*record.Change) {
+	result := s.pairing
+	isTaken := func(change *record.Change) bool { return result.isRenamed[change] }
+	deleted, created = slices.DeleteFunc(deleted, isTaken), slices.DeleteFunc(created, isTaken)
+	if len(deleted) == 0 || len(created) == 0 {
+		return
+	}
+	news := newcomersAmong(created)
+	oldsOf := map[*record.Change][]*record.Change{}
+	for _, old := range deleted {
+		if same := news.naming(old, s.identityOf(old)); len(same) == 1 {
+			oldsOf[same[0]] = append(oldsOf[same[0]], old)
+		}
+	}
+	for fresh, olds := range oldsOf {
+		if len(olds) == 1 {
+			result.pairs = append(result.pairs, pair{old: newCandidate(olds[0]), fresh: newCandidate(fresh), isOneObject: true})
+			result.isRenamed[olds[0]], result.isRenamed[fresh] = true, true
+		}
+	}
 }
 
 func candidatesOf(changes []*record.Change) []*candidate {
@@ -180,7 +208,7 @@ func (result *pairing) pairBy(olds, news []*candidate, keyOf func(*candidate) st
 	for old, fresh := range lastPartner {
 		result.hasTwins[old.Change] = partners[old] > 1 || partners[fresh] > 1
 		if !result.hasTwins[old.Change] {
-			result.pairs = append(result.pairs, pair{old, fresh})
+			result.pairs = append(result.pairs, pair{old: old, fresh: fresh})
 			result.isRenamed[old.Change], result.isRenamed[fresh.Change] = true, true
 		}
 	}

@@ -1,12 +1,34 @@
 package stack
 
 import (
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+
 	"github.com/diffexplain/diffexplain/internal/finding"
 	"github.com/diffexplain/diffexplain/internal/note"
 	"github.com/diffexplain/diffexplain/internal/rules/provider"
 )
 
-func init() { addRule(settleRefreshes, settleReads) }
+func init() {
+	addRule(settleRefreshes, settleReads)
+	addRule(confirmEdits, settleFixes)
+}
+
+// settleFixes fits the fixes for drift to how the run has left the stack.
+func settleFixes(s *Stack) {
+	for urn, findings := range finding.ByURN(s.Findings) {
+		provider.ShareFixes(findings)
+		d := s.LastDeclaration(urn)
+		isRestored := d.Operation.Deploys && !d.Fails && (d.Op == apitype.OpUpdate || d.Op == apitype.OpReplace)
+		for _, f := range findings {
+			if s.Resource(urn).IsReadSaved {
+				f.Circumstances.IsUnsaved = false
+			}
+			if isRestored {
+				provider.MarkRestored(f)
+			}
+		}
+	}
+}
 
 // settleReads gives the findings of a refresh's Read what only the calls after it show.
 func settleReads(s *Stack) {

@@ -31,7 +31,9 @@ func warnOfRestoring(s *Stack) {
 			refreshed = append(refreshed, f)
 		}
 	}
-	advisesUp := func(f *finding.Finding) bool { return !isReplaced[f.URN] && f.Advises(note.ActionApply) }
+	advisesUp := func(f *finding.Finding) bool {
+		return !isReplaced[f.URN] && f.Advises(note.ActionApply)
+	}
 
 	for urn, found := range finding.ByURN(refreshed) {
 		risk := riskOfRestoring(s, found)
@@ -49,11 +51,12 @@ func warnOfRestoring(s *Stack) {
 	}
 
 	// A fix's risk is about its own resource, and `pulumi up` acts on the whole stack.
-	otherLosses := s.remarksByStack(lost, "`pulumi up` would also replace or delete %s. Use --target to update only this resource.")
+	otherLosses := s.remarksByStack(lost, "Without --target, `pulumi up` would also replace or delete %s.")
 	for _, f := range s.Findings {
 		warning, hasLosses := otherLosses[urns.StackOf(f.URN)]
 		if hasLosses && !lost[f.URN] && advisesUp(f) {
 			f.Add(warning)
+			restoreAlone(f)
 		}
 		if risky[f.URN] && advisesUp(f) {
 			f.RiskReplacing()
@@ -85,4 +88,9 @@ func replaceOnChangesOf(s *Stack, f *finding.Finding) (entries *evidence.PathSet
 	}
 	recorded, isKnown := s.OperationAt(f.URN, f.Entry).State()[f.URN]
 	return evidence.ParsePatterns(recorded.ReplaceOnChanges), isKnown
+}
+
+// restoreAlone limits a finding's `pulumi up`, which it must offer, to its own resource.
+func restoreAlone(f *finding.Finding) {
+	f.Offer(note.ActionApply).Command = []string{"--target", f.URN}
 }

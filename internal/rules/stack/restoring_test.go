@@ -23,7 +23,7 @@ func TestARestoreHasTheRiskThatTheRestOfTheRunShows(t *testing.T) {
 	registered := func(options string) run {
 		return operation(true, drifted.then(resource{name: "a", program: "'zone':'x'", options: options, isUnasked: true}.run()))
 	}
-	const inPlace, risky = "apply, match-state zone", "match-state zone, apply !replaces"
+	const inPlace, risky = "apply, match-state zone !adopts-drift", "match-state zone !adopts-drift, apply !replaces"
 	for reason, c := range map[string]struct {
 		run  run
 		want string

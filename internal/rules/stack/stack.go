@@ -71,7 +71,7 @@ const (
 	applyOptions
 	// Only now does it show which of the engine's steps nothing accounts for.
 	accountForSteps
-	// From here on no effect changes.
+	// From here on no finding's effect changes.
 	followEffects
 	creditTransforms
 	// Chains are told by the causes and effects of their links.
@@ -80,6 +80,8 @@ const (
 	weighRestoring
 	// Only what no rule has explained otherwise is the user's edit.
 	confirmEdits
+	// A collision's fix depends on whose edit brings the replacement.
+	findCollisions
 	// Caveats are the last words of a message.
 	addCaveats
 )

@@ -47,12 +47,7 @@ func (r *Recording) Restore(stack, provider string) (arguments []string, err err
 	if err := r.install(stack, provider); err != nil {
 		return nil, err
 	}
-	flags := r.Flags
-	// The stand-in is not Pulumi's own program, so the provider is asked only on request.
-	if slices.ContainsFunc(r.Answers, func(answer Answer) bool { return answer.Method == "Configure" }) {
-		flags = append(slices.Clone(flags), "--prove")
-	}
-	return slices.Concat([]string{"run"}, flags, []string{"--", program}, r.Command[1:]), nil
+	return slices.Concat([]string{"run"}, r.Flags, []string{"--", program}, r.Command[1:]), nil
 }
 
 func (r *Recording) install(stack, provider string) error {

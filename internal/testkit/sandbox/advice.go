@@ -81,19 +81,37 @@ func brokenRules(note explain.Note) map[string]bool {
 	isEdit := slices.Contains([]explain.Cause{explain.InputChanged, explain.InputUnknown, explain.DependencyChanged}, note.Cause)
 	isDiff := note.Effect == explain.EffectUpdate || note.Effect == explain.EffectReplace
 	permanent := isDiff && (note.Recurs == explain.RecursLikely || note.Recurs == explain.RecursYes)
-	riskWords := map[explain.Risk]string{explain.RiskHidesChanges: "hides", explain.RiskReplaces: "replace the resource", explain.RiskDeletes: "deletes", explain.RiskTakesOver: "takes over"}
+	riskWords := map[explain.Risk]string{
+		explain.RiskHidesChanges: "hides", explain.RiskReplaces: "replace the resource", explain.RiskDeletes: "deletes", explain.RiskTakesOver: "takes over",
+		explain.RiskAdoptsDrift: "outside", explain.RiskDiscardsValue: "gives up",
+	}
+	removesMeantValue := func(fix explain.Fix) bool {
+		return fix.Action == explain.ActionRemove && fix.Risk == explain.RiskDiscardsValue
+	}
+	ranked := slices.DeleteFunc(slices.Clone(fixes), removesMeantValue)
+	isRiskyUp := func(fix explain.Fix) bool {
+		return fix.Action == explain.ActionApply && fix.Risk == explain.RiskReplaces
+	}
+	// These two are about a step that the user has asked for.
+	isOnRequest := note.Cause == explain.NotTargeted || note.Cause == explain.Collision
 	return map[string]bool{
-		"a replacement is to be applied":            note.Effect == explain.EffectReplace && has(explain.ActionApply),
+		"a replacement is to be applied": note.Effect == explain.EffectReplace && has(explain.ActionApply) && !some(isRiskyUp),
+		"a meant value is removed first": removesMeantValue(first),
+		"drift is only hidden":           note.Cause == explain.Drift && first.Action == explain.ActionIgnoreChanges,
+		"keeping drift has no risk": note.Cause == explain.Drift && some(func(fix explain.Fix) bool {
+			return (fix.Action == explain.ActionMatchState || fix.Action == explain.ActionRemove) && fix.Risk != explain.RiskAdoptsDrift
+		}),
+		"a command names no stack":                  some(func(fix explain.Fix) bool { return fix.Command != "" && !strings.Contains(fix.Command, " --stack ") }),
 		"a replacement is advised":                  has(explain.ActionReplace) || strings.Contains(note.Fix, "--replace"),
-		"the first fix is an up that may replace":   first.Action == explain.ActionApply && first.Risk == explain.RiskReplaces,
+		"the first fix is an up that may replace":   isRiskyUp(first) && !isOnRequest,
 		"an uncertain alias does not start with If": first.Action == explain.ActionAddAlias && first.Risk != "" && !strings.HasPrefix(note.Fix, "If "),
-		"the first fix does not avoid replacing":    note.Effect == explain.EffectReplace && first.Risk == explain.RiskReplaces,
-		"an edit is undone":                         isEdit && len(fixes) > 0,
-		"ignoreChanges is not last":                 ignores && fixes[len(fixes)-1].Action != explain.ActionIgnoreChanges,
+		"the first fix does not avoid replacing":    note.Effect == explain.EffectReplace && first.Risk == explain.RiskReplaces && !isOnRequest,
+		"an edit is undone":                         isEdit && note.Detail != "deprecated" && some(func(fix explain.Fix) bool { return fix.Action != explain.ActionSet }),
+		"ignoreChanges is not last":                 ignores && ranked[len(ranked)-1].Action != explain.ActionIgnoreChanges,
 		"ignoreChanges is offered in words only":    !ignores && strings.Contains(note.Fix, "ignoreChanges: ["),
 		"ignoring drift does not say it stays":      ignores && note.Cause == explain.Drift && !strings.Contains(note.Fix, "stays"),
 		"a permanent diff is to be applied":         permanent && has(explain.ActionApply),
-		"a permanent diff is left to the user":      permanent && first.Action == explain.ActionSet,
+		"a permanent diff is left to the user":      permanent && first.Action == explain.ActionSet && !first.Tried,
 		"a format does not fit its arguments":       strings.Contains(note.Message, "%!"),
 		"a command does not show state":             strings.Contains(note.Fix, "preview --diff"),
 		"a risk is not marked": some(func(fix explain.Fix) bool {
@@ -102,7 +120,8 @@ func brokenRules(note explain.Note) map[string]bool {
 		"a risk is not in the words": some(func(fix explain.Fix) bool { return !strings.Contains(note.Fix, riskWords[fix.Risk]) }),
 		"a fix lacks what it acts on": some(func(fix explain.Fix) bool {
 			takesPaths := slices.Contains([]explain.Action{explain.ActionRemove, explain.ActionMatchState, explain.ActionSet, explain.ActionIgnoreChanges}, fix.Action)
-			return takesPaths != (len(fix.Paths) > 0) || (fix.Action == explain.ActionRun) != (fix.Command != "") || strings.Contains(fix.Command, "\n")
+			takesCommand := fix.Action == explain.ActionRun || fix.Action == explain.ActionApply
+			return takesPaths != (len(fix.Paths) > 0) || takesCommand != (fix.Command != "") || strings.Contains(fix.Command, "\n")
 		}),
 		"the words leave out a path or command": some(func(fix explain.Fix) bool {
 			unquoted := strings.ReplaceAll(note.Fix, `\"`, `"`)
