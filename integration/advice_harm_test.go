@@ -76,7 +76,7 @@ func fixesWith(notes []explain.Note, action explain.Action) (fixes []explain.Fix
 
 func TestAnUpThatWouldReplaceHasThatRiskAndIsNotFirst(t *testing.T) {
 	t.Parallel()
-	const safe, risky = "apply, match-state size", "match-state size, apply !replaces"
+	const safe, risky = "apply, match-state size !adopts-drift", "match-state size !adopts-drift, apply !replaces"
 	for _, c := range []struct{ name, thing, options, want string }{
 		{"CustomizeDiff", shrinkingReplaces, "", risky},
 		{"replaceOnChanges", sizeDrifts, "replaceOnChanges: [size]", risky},
@@ -117,7 +117,7 @@ func TestNoIgnoreChangesCoversOtherValuesOfTheProgram(t *testing.T) {
 			declare("serve", "")
 			stack.run("up")
 			offered := offeredIgnores(stack.notesBy(viewer.usesCommand, "preview", "--refresh"))
-			if !slices.Equal(offered, []string{"note"}) {
+			if offered = slices.Compact(offered); !slices.Equal(offered, []string{"note"}) {
 				t.Errorf("ignoreChanges is offered for %q", offered)
 			}
 			declare("migrate", ignoring(offered...))
@@ -151,8 +151,11 @@ func TestOnlyTheWrapSaysThatAnotherResourceMayHaveSetIt(t *testing.T) {
 			stack.declare("", "")
 			stack.run("up")
 			notes := stack.notesBy(viewer.usesCommand, "refresh")
-			if len(notes) != 1 || notes[0].Cause != explain.Drift || sandbox.Fixes(notes[0])[0].Action == explain.ActionApply {
+			if len(notes) != 1 || notes[0].Cause != explain.Drift {
 				t.Fatal(explain.Warning(notes))
+			}
+			if restoresFirst := sandbox.Fixes(notes[0])[0].Action == explain.ActionApply; restoresFirst != viewer.usesCommand {
+				t.Error(explain.Warning(notes))
 			}
 			// No field has this. The command has seen that the stack has no other resource.
 			if warns := strings.Contains(strings.ToLower(notes[0].Message), "another resource"); warns == viewer.usesCommand {

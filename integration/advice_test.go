@@ -3,7 +3,6 @@ package integration
 import (
 	"context"
 	"encoding/json"
-	"slices"
 	"strings"
 	"testing"
 
@@ -18,7 +17,7 @@ import (
 const (
 	migrates         = "a switch avoids the replacement"
 	hasNoSwitch      = "no switch avoids the replacement"
-	writeOnlyPair  = "a write-only value with a version"
+	writeOnlyPair    = "a write-only value with a version"
 	movesToSuccessor = "a deprecated property has a successor"
 	revokedOutside   = "drift that forces replacement"
 	respellsAndEdits = "a respelled value beside an ordinary one"
@@ -197,10 +196,10 @@ func TestAProviderIsAskedOnlyWhereItsAnswerCanMatter(t *testing.T) {
 	expectNotes(t, notes, []string{"note input-changed update"})
 	proved := stack.explainWith([]string{"--format=json", "--prove"}, "preview")
 	expectNotes(t, notesIn(proved.notes), []string{"note input-changed update proved"})
-	for _, program := range []string{"value: TCP, note: a, zone: b", "value: tcp, note: a, zone: a"} {
-		stack.declare(program, "")
-		if notes, _ = stack.explain("preview"); !slices.ContainsFunc(notes, func(note explain.Note) bool { return note.Certainty == explain.Proved }) {
-			t.Error(explain.Warning(notes))
-		}
-	}
+	stack.declare("value: TCP, note: a, zone: b", "")
+	notes, _ = stack.explain("preview")
+	expectNotes(t, notes, []string{"zone input-changed replace proved"})
+
+	_, notes = editedNotes(t, respellsAndEdits, "value: tcp", "value: tcp")
+	expectNotes(t, notes, []string{"value state-normalized/case update proved"})
 }

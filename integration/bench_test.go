@@ -163,6 +163,8 @@ func (s labStack) benchmarkRun(b *testing.B, want string) {
 	b.ReportMetric(seconds, "bare-s")
 	b.ReportMetric(ratio, "x-bare")
 	b.ReportMetric(median(floors), "logging-x-bare")
+	b.ReportMetric(peakMegabytes(s.Command("pulumi", "preview", "--non-interactive")), "pulumi-peak-MB")
+	b.ReportMetric(peakMegabytes(s.Command(program, "run", "--", "pulumi", "preview", "--non-interactive")), "peak-MB")
 }
 
 // BenchmarkRunOnTheExample has 1,000 resources, and no wrap.
@@ -170,18 +172,23 @@ func BenchmarkRunOnTheExample(b *testing.B) {
 	machines := func(count, speed int) declaration {
 		return declaration{Type: "example:index/vm:Vm", Count: count, Properties: values{"disks": []values{{"label": "boot", "speed": values{"read": speed}}}}}
 	}
+	everyTenthAt := func(speed int) []declaration {
+		return slices.Repeat([]declaration{machines(9, 1), machines(1, speed)}, 100)
+	}
 	for _, c := range []struct {
-		name, want string
-		program    []declaration
+		name, want          string
+		deployed, previewed []declaration
 	}{
-		{"nothing-to-explain", "Nothing to explain", []declaration{machines(1000, 1)}},
-		{"every-tenth-differs", "proved", slices.Repeat([]declaration{machines(9, 1), machines(1, 0)}, 100)},
+		{"nothing-to-explain", "Nothing to explain", everyTenthAt(1), everyTenthAt(1)},
+		{"every-tenth-edited", "100 resources", everyTenthAt(1), everyTenthAt(2)},
+		{"every-tenth-differs", "proved", everyTenthAt(0), everyTenthAt(0)},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			stack := newExampleStack(b, bareExample(), "PULUMI_EXPERIMENTAL=true", "PULUMI_SKIP_CHECKPOINTS=true")
-			stack.declareInGo(c.program...)
+			stack.declareInGo(c.deployed...)
 			stack.run("up")
 			stack.Env = nil
+			stack.declareInGo(c.previewed...)
 			stack.benchmarkRun(b, c.want)
 		})
 	}
@@ -219,15 +226,19 @@ func BenchmarkStartUp(b *testing.B) {
 	b.ReportMetric(float64(must(os.Stat(exampleProvider())).Size()-bare)/1e6, "added-MB")
 }
 
-// peakKilobytes watches a process until it ends. The kernel's own figure would include this program's memory,
-// which the process had before it became another.
-func peakKilobytes(pid int) (peak int) {
+// peakMegabytes runs a command, and watches its own process until it ends. The kernel's figure would include this
+// program's memory, which the process had before it became another.
+func peakMegabytes(command *exec.Cmd) float64 {
+	must(0, command.Start())
+	kilobytes := 0
 	for ; ; time.Sleep(10 * time.Millisecond) {
-		_, figure, running := strings.Cut(string(must(os.ReadFile(fmt.Sprint("/proc/", pid, "/status")))), "VmHWM:")
-		if !running {
-			return peak
+		status := must(os.ReadFile(fmt.Sprint("/proc/", command.Process.Pid, "/status")))
+		_, figure, isRunning := strings.Cut(string(status), "VmHWM:")
+		if !isRunning {
+			must(0, command.Wait())
+			return float64(kilobytes) * 1024 / 1e6
 		}
-		must(fmt.Sscan(figure, &peak))
+		must(fmt.Sscan(figure, &kilobytes))
 	}
 }
 
@@ -252,21 +263,20 @@ func BenchmarkLog(b *testing.B) {
 				must(log.Write(bytes.ReplaceAll(entries, []byte(`web"`), fmt.Appendf(nil, `web%d"`, i))))
 			}
 			must(0, log.Close())
-			var peak int
+			var peak float64
 			seconds, ratio, _ := inPairs(b, 15*time.Second, func() { must(0, exec.Command("jq", "-c", ".", log.Name()).Run()) }, func() {
 				var output bytes.Buffer
 				command := exec.Command(program, "log", log.Name())
 				command.Stdout = &output
-				must(0, command.Start())
-				peak = max(peak, peakKilobytes(command.Process.Pid))
-				if must(0, command.Wait()); !strings.Contains(output.String(), fmt.Sprint(resources, " resources")) {
+				peak = max(peak, peakMegabytes(command))
+				if !strings.Contains(output.String(), fmt.Sprint(resources, " resources")) {
 					b.Fatal("not every resource was explained")
 				}
 			})
 			b.ReportMetric(float64(must(os.Stat(log.Name())).Size())/1e6, "log-MB")
 			b.ReportMetric(seconds*ratio, "ours-s")
 			b.ReportMetric(ratio, "x-jq")
-			b.ReportMetric(float64(peak)*1024/1e6, "peak-MB")
+			b.ReportMetric(peak, "peak-MB")
 		})
 	}
 }

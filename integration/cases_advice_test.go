@@ -39,7 +39,7 @@ var (
 var adviceCases = []labCase{
 	{
 		name: respelledCollation, thing: collated, program: "collate: DEFAULT", cli: true,
-		want: []string{"collate state-differs replace"}, says: []string{"fixes:match-state collate, ignore-changes collate."},
+		want: []string{"collate state-differs replace"}, says: []string{"fixes:match-state collate !adopts-drift, ignore-changes collate."},
 	},
 	{
 		name: "its replacement stores the same again", thing: collated, program: "collate: DEFAULT", step: up, cli: true,
@@ -48,7 +48,7 @@ var adviceCases = []labCase{
 	{
 		name: storedElsewhere, program: "stringData: a", cli: true,
 		thing: thing{fields: fields{"string_data": text(), "data": with(text(), output)}, stores: values{"string_data": nil, "data": "YQ=="}},
-		want:  []string{"stringData state-omitted update"}, says: []string{"fixes:ignore-changes stringData."},
+		want:  []string{"stringData state-omitted update"}, says: []string{"fixes:ignore-changes stringData, remove stringData !discards-value."},
 	},
 	{
 		name: "a block's default puts it back", thing: defaultSpeeds, program: twoZeroSpeeds,
@@ -65,7 +65,7 @@ var adviceCases = []labCase{
 		later: func(th *thing) {
 			th.fields, th.reads = fields{"note": text(), "zones": with(stringsIn(schema.TypeList), computed, forceNew)}, values{"zones": []any{"a"}}
 		},
-		want: []string{"zones computed-unknown replace"}, says: []string{"`pulumi refresh --run-program`"},
+		want: []string{"zones computed-unknown replace"}, says: []string{"`pulumi refresh --run-program"},
 	},
 	{
 		name: "the Plugin Framework stores another case", program: "value: abc",

@@ -69,7 +69,7 @@ func TestAnEditThatWasNeverAppliedIsToldFromARewrite(t *testing.T) {
 	stack.run("up")
 	stack.declare("value: 20Gi", "")
 	notes, _ = stack.explain("up")
-	expectNotes(t, notes, []string{"value input-changed update proved", "value apply-inconsistent none inferred"})
+	expectNotes(t, notes, []string{"value input-changed update", "value apply-inconsistent none inferred"})
 	notes, _ = stack.explain("preview")
 	expectNotes(t, notes, []string{"value state-differs/not-applied update proved"}, "recurs:likely")
 }
@@ -82,7 +82,7 @@ func TestStateMayHoldWhatTheCloudRefused(t *testing.T) {
 	stack.declare("size: 999", "")
 	must(stack.Run("up"))
 	notes, _ := stack.explain("preview")
-	expectNotes(t, notes, []string{"option-changed/retry update"}, "refused", "`pulumi refresh`")
+	expectNotes(t, notes, []string{"option-changed/retry update"}, "refused", "`pulumi refresh --stack dev`")
 }
 
 func TestAnImportIsItsOwnSituation(t *testing.T) {
@@ -243,7 +243,7 @@ func TestAPolicysValueIsNoEdit(t *testing.T) {
 	must(0, os.Symlink(must(os.Executable()), pack))
 	stack.declare("tier: gold, size: 2", "")
 	notes, _ := stack.explain("preview", "--policy-pack", pack)
-	expectNotes(t, notes, []string{"tier transformed/policy update", "size input-changed update proved"}, "cheap-tier")
+	expectNotes(t, notes, []string{"tier transformed/policy update", "size input-changed update"}, "cheap-tier")
 }
 
 func TestAResourceThatIsAlreadyDeleted(t *testing.T) {

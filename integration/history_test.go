@@ -31,7 +31,7 @@ var historyCases = []labCase{
 func TestTheHistoryTellsAnEditFromARefresh(t *testing.T) {
 	t.Parallel()
 	const program = "tier: gold, size: 1"
-	told := []string{"tier state-differs update", "size input-changed update proved"}
+	told := []string{"tier state-differs update", "size input-changed update"}
 	open := []string{"tier input-changed update", "size input-changed update"}
 	for name, c := range map[string]struct {
 		program, env string
@@ -109,7 +109,7 @@ func TestTheHistoryIsThatOfPulumisOwnStackAndFolder(t *testing.T) {
 			sandbox.Unattended([]string{"preview", "-C", stack.Dir, "--stack", "dev"})...)...)
 		command.Dir = t.TempDir()
 		must(command.Output())
-		expectNotes(t, notesIn(string(must(os.ReadFile(stack.Dir+"/notes")))), []string{"tier input-changed update proved"}, "recurs:no")
+		expectNotes(t, notesIn(string(must(os.ReadFile(stack.Dir+"/notes")))), []string{"tier input-changed update"}, "recurs:no")
 	}
 }
 
@@ -193,7 +193,7 @@ func TestWhatStackImportWroteIsNotTakenForTheLastUps(t *testing.T) {
 	}
 	stack.declareAll("edited: {THING, properties: {note: second}}", "other: {THING, properties: {note: b}}")
 	notes, _ := stack.explain("preview")
-	expectNamed(t, notes, []string{"edited: note input-changed update", "other: note input-changed update proved"})
+	expectNamed(t, notes, []string{"edited: note input-changed update", "other: note input-changed update"})
 	for _, note := range notes {
 		if isSure := note.Recurs == explain.RecursNo; isSure != strings.HasSuffix(note.URN, "::other") {
 			t.Errorf("%+v", note)

@@ -27,19 +27,20 @@ func tellEndpoint() error {
 }
 
 var leakCases = []labCase{
-	{name: tellsItsEndpoint, thing: thing{fields: onlyNote.fields, configuring: tellEndpoint}},
-	{name: nativeMapping, thing: thing{fields: onlyNote.fields, configuring: tellEndpoint, mapsNamesOnly: true}},
+	{name: tellsItsEndpoint, thing: thing{fields: noteAndZone.fields, configuring: tellEndpoint}},
+	{name: nativeMapping, thing: thing{fields: noteAndZone.fields, configuring: tellEndpoint, mapsNamesOnly: true}},
 	{name: copiesToOutput, thing: thing{
 		fields: fields{"password": text(), "note": text(), "rendered": with(text(), output), "url": with(text(), computed)},
 		stores: values{"rendered": "first", "url": "first"}, reads: values{"rendered": marker, "url": marker, "note": "drifted"},
 	}},
 }
 
-// endpointsUnder deploys a thing, edits it, and returns the endpoint of each Configure that a shell line brings about.
+// endpointsUnder deploys a thing, makes an edit that replaces it, and returns the endpoint of each Configure that a shell line brings about.
 func endpointsUnder(t *testing.T, l launch, line string) (endpoints, output string) {
 	d := newDeployment(t, l)
+	d.declare("note: a, zone: a", "")
 	d.run("up")
-	d.declare("note: b", "")
+	d.declare("note: a, zone: b", "")
 	script(filepath.Join(d.Dir, "shim", "pulumi"), endpointVariable+"=A exec "+d.Command("pulumi").Path+` "$@"`)
 	d.start("export " + endpointVariable + "=B; " + line)
 	if status := d.wait(); status != 0 {

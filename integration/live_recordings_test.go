@@ -27,10 +27,11 @@ func TestRecordedProviders(t *testing.T) {
 	t.Parallel()
 	for _, p := range []struct {
 		name, program string
+		types         []string
 		steps         []recordedStep
 	}{
 		{
-			name: "random", program: `
+			name: "random", types: []string{"random:Pet", "random:String", "random:Shuffle"}, program: `
   pet: {type: 'random:Pet', properties: {length: 2, keepers: {image: a}}}
   code: {type: 'random:String', properties: {length: 8, keepers: {pet: '${pet.id}'}}}
   order: {type: 'random:Shuffle', properties: {inputs: [a, b, c], seed: one}, options: {ignoreChanges: [seed]}}`,
@@ -41,7 +42,7 @@ func TestRecordedProviders(t *testing.T) {
 			},
 		},
 		{
-			name: "time", program: `
+			name: "time", types: []string{"time:Static", "time:Offset"}, program: `
   launch: {type: 'time:Static', properties: {triggers: {release: a}, rfc3339: '2020-01-02T03:04:05Z'}}
   expiry: {type: 'time:Offset', properties: {baseRfc3339: '2020-01-02T03:04:05Z', offsetDays: 7}, options: {ignoreChanges: [offsetDays]}}`,
 			steps: []recordedStep{
@@ -53,7 +54,7 @@ func TestRecordedProviders(t *testing.T) {
 		},
 	} {
 		t.Run(p.name, func(t *testing.T) {
-			stack := newLiveStack(t, p.name+":")
+			stack := newLiveStack(t, p.types...)
 			declare := func(program string) {
 				must(0, os.WriteFile(filepath.Join(stack.Dir, "Pulumi.yaml"), []byte(stack.project+"resources:"+program+"\n"), 0o600))
 			}

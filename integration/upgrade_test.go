@@ -27,7 +27,7 @@ func TestAnUpgradeNamesBothVersions(t *testing.T) {
 			stack := newUpgradeStack(t, name)
 			stack.declare("note: a", "version: "+labVersion)
 			notes, _ := stack.explain("preview")
-			expectNotes(t, notesOf(notes, "Diff"), []string{want}, "from version 0.9.0 to version "+labVersion, "`pulumi refresh --run-program`")
+			expectNotes(t, notesOf(notes, "Diff"), []string{want}, "from version 0.9.0 to version "+labVersion, "`pulumi refresh --run-program --stack dev`")
 			if name == addsOutput {
 				stack.expectCommandExample(t, explain.ProviderUpgraded)
 			}
@@ -40,7 +40,7 @@ func TestAgainstSaysWhatAnotherVersionWouldDo(t *testing.T) {
 	stack := newUpgradeStack(t, addsDefault)
 	stack.declare("note: b", "version: 0.9.0")
 	result := stack.explainWith([]string{"--format=json", "--against", "lab@" + labVersion}, "preview")
-	expectNotes(t, notesIn(result.notes), []string{"note input-changed update proved", "apiType default-applied replace proved"}, "what version "+labVersion+" would do")
+	expectNotes(t, notesIn(result.notes), []string{"note input-changed update", "apiType default-applied replace proved"}, "what version "+labVersion+" would do")
 	lines := strings.Split(result.notes, "\n")
 	if now, then := must(report.Parse([]byte(lines[0]))), must(report.Parse([]byte(lines[1]))); now.Against != "" || then.Against != labVersion {
 		t.Errorf("the lines do not say which version they are about:\n%s", result.notes)

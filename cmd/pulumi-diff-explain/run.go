@@ -175,6 +175,7 @@ func (c *runCommand) newDriver(command *cobra.Command, v *invocation, parent *pr
 	options := driver.Options{Standing: c.all, Values: c.values, Traces: otelenv.Requested(), Folder: workingFolder(), Live: live}
 	if v.isOneOperation() {
 		options.Stack, options.ProjectFolder = v.flags.value("stack"), v.flags.value("cwd")
+		options.ConfigFile = v.flags.value("config-file")
 	}
 	return driver.New(options)
 }

@@ -60,15 +60,19 @@ func (d *Driver) wantsSchema(resource *record.Resource) bool {
 	}
 	// A mapping adds nothing to a call that was cut short, and a provider that has just died is best left alone.
 	hasFinding := slices.ContainsFunc(d.findingsOf(urn), func(f *finding.Finding) bool { return !provider.IsCutShort(f) })
-	return hasFinding || d.explained[urn].isImport || d.wraps.overturned[urn]
+	// The schema shows whether the alias for a rename would replace the resource.
+	mayBeRenamed := resource.Creation != nil && d.deletesAny()
+	return hasFinding || mayBeRenamed || d.explained[urn].isImport || d.wraps.overturned[urn]
 }
 
 // raisesQuestion reports whether an experiment could add to a resource's findings. Unless all are to be tested, it is
 // false for a resource that is only edited in place.
 func (d *Driver) raisesQuestion(urn string, testsAll bool) bool {
+	// The provider does not know of replaceOnChanges, so its findings do not show such a replacement yet.
+	mayReplace := len(d.Record.LastDeclaration(urn).Request.GetReplaceOnChanges()) > 0
 	return d.wraps.overturned[urn] || slices.ContainsFunc(d.findingsOf(urn), func(f *finding.Finding) bool {
 		isOfUpdate := f.RPC == "Diff" && f.Operation != note.OperationRefresh && f.Effect != note.EffectError
-		return isOfUpdate && (testsAll || !provider.NeedsNoExperiment(f))
+		return isOfUpdate && (testsAll || mayReplace || !provider.NeedsNoExperiment(f))
 	})
 }
 

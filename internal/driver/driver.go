@@ -9,6 +9,8 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"slices"
+	"sync"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/evidence/urns"
@@ -28,8 +30,8 @@ type Options struct {
 	Mappings evidence.Schemas
 	// Folder is where the command runs. A source position is shown only if it is below that or the project.
 	Folder string
-	// Stack and ProjectFolder are what the user gave Pulumi as --stack and --cwd, for the commands in fixes.
-	Stack, ProjectFolder string
+	// Stack, ProjectFolder and ConfigFile are Pulumi's --stack, --cwd and --config-file, for the commands in fixes.
+	Stack, ProjectFolder, ConfigFile string
 	// ShowsKeys prints the map keys of an excerpt, which does not show whether they are secret.
 	ShowsKeys bool
 	// Live is nil for a saved log.
@@ -67,6 +69,8 @@ type Driver struct {
 	schemas map[*record.Instance]evidence.Schemas
 	// operations has what each call turned out to be part of.
 	operations map[*record.Call]note.Operation
+	// deletesAny may be called once everything is read.
+	deletesAny func() bool
 	// err is the first fault of ours. What it did not touch is still explained.
 	err error
 }
@@ -77,6 +81,9 @@ func New(options Options) *Driver {
 		Record: record.New(), options: options, wraps: newWraps(),
 		explained: map[string]*explanation{}, schemas: map[*record.Instance]evidence.Schemas{}, operations: map[*record.Call]note.Operation{},
 	}
+	d.deletesAny = sync.OnceValue(func() bool {
+		return slices.ContainsFunc(d.Record.Resources(), func(resource *record.Resource) bool { return resource.Deletion != nil })
+	})
 	if options.Values {
 		d.Record.KeepSecrets()
 	}

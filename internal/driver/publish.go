@@ -31,7 +31,7 @@ func (d *Driver) publish(run *stack.Stack, result *Result) {
 	}
 
 	views := newViews(d, findings)
-	published := finding.Publish(findings, finding.Audience{Secrets: views.forPaths, StackFlags: d.stackFlags})
+	published := finding.Publish(findings, finding.Audience{Secrets: views.forPaths, StackFlags: d.stackFlags, ConfigFile: d.options.ConfigFile})
 
 	var values *valueFinder
 	if d.options.Values {

@@ -156,6 +156,8 @@ func (a adviser) riskOf(offer Offer) note.Risk {
 	switch {
 	case offer.Action == note.ActionApply && a.Replaces():
 		return note.RiskReplaces
+	case offer.Action == note.ActionRemove && offer.Risk == note.RiskDiscardsValue:
+		return offer.Risk
 	case followsState && a.Circumstances.MayBeDrift:
 		return note.RiskAdoptsDrift
 	case offer.Risk != "":

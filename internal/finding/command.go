@@ -22,6 +22,9 @@ func (p publisher) commandOf(f *Finding, offer Offer) string {
 	if arguments == nil {
 		return ""
 	}
+	if readsConfig := arguments[0] != "state"; readsConfig && p.audience.ConfigFile != "" {
+		arguments = slices.Concat(arguments, []string{"--config-file", p.audience.ConfigFile})
+	}
 	return plaintext.ShellLine(slices.Concat([]string{"pulumi"}, arguments, p.stackFlags(f.URN)))
 }
 

@@ -17,6 +17,8 @@ type Audience struct {
 	WhenCut []Remark
 	// StackFlags returns the flags that make Pulumi act on a resource's stack. Without it the stack is named as in the URN.
 	StackFlags func(urn string) []string
+	// ConfigFile is the --config-file that Pulumi was given, if any.
+	ConfigFile string
 	// TraceID names the trace that has the same notes, if there is one.
 	TraceID string
 }

@@ -132,7 +132,7 @@ func wordsFor(f *Finding, fixes []note.Fix) string {
 
 func phraseFor(f *Finding, fix note.Fix) string {
 	switch {
-	case fix.Action == note.ActionAddAlias && fix.Risk != "":
+	case fix.Action == note.ActionAddAlias && fix.Risk != "" && definitions[f.Cause].Phrases[fix.Action] == "":
 		return "if the two are the same resource, give this one the option aliases: [{alias}]"
 	case fix.Action == note.ActionRemove && fix.Risk == note.RiskAdoptsDrift:
 		return "to accept that, leave {paths} out of your program"

@@ -151,7 +151,7 @@ func (c *reconstruction) stepOf(d *Declaration, old *history.Resource, isAmbiguo
 		Custom: d.Request.GetCustom(), Protect: d.Request.GetProtect(), RetainOnDelete: d.Request.GetRetainOnDelete(),
 		External: d.IsLookup, Provider: d.Request.GetProvider(), Parent: d.Request.GetParent(),
 	}}
-	if creation := c.record.Resource(d.URN).Creation; creation != nil {
+	if creation := c.record.Resource(d.URN).Creation; creation != nil && creation.Operation == c.operation {
 		step.New.Inputs = cmp.Or(creation.Inputs, d.Program)
 	}
 	isPassedOver := d.Checks == 0 && d.Request.GetCustom() && !c.isUnconfigured(d)

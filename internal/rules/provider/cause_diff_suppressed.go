@@ -52,7 +52,11 @@ func suppressedValue(d *diff, n *lineage.Node) *draft {
 	case versionOf(n) != "":
 		f.saying("This is write-only. The provider sends it only when %s changes, so your edit is not applied.", versionOf(n))
 		f.also("Giving %s a new value in the same update sends it.", versionOf(n)).advising("Give " + versionOf(n) + " a new value in the same update.")
-		f.Offers = []finding.Offer{{Action: note.ActionSet, Path: n.Parent.Path().Append(evidence.Key(versionOf(n)))}}
+		version := finding.Offer{Action: note.ActionSet, Path: n.Parent.Path().Append(evidence.Key(versionOf(n)))}
+		if n.Of().At(version.Path).MayReplace() {
+			version.Risk = note.RiskReplaces
+		}
+		f.Offers = []finding.Offer{version}
 	case traits.WriteOnly:
 		f.saying("This is write-only: state never holds it, so the provider cannot see your edit.")
 		f.advising("Change the property that triggers it, which the resource's documentation names.")

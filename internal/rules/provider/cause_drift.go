@@ -1,8 +1,6 @@
 package provider
 
 import (
-	"cmp"
-
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/evidence/lineage"
 	"github.com/diffexplain/diffexplain/internal/finding"
@@ -201,7 +199,11 @@ func ShareFixes(findings []*finding.Finding) {
 		}
 	}
 	for _, f := range findings {
-		planned := cmp.Or(byPath[f.Path.String()], byField[f.Path.WithoutIndexes().String()])
+		planned := byPath[f.Path.String()]
+		// A Read has state's indexes. An element that the update leaves alone has lost this offer, and gets no other's fixes.
+		if planned == nil && f.Offer(note.ActionApply) != nil {
+			planned = byField[f.Path.WithoutIndexes().String()]
+		}
 		if f.RPC == "Read" && f.Cause == Drift && f.Root == nil && planned != nil {
 			f.Offers, f.Circumstances, f.Advice = planned.Advised(), planned.Circumstances, planned.Advice
 			f.Circumstances.IsRestoredByReplacing = planned.Replaces()

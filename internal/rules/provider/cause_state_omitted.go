@@ -36,7 +36,11 @@ func omittedFromState(d *diff, n *lineage.Node) *draft {
 		return blameState(d, n, omittedBlock(d, n))
 	}
 	if n.JustRead() {
-		f := blameState(d, n, found(StateOmitted, "Your program sets this, and state has nothing.").offering(note.ActionApply, note.ActionRemove))
+		f := blameState(d, n, found(StateOmitted, "Your program sets this, and state has nothing.").offering(note.ActionApply))
+		if !n.Traits().Sensitive {
+			// The value may be in force all the same.
+			f.offering(note.ActionRemove).Offer(note.ActionRemove).Risk = note.RiskDiscardsValue
+		}
 		return f.adding(mayBeDrift("It was removed outside Pulumi, or the cloud never reports it."))
 	}
 	f := found(StateOmitted, "Your program sets this, but the provider did not store it.").recurring(note.RecursLikely)

@@ -25,7 +25,7 @@ const keptForFixes = 10
 type shortage string
 
 const (
-	tooMany   shortage = "the limit of 40 experiments for one resource was reached"
+	tooMany   shortage = "the limit on experiments for one resource was reached"
 	outOfTime shortage = "the time for experiments ran out"
 	cancelled shortage = "the run was cancelled, or the provider stopped answering"
 )

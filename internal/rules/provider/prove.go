@@ -55,12 +55,15 @@ func (exp *experimenter) test() {
 		if f.neighbour {
 			f.Cause, f.Detail = f.root.Cause, f.root.Detail
 		}
-		if exp.shortage != "" && f.root == nil && !f.isTested() {
-			f.alsoOptional("This cause was not tested: %s.", string(exp.shortage))
-		}
 	}
 	if d.Answer.Replaces {
 		exp.avoidReplacement()
+	}
+	for _, f := range changing(d.findings) {
+		hasUntriedFix := len(f.Offers) > 0 && !f.Offers[0].Tried
+		if exp.shortage != "" && f.root == nil && (!f.isTested() || hasUntriedFix || f.Replaces()) {
+			f.alsoOptional("This was not tested in full: %s.", string(exp.shortage))
+		}
 	}
 	for _, f := range d.findings {
 		if probe := units[f.Cause].probe; probe != nil && f.at != nil && f.root == nil && !exp.isStopped {

@@ -23,7 +23,7 @@ func (exp *experimenter) tryNewVersion(offer *finding.Offer) {
 	case result.replaces && !d.Answer.Replaces:
 		offer.Risk = note.RiskReplaces
 	default:
-		offer.Tried = true
+		offer.Risk, offer.Tried = "", exp.checker != nil
 	}
 }
 
@@ -65,7 +65,7 @@ func (exp *experimenter) findSwitch(forcing []*draft) {
 		if !slices.ContainsFunc(forcing, func(f *draft) bool { return !result.mayChange(f.Path) }) {
 			forcing[0].also("With %s set to true, the provider makes this change in place. Read what that does in the resource's documentation.", field.Name)
 			forcing[0].Withdraw(note.ActionSet)
-			forcing[0].Offers = append(forcing[0].Offers, finding.Offer{Action: note.ActionSet, Path: path, Tried: true})
+			forcing[0].Offers = append(forcing[0].Offers, finding.Offer{Action: note.ActionSet, Path: path, Tried: exp.checker != nil})
 			return
 		}
 	}
@@ -75,7 +75,8 @@ func (exp *experimenter) findSwitch(forcing []*draft) {
 // accepts the two together and replaces nothing.
 func (exp *experimenter) keepsDeprecated(f *draft) bool {
 	e, isPossible := exp.carryOut(note.ActionIgnoreChanges, []*fixTrial{{path: f.Path}})
-	if !isPossible {
+	// Only Check shows whether the two conflict.
+	if !isPossible || exp.checker == nil {
 		return false
 	}
 	// The rest of the user's edit stays as it is.

@@ -124,7 +124,7 @@ func collidesWithItself(s *Stack, fresh *record.Change, findings []*finding.Find
 		f.Add(finding.Say("Another name, or an automatic one, would avoid that."))
 	default:
 		// The option would turn an up that fails into one that deletes the resource.
-		f.Advice = "Avoid the replacement, if you did not ask for it: the note on its cause says how. If you did, give the new resource another name, or set deleteBeforeReplace."
+		f.Advice = "Avoid the replacement, if you did not ask for it: the note on its cause says how. If you did, give the new resource another name."
 	}
 	return f
 }
@@ -151,7 +151,7 @@ func collidesWithAnother(s *Stack, old, fresh *record.Change) *finding.Finding {
 	case !fresh.IsPlanned && !s.LastDeclaration(fresh.URN).Fails:
 		f.Advice = checkThatItExists
 	case s.Resource(old.URN).Deletion == old:
-		offer := aliasFor(old, fresh.URN, "")
+		offer := aliasFor(old, fresh.URN, riskOfAlias(s, old, fresh, true))
 		if offer.AliasParts != nil {
 			// The resource is to get a new name, so the old one is needed even if it is the same now.
 			offer.AliasParts.Name = urns.Name(old.URN)

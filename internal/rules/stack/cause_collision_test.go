@@ -29,9 +29,13 @@ func TestWhichReplacementCollides(t *testing.T) {
 		"the service assigned the ID": {replacedWithID("q-81723", named), replaced},
 		"or a part of it":             {replacedWithID("q-81723/jobs", named), replaced},
 		"the edited value is in it":   {replacedWithID("one/jobs", named), replaced},
-		"the ID is a time":            {replacedWithID("2020-01-02T03:04:05Z", "'at':'2020-01-02T03:04:05Z'"), replaced},
-		"each create is a revision":   {replacedWithID("jobs", named+",'arn':'arn:cloud:1234:task/jobs:3'"), replaced},
-		"a default in it is now set":  {preview(moved).replacing("a-id", "main/jobs"), "a meta.space input-changed replace"},
+		"only a copy of it is edited": {
+			preview(resource{name: "a", old: "'name':'web','by':{'app':'web'}", program: "'name':'web','by':{'app':'api'}", replaces: "'by'"}).replacing("a-id", "web"),
+			"a by.app input-changed replace; a collision replace",
+		},
+		"the ID is a time":           {replacedWithID("2020-01-02T03:04:05Z", "'at':'2020-01-02T03:04:05Z'"), replaced},
+		"each create is a revision":  {replacedWithID("jobs", named+",'arn':'arn:cloud:1234:task/jobs:3'"), replaced},
+		"a default in it is now set": {preview(moved).replacing("a-id", "main/jobs"), "a meta.space input-changed replace"},
 		"the old one is deleted first": {
 			replacedWithID("jobs", named).replacing("'custom':true,'object'", "'custom':true,'deleteBeforeReplace':true,'object'"), replaced,
 		},
@@ -90,10 +94,10 @@ func TestAnIDFindsARenameWithAnEditOrANewType(t *testing.T) {
 		want  string
 		parts note.AliasParts
 	}{
-		"an edit":            {creating("b", "'name':'flags','level':'debug'"), "add-alias", note.AliasParts{Name: "a"}},
-		"a later version":    {creatingA("ThingV1", "a", "'name':'flags','level':'debug'"), "add-alias", note.AliasParts{Type: "cloud:index:Thing"}},
+		"an edit":            {creating("b", "'name':'flags','level':'debug'"), "add-alias !replaces", note.AliasParts{Name: "a"}},
+		"a later version":    {creatingA("ThingV1", "a", "'name':'flags','level':'info'"), "add-alias", note.AliasParts{Type: "cloud:index:Thing"}},
 		"another type":       {creatingA("Other", "a", "'name':'flags','level':'info'"), "add-alias !takes-over", note.AliasParts{Type: "cloud:index:Thing"}},
-		"a first parent":     {creatingA("Group$cloud:index:Thing", "a", "'name':'flags'"), "add-alias", note.AliasParts{NoParent: true}},
+		"a first parent":     {creatingA("Group$cloud:index:Thing", "a", "'name':'flags','level':'info'"), "add-alias", note.AliasParts{NoParent: true}},
 		"another name in it": {fresh: creating("b", "'name':'other','level':'info'")},
 		"only a namesake":    {fresh: creatingA("Other", "b", "'name':'flags','port':80")},
 	} {

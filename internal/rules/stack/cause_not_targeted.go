@@ -1,6 +1,8 @@
 package stack
 
 import (
+	"slices"
+
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
@@ -46,14 +48,15 @@ func explainLeftOut(s *Stack, d *record.Declaration) {
 		s.addAt(d, nil, leftOut(d, "This resource is new, and is not created"))
 	case d.Op == apitype.OpSame && d.Recorded != "":
 		edits, _ := d.Edits(s.schemaOf(d.URN))
+		edits = slices.DeleteFunc(edits, func(edit *lineage.Node) bool { return !d.HasNoProvider() && mayBeChecksDoing(edit) })
+		// The fix applies all of the resource's edits.
+		isRisky := slices.ContainsFunc(edits, func(edit *lineage.Node) bool { return mayReplace(s, d, edit.Path()) })
 		for _, edit := range edits {
-			if d.HasNoProvider() || !mayBeChecksDoing(edit) {
-				f := leftOut(d, "Your program's value differs from the recorded one, but the resource is not updated")
-				if mayReplace(s, d, edit.Path()) {
-					f.RiskReplacing()
-				}
-				s.addAt(d, edit.Path(), f)
+			f := leftOut(d, "Your program's value differs from the recorded one, but the resource is not updated")
+			if isRisky {
+				f.RiskReplacing()
 			}
+			s.addAt(d, edit.Path(), f)
 		}
 	}
 }

@@ -54,7 +54,7 @@ func renamed(s *Stack, p pair) *finding.Finding {
 	default:
 		f.Add(finding.Say("Pulumi takes them for two, so it %s, and creates this one empty.", fate))
 	}
-	f.Offers = []finding.Offer{aliasFor(old.Change, fresh.URN, riskOfAlias(s, p))}
+	f.Offers = []finding.Offer{aliasFor(old.Change, fresh.URN, riskOfAlias(s, old.Change, fresh.Change, p.isOneObject))}
 	return f
 }
 
@@ -103,24 +103,26 @@ func destroyedURN(f *finding.Finding) string {
 
 // riskOfAlias is empty only where the two resources are one object. Equal inputs do not show that: any two buckets
 // with automatic names have them.
-func riskOfAlias(s *Stack, p pair) note.Risk {
+func riskOfAlias(s *Stack, old, fresh *record.Change, isOneObject bool) note.Risk {
 	// These were not compared, and may force a replacement.
-	hasHiddenInputs := len(p.fresh.unknown) > 0 || p.old.Inputs.HasSecret() || p.fresh.Inputs.HasSecret()
+	hasHiddenInputs := fresh.Inputs.Value().ContainsUnknown() || old.Inputs.HasSecret() || fresh.Inputs.HasSecret()
 	switch {
-	case hasHiddenInputs || hasReplacingEdit(s, p):
+	case hasHiddenInputs || hasReplacingEdit(s, old, fresh, isOneObject):
 		return note.RiskReplaces
-	case p.isOneObject && isVersionOf(p.old.Change, p.fresh.Change):
+	case isOneObject && isVersionOf(old, fresh):
 		return ""
 	default:
 		return note.RiskTakesOver
 	}
 }
 
-// hasReplacingEdit knows only what a schema marks as ForceNew. No provider can be asked, as Pulumi sent no Diff.
-func hasReplacingEdit(s *Stack, p pair) (replaces bool) {
-	lineage.Differences(p.fresh.Inputs.Value(), p.old.Inputs.Value(), s.schemaOf(p.fresh.URN), func(n *lineage.Node) {
+// hasReplacingEdit goes by the schema, as Pulumi sent no Diff. Resources that were matched by their ID may differ in any
+// input, so there an edit counts unless the schema shows that it is made in place.
+func hasReplacingEdit(s *Stack, old, fresh *record.Change, isOneObject bool) (replaces bool) {
+	lineage.Differences(fresh.Inputs.Value(), old.Inputs.Value(), s.schemaOf(fresh.URN), func(n *lineage.Node) {
 		isAutoNamed := n.Lead().IsDefault() && n.Base().IsDefault()
-		replaces = replaces || (n.IsForceNew() && !isAutoNamed)
+		mayReplace := n.IsForceNew() || (isOneObject && n.MayReplace())
+		replaces = replaces || (mayReplace && !isAutoNamed)
 	})
 	return replaces
 }

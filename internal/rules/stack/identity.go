@@ -71,9 +71,10 @@ func identityOf(old *record.Change, settings []string) *identity {
 	inputs, outputs := leavesByPath(old.Inputs), leavesByPath(old.Outputs)
 	own := &identity{given: leaves{}, filledIn: leaves{}}
 	isGiven := make([]bool, len(id))
+	isCopy := copiesAmong(inputs)
 	for path, value := range inputs {
 		parts := partsOf(value)
-		if start := indexOfParts(id, parts); start >= 0 {
+		if start := indexOfParts(id, parts); start >= 0 && !isCopy(path, value) {
 			own.given[path] = value
 			copy(isGiven[start:], slices.Repeat([]bool{true}, len(parts)))
 		}
@@ -82,7 +83,7 @@ func identityOf(old *record.Change, settings []string) *identity {
 		return nil
 	}
 	for path, value := range outputs {
-		if indexOfParts(id, partsOf(value)) >= 0 {
+		if indexOfParts(id, partsOf(value)) >= 0 && !isCopy(path, value) {
 			own.filledIn[path] = value
 		}
 	}
@@ -94,6 +95,22 @@ func identityOf(old *record.Change, settings []string) *identity {
 		}
 	}
 	return own
+}
+
+// copiesAmong returns a test for a value that an input nearer the top has too, as a label often has its resource's name.
+// Such a copy can change while the ID stays.
+func copiesAmong(inputs leaves) func(path, value string) bool {
+	leastDepth := map[string]int{}
+	for path, value := range inputs {
+		depth := len(evidence.ParsePath(path))
+		if least, isKnown := leastDepth[value]; !isKnown || depth < least {
+			leastDepth[value] = depth
+		}
+	}
+	return func(path, value string) bool {
+		least, isInput := leastDepth[value]
+		return isInput && len(evidence.ParsePath(path)) > least
+	}
 }
 
 var plainWord = regexp.MustCompile(`^[a-z_-]+$`)
