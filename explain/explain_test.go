@@ -73,13 +73,13 @@ func TestCallsAloneAreExplained(t *testing.T) {
 			reason: "an old bridge dumps the provider's configuration when it cannot convert its metadata",
 			calls: []explain.Call{failing(diff(editOfA, ""), "diffing: recoverCtyValue failed: Cannot recover cty.Value\n"+
 				"  Desired type: cty.Object(map[string]cty.Type{\"module_name\":cty.String})\n  Value: &{CANARY\n  Actual type: *canary.Canary\n}\n  Actual type: *transport.Config\n")},
-			want: []string{"conversion-failed error inferred"}, says: "it wants an object and got the Go type *transport.Config. Your program is not at fault.",
+			want: []string{"conversion-failed error inferred"}, says: "it expected an object but got the Go type *transport.Config. Your program is not at fault.",
 		},
 		{
 			reason: "without a schema the path comes from the error, if the request has it",
 			calls: []explain.Call{failing(check("'news':{'userData':{'a':'CANARY'}}", ""),
 				`objectEncoder failed on property "user_data": objectEncoder failed on property "CANARY": Expected a string, got: {CANARY}`)},
-			want: []string{"userData conversion-failed error inferred"}, says: "wants a string and got an object",
+			want: []string{"userData conversion-failed error inferred"}, says: "expected a string but got an object",
 		},
 		{
 			reason: "another error is not a failed conversion",
@@ -123,7 +123,7 @@ func TestCallsAloneAreExplained(t *testing.T) {
 		{
 			reason: "a lone Diff from an old CLI cannot tell an edit from drift",
 			calls:  []explain.Call{diff("'olds':{'a':1},'news':{'a':2}", some+"'diffs':['a']")},
-			want:   []string{"a unexplained update observed"}, says: "the recorded inputs are not known",
+			want:   []string{"a unexplained update observed"}, says: "The cause is not known",
 		},
 		{
 			reason: "its Check has the old inputs",

@@ -25,15 +25,20 @@ func Warning(notes []Note) string {
 	}
 	lines := []string{headline(notes)}
 	left := 0
+	var hints []string
 	for i, group := range finding.Alike(notes) {
 		if i < warningGroups {
 			lines = append(lines, renderGroup(group)...)
+			hints = withHints(hints, group[0])
 		} else {
 			left += len(group)
 		}
 	}
 	if left > 0 {
-		lines = append(lines, "  and "+plaintext.Count(left, "more note")+"; a report has them all")
+		lines = append(lines, "  and "+plaintext.Count(left, "more note")+". Set PULUMI_DIFF_EXPLAIN_REPORT to a file name to get them all.")
+	}
+	for _, hint := range hints {
+		lines = append(lines, plaintext.Wrap("  ", hint, warningWidth)...)
 	}
 	if terraformType := notes[0].TFType; terraformType != "" {
 		lines = append(lines, "  Terraform resource: "+terraformType)
@@ -47,81 +52,89 @@ func Warning(notes []Note) string {
 	return strings.Join(lines, "\n")
 }
 
+// withHints adds the hints of a note's fixes that are not there yet.
+func withHints(hints []string, note Note) []string {
+	if note.Fixes == nil {
+		return hints
+	}
+	for _, fix := range *note.Fixes {
+		if !slices.Contains(hints, fix.Hint) {
+			hints = append(hints, fix.Hint)
+		}
+	}
+	return hints
+}
+
 func headline(notes []Note) string {
-	has := func(match func(Note) bool) bool { return slices.ContainsFunc(notes, match) }
-	effect := func(effect Effect) bool { return has(func(n Note) bool { return n.Effect == effect }) }
-	operation := notes[0].Operation
+	has := func(effect Effect) bool {
+		return slices.ContainsFunc(notes, func(n Note) bool { return n.Effect == effect })
+	}
+	operation, changes := notes[0].Operation, has(EffectUpdate) || has(EffectReplace)
 	switch {
-	case effect(EffectError) && operation == OperationImport:
-		return "why this import does not validate"
-	case effect(EffectError):
+	case has(EffectError) && operation == OperationImport:
+		return "why this import fails"
+	case has(EffectError):
 		return "why this fails"
 	case finding.DefinitionOf(notes[0].Cause).Headline != "":
 		return finding.DefinitionOf(notes[0].Cause).Headline
 	case operation == OperationRefresh:
 		return "what this refresh found"
-	case operation == OperationImport && !effect(EffectUpdate) && !effect(EffectReplace):
+	case operation == OperationImport && !changes:
 		return "what this import left out"
-	case !effect(EffectUpdate) && !effect(EffectReplace):
+	case !changes:
 		return "why this does not change"
+	case has(EffectReplace):
+		return "why this is replaced" + recurrence(notes)
+	default:
+		return "why this is updated" + recurrence(notes)
 	}
-	text := "why this updates"
-	if effect(EffectReplace) {
-		text = "why this is replaced"
-	}
-	var remarks []string
-	changingRoot := func(n Note) bool { return n.Role == RoleRoot && n.Effect != EffectNone }
-	if has(changingRoot) && !has(func(n Note) bool {
-		return changingRoot(n) && (n.Certainty == Inferred || !finding.DefinitionOf(n.Cause).Is(finding.BlamesState))
-	}) {
-		remarks = append(remarks, "your program did not change")
-	}
-	if has(func(n Note) bool { return changingRoot(n) && n.Recurs == RecursLikely }) {
-		remarks = append(remarks, "it will likely come back")
-	}
-	if len(remarks) > 0 {
-		text += " (" + strings.Join(remarks, "; ") + ")"
-	}
-	return text
 }
+
+// recurrence completes the headline of an update or a replacement.
+func recurrence(notes []Note) string {
+	roots := slices.DeleteFunc(slices.Clone(notes), func(n Note) bool { return n.Role != RoleRoot || n.Effect == EffectNone })
+	mayBeEdit := func(n Note) bool {
+		return n.Certainty == Inferred || !finding.DefinitionOf(n.Cause).Is(finding.BlamesState)
+	}
+	comesBack := func(n Note) bool { return n.Recurs == RecursLikely || n.Recurs == RecursYes }
+	// An edit may force the replacement once, beside a permanent diff that only updates.
+	isReplaced := slices.ContainsFunc(notes, func(n Note) bool { return n.Effect == EffectReplace })
+	switch {
+	case slices.ContainsFunc(roots, func(n Note) bool { return comesBack(n) && (n.Effect == EffectReplace || !isReplaced) }):
+		return " on every run"
+	case len(roots) > 0 && !slices.ContainsFunc(roots, mayBeEdit):
+		return ", although your program did not change"
+	default:
+		return ""
+	}
+}
+
+var effectWords = map[Effect]string{EffectReplace: "forces replacement", EffectNone: "no effect"}
 
 func renderGroup(group []Note) []string {
 	first := group[0]
+	isKnockOn := first.Role == RoleKnockOn
 	followsByItself := first.Evidence == EvidenceEngine || finding.DefinitionOf(first.Cause).Is(finding.Follows)
-	if first.Role == RoleKnockOn && !followsByItself && first.Effect != EffectReplace {
+	if isKnockOn && !followsByItself && first.Effect != EffectReplace {
 		return []string{fmt.Sprintf("  Pulumi lists %s only because of %s", plaintext.Count(len(group), "more path"), first.CausedBy)}
 	}
-	code := string(first.Cause)
-	if first.Detail != "" {
-		code += "/" + first.Detail
-	}
-	if first.Certainty != Observed {
-		code += ", " + string(first.Certainty)
+	var origin string
+	if isKnockOn {
+		origin = "because of " + orWholeResource(first.CausedBy)
 	}
 	paths := plaintext.List(group, warningPaths, func(note Note) string { return orWholeResource(note.Path) })
-	title := "  " + paths + "  [" + code + "]"
-	switch first.Effect {
-	case EffectReplace:
-		title += "  forces replacement"
-	case EffectNone:
-		title += "  no effect"
-	case EffectUpdate, EffectError, EffectDelete:
-	}
-	if first.Role == RoleKnockOn {
-		title += "  follows from " + orWholeResource(first.CausedBy)
-		if first.Effect != EffectReplace {
-			return []string{title}
-		}
+	title := "  " + paths + "  [" + finding.CodeOf(first) + "]" + finding.Marks(effectWords[first.Effect], origin, finding.CertaintyWords(first.Certainty))
+	if isKnockOn && first.Effect != EffectReplace {
+		return []string{title}
 	}
 	if terraform := terraformPath(group); terraform != "" {
 		title += "  Terraform: " + terraform
 	}
-	message := first.Message
-	if first.Certainty == Inferred {
-		message = "Probably: " + message
+	lines := append([]string{title}, plaintext.Wrap("    ", first.Message, warningWidth)...)
+	for i, text := range finding.FixTexts(first) {
+		lines = append(lines, plaintext.Wrap("    "+finding.FixLabel(i), text, warningWidth)...)
 	}
-	lines := slices.Concat([]string{title}, plaintext.Wrap("    ", message, warningWidth),
-		plaintext.Wrap("    fix: ", first.Fix, warningWidth), plaintext.Wrap("    provider: ", first.ProviderFix, warningWidth))
+	lines = append(lines, plaintext.Wrap("    provider fix: ", first.ProviderFix, warningWidth)...)
 	if first.Source != nil {
 		lines = append(lines, plaintext.Wrap("    source: ", first.Source.String(), warningWidth)...)
 	}
@@ -130,7 +143,7 @@ func renderGroup(group []Note) []string {
 
 func orWholeResource(path string) string {
 	if path == "" {
-		return "(the whole resource)"
+		return "the whole resource"
 	}
 	return path
 }

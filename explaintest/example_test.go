@@ -65,15 +65,15 @@ func ExampleAssertLife() {
 	// Output:
 	// net:index:Rule: the provider does not see the edit
 	// why this does not change
-	//   port  [diff-suppressed, inferred]  no effect
+	//   port  [diff-suppressed] (no effect, not certain)
 }
 
 func ExampleAssertConverges() {
 	explaintest.AssertConverges(t, firewall{}, "net:index:Rule", rule("tcp", 80))
 	// Output:
 	// net:index:Rule: a preview right after creating it is not clean
-	// why this updates (it will likely come back)
-	//   protocol  [state-normalized/case, inferred]
+	// why this is updated on every run
+	//   protocol  [state-normalized/case] (not certain)
 }
 
 func ExampleAssertEditSeen() {
@@ -81,7 +81,7 @@ func ExampleAssertEditSeen() {
 	// Output:
 	// net:index:Rule: the provider does not see the edit
 	// why this does not change
-	//   port  [diff-suppressed, inferred]  no effect
+	//   port  [diff-suppressed] (no effect, not certain)
 }
 
 func ExampleAssertImports() {

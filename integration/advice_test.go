@@ -137,7 +137,7 @@ func TestNoFixSendsTheUserToStateForWhatItLacks(t *testing.T) {
 	importing := newBareStack(t, unreadDefaults)
 	importing.declare("name: web, drainTimeout: 5m", "import: thing")
 	notes, _ := importing.explain("preview")
-	expectNotes(t, notes[len(notes)-1:], []string{"size import-missing/not-in-program update proved"}, "as it was just read")
+	expectNotes(t, notes[len(notes)-1:], []string{"size import-missing/not-in-program update proved"}, "the value in the cloud")
 }
 
 func TestAnAliasWorksOnEveryStack(t *testing.T) {
@@ -176,7 +176,7 @@ func TestFollowingAnIgnoreChangesBringsSilence(t *testing.T) {
 	notes, _ := stack.explain("preview")
 	expectNotes(t, notes, nil)
 
-	const staleValues = "also sends the values under ignoreChanges"
+	const staleValues = "also sends the values in ignoreChanges"
 	stack.declare("tier: gold, size: 2", ignoring("tier"))
 	for _, flags := range [][]string{nil, {"--refresh"}} {
 		text := strings.Join(strings.Fields(stack.explainAs("text", append([]string{"preview"}, flags...)...).notes), " ")

@@ -96,7 +96,7 @@ func TestAskingSendsOnlyHarmlessCalls(t *testing.T) {
 	d.whenRestarted("export PULUMI_DIFF_EXPLAIN= '" + respelling(sdkKind).variable() + "' " + strings.Join(r.env(), " ") +
 		`; [ ! -t 0 ] && [ ! -t 2 ] && [ "$(cut -d' ' -f6,7 /proc/$$/stat)" = "$$ 0" ] && echo >>"$LAB_GATE/started"`)
 	notes, _ := d.ask("-- " + upCommand)
-	expectNotes(t, notesOf(notes, "Diff"), []string{tested}, "(checked with another plan)")
+	expectNotes(t, notesOf(notes, "Diff"), []string{tested}, "(tested)")
 	spans, _ := r.take()
 	calls := slices.DeleteFunc(slices.Sorted(maps.Keys(spans)), func(name string) bool { return !strings.HasPrefix(spans[name][0].GetName(), rpcPrefix) })
 	if want := []string{"Cancel", "Check", "Configure", "Diff", "GetMapping", "Handshake"}; !slices.Equal(calls, want) || len(spans["Configure"]) != 1 {
@@ -128,7 +128,7 @@ func TestAProviderThatCannotBeAskedCostsOneMessage(t *testing.T) {
 	for says, line := range map[string]string{
 		"it did not start":                   "exit 1",
 		"it could not be configured again":   becoming(refusesSettings),
-		"it now answers otherwise":           becoming(forgivesCase),
+		"it now gives different answers":     becoming(forgivesCase),
 		"it stopped before it answered":      becoming(diesInPlan),
 		"answers: it did not answer in 15s.": becoming(hangsInPlan),
 	} {
@@ -186,7 +186,7 @@ func TestWhoIsAsked(t *testing.T) {
 		inProvider string
 		why        string
 	}{
-		{kind: plainKind, why: "it gives no Terraform mapping"},
+		{kind: plainKind, why: "it has no Terraform mapping"},
 		{kind: sdkKind, provider: mapsVariables, why: "envVarMappings"},
 		// A local backend refuses an environment, so it is added once Pulumi has read the file.
 		{kind: sdkKind, inProvider: `grep -q ^environment Pulumi.dev.yaml || echo "environment: [team/dev]" >>Pulumi.dev.yaml`, why: "Pulumi ESC"},

@@ -58,7 +58,7 @@ var adviceCases = []labCase{
 	{
 		name: "a block's default is not stored", thing: defaultSpeeds, program: "disks: [{label: a}, {label: b}]",
 		want: []string{"disks[0].speed default-applied/function update", "disks[1].speed default-applied/function update"},
-		says: []string{"recurs:likely", "Terraform does not, and so has no diff", "provider:Remove the default from the block."},
+		says: []string{"recurs:likely", "although Terraform does not", "provider:Remove the default from the block."},
 	},
 	{
 		name: addsOutput, thing: onlyNote, program: "note: a",
@@ -79,7 +79,7 @@ var adviceCases = []labCase{
 	},
 	{
 		name: driftIsIgnored, thing: driftingTier, program: "tier: gold", ignore: []string{"tier"}, step: refresh,
-		want: []string{"tier drift update", "tier ignored none"}, says: []string{"`pulumi up` leaves it"},
+		want: []string{"tier drift update", "tier ignored none"}, says: []string{"`pulumi up` does not undo"},
 	},
 	{
 		name: "drift in what the provider fills in", step: refresh, program: "note: a",
@@ -87,12 +87,12 @@ var adviceCases = []labCase{
 			fields: fields{"note": text(), "zones": with(stringsIn(schema.TypeSet), computed)},
 			stores: values{"zones": []any{"a"}}, reads: values{"zones": []any{"a", "b"}},
 		},
-		want: []string{"zones[1] drift update"}, says: []string{"fixes:set zones."}, never: []string{"leaves it"},
+		want: []string{"zones[1] drift update"}, says: []string{"fixes:set zones."}, never: []string{"does not undo"},
 	},
 	{
 		name: "an ignored new element is not kept out", thing: thing{fields: fields{"zones": stringsIn(schema.TypeList)}},
 		program: "zones: [a]", edited: "zones: [a, z]", ignore: []string{"zones[1]"}, cli: true,
-		want: []string{"zones[1] ignore-unmatched update"}, says: []string{"does not hide that it is added", "Remove that entry from ignoreChanges.", "fixes:."},
+		want: []string{"zones[1] ignore-unmatched update"}, says: []string{"cannot hide that an element is added", "Remove that entry from ignoreChanges.", "fixes:."},
 		atFloor: &[2][]string{{"zones[1] ignore-unmatched update"}, {"writes an empty value in its place.", "fixes:."}},
 	},
 	{
@@ -106,7 +106,7 @@ var adviceCases = []labCase{
 	{
 		name: "a grant is revoked outside", program: "grants: [read]", step: previewWithRefresh, cli: true,
 		thing: thing{fields: fields{"grants": stringsIn(schema.TypeSet)}, reads: values{"grants": []any{}}},
-		want:  []string{"grants drift update", "grants drift update"}, says: []string{"puts back what drifted", "fixes:apply", "ignore-changes grants. provider:\n"},
+		want:  []string{"grants drift update", "grants drift update"}, says: []string{"outside Pulumi.", "fixes:apply", "ignore-changes grants. provider:\n"},
 	},
 	{
 		name: "a refresh empties a required value", program: "seed: b", step: previewAfterRefresh, cli: true,

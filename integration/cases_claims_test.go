@@ -73,7 +73,7 @@ var claimCases = []labCase{
 	},
 	{
 		name: "a setting is planned in another spelling", thing: zoneFromSetting, config: [2]string{"token: EU-1", "token: EU-1"},
-		want: []string{"zone state-normalized/case replace"}, says: []string{"the provider's setting token"},
+		want: []string{"zone state-normalized/case replace"}, says: []string{"the provider's token setting"},
 	},
 	{name: "no setting is behind the plan", thing: zoneFromSetting, config: [2]string{"token: other", "token: other"}, want: []string{"zone plan-modified replace"}},
 }

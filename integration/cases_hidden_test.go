@@ -116,7 +116,7 @@ var defaultCases = []labCase{
 		later: func(th *thing) {
 			th.fields, th.reads = fields{"note": text(), "api_type": with(text(), forceNew, defaulting("v1"))}, values{"api_type": "v1"}
 		},
-		want: []string{"apiType default-applied/schema replace"}, says: []string{"predate", "Terraform would have refreshed"},
+		want: []string{"apiType default-applied/schema replace"}, says: []string{"newer than the resource", "Pulumi does not refresh first"},
 	},
 	{
 		name: "a new version adds a default on the Plugin Framework", thing: thing{attributes: attributes{"note": optionalString}}, program: "note: a",
@@ -140,7 +140,7 @@ var defaultCases = []labCase{
 	},
 	{
 		name: "a default from the provider's configuration", thing: onlyNote, later: gainsTier(text(), &tfbridge.DefaultInfo{Config: "region"}),
-		config: [2]string{"region: east", "region: east"}, want: []string{"tier default-applied/provider-config update"}, says: []string{"key region"},
+		config: [2]string{"region: east", "region: east"}, want: []string{"tier default-applied/provider-config update"}, says: []string{"setting region"},
 	},
 	{
 		name: "the configuration key is not set", thing: onlyNote, later: gainsTier(with(text(), defaulting("gold")), &tfbridge.DefaultInfo{Config: "region"}),
@@ -203,7 +203,7 @@ var defaultCases = []labCase{
 	},
 	{
 		name: "drift in a default", thing: drifting(defaultTier("gold"), values{"tier": "iron"}), step: previewAfterRefresh, cli: true,
-		want: []string{"tier default-applied/schema update"}, says: []string{"If you made no edit"}, atFloor: &[2][]string{{"tier default-kept/schema none"}},
+		want: []string{"tier default-applied/schema update"}, says: []string{"If you did not edit it"}, atFloor: &[2][]string{{"tier default-kept/schema none"}},
 	},
 	{
 		name: "with an auto-name the default comes back", thing: drifting(autoNamed(defaultTier("gold")), values{"tier": "iron"}), step: previewAfterRefresh,
@@ -221,7 +221,7 @@ var refreshCases = []labCase{
 	{name: "drift is reported once", thing: driftingTier, program: "tier: gold", step: refresh, want: []string{"tier drift update"}},
 	{
 		name: "drift in an output, on request", thing: driftingTier, program: "tier: iron", step: refresh, mode: "all",
-		want: []string{"etag drift update"}, says: []string{"No program can set it"},
+		want: []string{"etag drift update"}, says: []string{"no program can set it"},
 	},
 	{name: "drift in an unset property", thing: drifting(driftingTier, values{"class": "cold"}), step: refresh, want: []string{"class drift update"}},
 	{
@@ -230,7 +230,7 @@ var refreshCases = []labCase{
 	},
 	{
 		name: "a refresh reads another spelling", thing: driftingTier, program: "tier: IRON", step: refresh,
-		want: []string{"tier state-normalized/case update"}, never: []string{"not a change"},
+		want: []string{"tier state-normalized/case update"}, never: []string{"Nothing changed in the cloud"},
 	},
 	{
 		name: "a refresh reads empty for null", thing: thing{fields: fields{"labels": stringMap()}, reads: values{"labels": values{}}}, step: refresh, mode: "all",
@@ -246,11 +246,11 @@ var refreshCases = []labCase{
 	},
 	{
 		name: "a preview after drift was refreshed", thing: driftingTier, program: "tier: gold", step: previewAfterRefresh, cli: true,
-		want: []string{"tier input-changed update"}, says: []string{"If you made no edit", "recurs:unknown"},
+		want: []string{"tier input-changed update"}, says: []string{"If you did not edit it", "recurs:unknown"},
 	},
 	{
 		name: "a preview with its own refresh", thing: driftingTier, program: "tier: gold", step: previewWithRefresh, cli: true,
-		want: []string{"tier drift update", "tier drift update"}, says: []string{"puts back what drifted"},
+		want: []string{"tier drift update", "tier drift update"}, says: []string{"outside Pulumi."},
 	},
 	{
 		name: "an edit in a preview with its own refresh", thing: driftingTier, program: "tier: iron", edited: "tier: gold", step: previewWithRefresh,
@@ -267,7 +267,7 @@ var refreshCases = []labCase{
 	},
 	{
 		name: "an auto-name hides the refresh", thing: drifting(autoNamed(defaultTier("gold")), values{"tier": "iron"}), program: "tier: tin",
-		step: previewAfterRefresh, want: []string{"tier input-changed update"}, says: []string{"the last up or refresh recorded"},
+		step: previewAfterRefresh, want: []string{"tier input-changed update"}, says: []string{"the last update or refresh recorded"},
 	},
 }
 

@@ -104,7 +104,7 @@ var programCases = []programCase{
 			orders := []pulumi.String{`{"a":1,"b":2,"c":3}`, `{"b":2,"c":3,"a":1}`, `{"c":3,"a":1,"b":2}`, `{"c":3,"b":2,"a":1}`, `{"b":2,"a":1,"c":3}`, `{"a":1,"c":3,"b":2}`}
 			b.thing("role", pulumi.Map{"note": orders[runCount()%len(orders)]})
 		},
-		twice: []string{"role: note input-volatile update"}, up: []string{"role: note input-volatile update"}, says: []string{"Sort the keys"},
+		twice: []string{"role: note input-volatile update"}, up: []string{"role: note input-volatile update"}, says: []string{"Sort its keys"},
 	},
 	{
 		name: "a timestamp beside an edited output", program: func(b builder) {
@@ -211,7 +211,7 @@ var programCases = []programCase{
 			b.thing("web", pulumi.Map{"note": b.edit()})
 			b.thing("db", pulumi.Map{"note": pulumi.String("same")})
 		},
-		preview: []string{"web: note input-changed update"}, says: []string{"transform has a hand"},
+		preview: []string{"web: note input-changed update"}, says: []string{"transform also changes"},
 	},
 	{
 		name: "an edit outside the targets", target: "web", program: twoEditsAndANewcomer,
@@ -228,7 +228,7 @@ var programCases = []programCase{
 	},
 	{
 		name: "a replacement trigger", program: func(b builder) { b.thing("vm", nil, pulumi.ReplacementTrigger(b.edit())) },
-		preview: []string{"vm: option-changed/replace replace"}, says: []string{"replacementTrigger changed"},
+		preview: []string{"vm: option-changed/replace replace"}, says: []string{"replacementTrigger option changed"},
 	},
 	{
 		name: triggerDeletesFirst, program: func(b builder) {
@@ -277,13 +277,13 @@ var programCases = []programCase{
 			b.thing("vm", pulumi.Map{"script": pulumi.NewFileAsset("start.sh"), "code": zipped(time.Date(pick(b, 2001, 2002), 1, 1, 0, 0, 0, 0, time.UTC))})
 		},
 		preview: []string{"vm: script input-changed/file update", "vm: code input-changed/file update"},
-		says:    []string{"This is a file, and the hash of its content changed while its path did not.", "its files' times alone"},
+		says:    []string{"This is a file, and the hash of its content changed while its path did not.", "stores the files' times"},
 	},
 	{
 		name: "an archive is zipped on every run", program: func(b builder) {
 			b.thing("vm", pulumi.Map{"code": zipped(time.Date(2000+runCount(), 1, 1, 0, 0, 0, 0, time.UTC))})
 		},
-		twice: []string{"vm: code input-volatile update"}, says: []string{"two hashes"},
+		twice: []string{"vm: code input-volatile update"}, says: []string{"file was different"},
 	},
 }
 

@@ -64,7 +64,7 @@ var proveCases = []labCase{
 	},
 	{
 		name: "prove checks the fix", thing: withoutSpeeds, program: twoZeroSpeeds, mode: "prove", cli: true,
-		want: []string{"disks[0].speed state-omitted update proved", "disks[1].speed state-omitted update proved"}, says: []string{"(checked with another plan)"},
+		want: []string{"disks[0].speed state-omitted update proved", "disks[1].speed state-omitted update proved"}, says: []string{"(tested)"},
 	},
 	{
 		name: "prove tests a default against state", thing: onlyNote, later: gainsTier(with(text(), defaulting("gold")), nil), mode: "prove",
@@ -73,7 +73,7 @@ var proveCases = []labCase{
 	{name: "prove tests a StateFunc", thing: hashed, program: "userData: abc", edited: "userData: hash3", mode: "prove", want: []string{"userData state-func update proved"}},
 	{
 		name: "prove cannot tell refreshed drift from an edit", thing: driftingTier, program: "tier: gold", step: previewAfterRefresh, mode: "prove",
-		want: []string{"tier input-changed update"}, says: []string{"If you made no edit", "recurs:unknown"},
+		want: []string{"tier input-changed update"}, says: []string{"If you did not edit it", "recurs:unknown"},
 	},
 }
 

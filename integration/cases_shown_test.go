@@ -76,7 +76,7 @@ var shownCases = []labCase{
 		name: "a stored document gains keys", cli: true,
 		thing:   thing{fields: fields{"defs": with(text(), forceNew)}, stores: values{"defs": `{"a":1,"b":2,"c":3}`}},
 		program: `defs: '{"a":1}'`,
-		want:    []string{"defs state-differs replace"}, says: []string{"only adds to yours", "cannot change it in place"},
+		want:    []string{"defs state-differs replace"}, says: []string{"everything in yours, and more", "cannot change it in place"},
 	},
 	{
 		name: "JSON keys are sorted", cli: true,
@@ -117,7 +117,7 @@ var shownCases = []labCase{
 			// The bridge also lists the same element under its index in state.
 			"parameters[2] input-changed update <parameters[1].applyMethod",
 		},
-		says: []string{"If you made no edit", "recurs:unknown tf:parameter.*.apply_method"},
+		says: []string{"If you did not edit it", "recurs:unknown tf:parameter.*.apply_method"},
 	},
 	{
 		name: "a set gains an element", thing: thing{fields: fields{"zones": stringsIn(schema.TypeSet)}}, cli: true,
@@ -183,7 +183,7 @@ var shownCases = []labCase{
 	},
 	{
 		name: "an unknown input", thing: noteAndZone, program: "zone: a", edited: "zone: " + unknown,
-		want: []string{"zone input-unknown replace"}, says: []string{"will not happen"},
+		want: []string{"zone input-unknown replace"}, says: []string{"nothing changes"},
 	},
 	{
 		name: "an unknown inside a set", thing: thing{fields: parameters()},
@@ -193,7 +193,7 @@ var shownCases = []labCase{
 	{
 		name: "a boolean in a map of strings", cli: true, program: "labels: {p: true}",
 		thing: thing{fields: fields{"labels": stringMap()}, stores: values{"labels": values{"p": "1"}}},
-		want:  []string{"labels.p conversion-changed/coerced update"}, says: []string{"a boolean where Terraform takes a string"},
+		want:  []string{"labels.p conversion-changed/coerced update"}, says: []string{"a boolean, which is converted to a string"},
 	},
 	{
 		name: "a boolean against an unrelated string", program: "labels: {p: true}", want: []string{"labels.p state-differs update"},
@@ -231,7 +231,7 @@ var shownCases = []labCase{
 	},
 	{
 		name: "the program holds a StateFunc's result", thing: hashed, program: "userData: abc", edited: "userData: hash3", cli: true,
-		want: []string{"userData state-func update"}, says: []string{"State holds the result of a function"},
+		want: []string{"userData state-func update"}, says: []string{"stores a transformed form"},
 	},
 	{name: "an edit under a StateFunc", thing: hashed, program: "userData: abc", edited: "userData: abcd", want: []string{"userData input-changed update"}},
 	{
@@ -247,7 +247,7 @@ var shownCases = []labCase{
 		name: "a set's element in ignoreChanges", step: previewAfterRefresh, ignore: []string{"parameters[0].value"},
 		thing:   thing{fields: parameters(), reads: values{"parameter": []any{values{"name": "a", "value": "2", "apply_method": "immediate"}}}},
 		program: "parameters: [{name: a, value: '1'}]",
-		want:    []string{"parameters[0].value ignore-unmatched update"}, says: []string{"rest of the set"},
+		want:    []string{"parameters[0].value ignore-unmatched update"}, says: []string{"its other elements"},
 	},
 	{
 		name: "ignoreChanges for another element", thing: withoutSpeeds, program: twoZeroSpeeds, ignore: []string{"disks[0].speed"},
@@ -271,12 +271,12 @@ var shownCases = []labCase{
 	{
 		name: "a list in state where the schema has a string", thing: thing{fields: fields{"zones": stringsIn(schema.TypeList)}}, cli: true,
 		program: "zones: [a, b]", edited: "zones: a", later: func(th *thing) { th.fields = fields{"zones": text()} }, fails: true,
-		want: []string{"zones conversion-failed error"}, says: []string{"stored state", "wants a string and got a list"},
+		want: []string{"zones conversion-failed error"}, says: []string{"State could not", "expected a string but got a list"},
 	},
 	{
 		name: "an object for a string", thing: thing{attributes: attributes{"user_data": optionalString}}, fails: true,
 		program: "userData: a", edited: "userData: {a: b}",
-		want: []string{"userData conversion-failed error"}, says: []string{"your inputs", "wants a string and got an object"},
+		want: []string{"userData conversion-failed error"}, says: []string{"Your inputs", "expected a string but got an object"},
 	},
 	{
 		name: "a plan that fails for its own reasons", thing: noteAndZone, program: "note: a", fails: true, want: []string{"unexplained/failed error"},

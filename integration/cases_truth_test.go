@@ -24,7 +24,7 @@ var truthCases = slices.Concat(editOrRefreshCases, elementCases, lostEditCases, 
 const (
 	frameworkDrift = "drift on the Plugin Framework, after a refresh"
 	cleanRefresh   = "an edit after a clean refresh"
-	mayBeNoEdit    = "If you made no edit"
+	mayBeNoEdit    = "If you did not edit it"
 )
 
 var (
@@ -112,12 +112,12 @@ var elementCases = []labCase{
 	{
 		name: "one rule goes and a stranger comes", thing: frameworkRules,
 		program: "rules: [{range: a, port: 1, protocol: tcp}, {range: b, port: 2, protocol: tcp}]", edited: "rules: [{range: b, port: 2, protocol: tcp}, {range: c, port: 3, protocol: tcp}]",
-		want: []string{"rules[0] input-changed update", "rules[1] input-changed update"}, says: []string{"The index is the one that it had there.", "has this element, which is not"},
+		want: []string{"rules[0] input-changed update", "rules[1] input-changed update"}, says: []string{"The index is the position that it had.", "This element is not among"},
 	},
 	{
 		name: "strangers stand around the program's element", thing: thing{attributes: frameworkZones, stores: values{"zones": []string{"h", "a", "h2"}}},
 		program: "zones: [a]", edited: "zones: [x, a]",
-		want: []string{"zones[0] input-changed update", "zones[0] state-extra update", "zones[2] state-extra update"}, says: []string{"The index is state's."},
+		want: []string{"zones[0] input-changed update", "zones[0] state-extra update", "zones[2] state-extra update"}, says: []string{"The index is the element's position in state."},
 	},
 	{
 		name: "an element moves past a stranger", thing: thing{attributes: frameworkZones, stores: values{"zones": []string{"a", "h"}}},
@@ -148,7 +148,7 @@ var lostEditCases = []labCase{
 	{name: "one that differs from it is removed", thing: lowerByDefault, program: "note: a, lower: false", edited: "note: a", want: []string{"lower input-changed update"}},
 	{
 		name: "a name is left to auto-naming", thing: namedThing, program: "name: web, note: a", edited: "note: a", cli: true,
-		want: []string{"name default-kept/autoname none"}, says: []string{"only when it is replaced"},
+		want: []string{"name default-kept/autoname none"}, says: []string{"until it is replaced"},
 	},
 	{name: "and that is recorded", thing: namedThing, program: "name: web, note: a", edited: "note: a", step: previewAfterUp},
 	{name: "a StateFunc maps an edit to the stored value", thing: lowerCased, program: "value: web", edited: "value: WEB", want: []string{"value state-func none"}},
@@ -167,8 +167,8 @@ var nearlyEqualCases = []labCase{
 	nearly("a duration", "90m", "1h30m0s", "state-normalized/duration"),
 	nearly("case and spaces", "select  1", "SELECT 1", "state-normalized/case"),
 	nearly("a JSON array in another order", `{"a":[1,2]}`, `{"a":[2,1]}`, "state-normalized/order"),
-	nearly("an ID and its ARN", "app", "arn:role/app", "state-differs", "State's value ends with yours"),
-	nearly("a version and its patch", "16.4", "16", "state-differs", "Your value starts with state's"),
+	nearly("an ID and its ARN", "app", "arn:role/app", "state-differs", "The value in state ends with yours"),
+	nearly("a version and its patch", "16.4", "16", "state-differs", "Your value starts with the one in state"),
 	{name: "a word inside another", thing: storing("myapp"), program: "value: app", want: []string{"value state-differs update"}, never: []string{"ends with"}},
 	{
 		name: "the value is under another property", program: "value: app", want: []string{"value state-omitted update"}, says: []string{"the same value under other."},
@@ -203,7 +203,7 @@ var planCases = []labCase{
 	{name: "a renewal is due", thing: renewed(false), later: fallsDue, program: "note: a", want: []string{"ready plan-modified replace"}, never: []string{"whenever"}},
 	{
 		name: "a renewal is due beside an edit", thing: renewed(false), later: fallsDue, program: "note: a", edited: "note: b",
-		want: []string{"note input-changed update", "ready computed-unknown replace inferred <note", "serial computed-unknown update <note"}, says: []string{"for a renewal"},
+		want: []string{"note input-changed update", "ready computed-unknown replace inferred <note", "serial computed-unknown update <note"}, says: []string{"to renew"},
 	},
 	{
 		name: "prove finds the renewal", thing: renewed(false), later: fallsDue, program: "note: a", edited: "note: b", mode: "prove",
@@ -215,7 +215,7 @@ var planCases = []labCase{
 	},
 	{
 		name: "a nested default is now set", thing: nestedDefault, program: "disk: {label: a}", edited: "disk: {label: a, mode: fast}",
-		want: []string{"disk.mode input-changed update"}, says: []string{"which had its default."},
+		want: []string{"disk.mode input-changed update"}, says: []string{"It had its default before."},
 	},
 	{
 		name: "a nested field is now set", thing: nestedDefault, program: "disk: {mode: fast}", edited: "disk: {label: a, mode: fast}",

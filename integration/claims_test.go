@@ -98,7 +98,7 @@ func TestAnImportIsItsOwnSituation(t *testing.T) {
 		}
 		expectNotes(t, notes, []string{
 			"drainTimeout default-applied update", "limits import-missing update", "name input-changed update", "size import-missing/not-in-program update",
-		}, "did not read it. One `pulumi up`", "overwrites what the import found", "removes it")
+		}, "did not read it. The next update", "overwrites the value that was imported", "removes it")
 		if text := stack.judgeText(result.notes); strings.Contains(text, "your edit") || strings.Contains(text, "No action") || strings.Contains(text, "come back") {
 			t.Error(text)
 		}
@@ -131,7 +131,7 @@ func TestThePulumiSchemaTellsWhatIsWriteOnly(t *testing.T) {
 	stack.run("up")
 	stack.declare("password: b", "")
 	notes, _ := stack.explain("preview")
-	expectNotes(t, notes, []string{"password diff-suppressed none inferred"}, "This is write-only")
+	expectNotes(t, notes, []string{"password diff-suppressed none inferred"}, "write-only")
 }
 
 func TestWhatTheHistoryCannotRuleOutStaysOpen(t *testing.T) {
@@ -158,7 +158,7 @@ func TestWhatTheHistoryCannotRuleOutStaysOpen(t *testing.T) {
 			stack.run("up")
 			c.before(stack)
 			notes, _ := stack.explain("preview", "--refresh=false")
-			if len(notes) != 1 || notes[0].Recurs != explain.RecursUnknown || notes[0].Certainty == explain.Proved || strings.Contains(notes[0].Message, "last up recorded") {
+			if len(notes) != 1 || notes[0].Recurs != explain.RecursUnknown || notes[0].Certainty == explain.Proved || strings.Contains(notes[0].Message, "last update recorded") {
 				t.Errorf("%+v", notes)
 			}
 		})
@@ -193,7 +193,7 @@ func TestGitShowsThatNobodyEditedTheProgram(t *testing.T) {
 	stack.mustRun("sh", "-c", "git init -q && git add -A && git -c user.name=test -c user.email=test@example.invalid commit -qm first")
 	stack.run("up")
 	write("tier.txt", "lead")
-	if text := stack.explainAs("text", "preview").notes; strings.Contains(text, "your edit") || !strings.Contains(text, "Git shows no change") {
+	if text := stack.explainAs("text", "preview").notes; strings.Contains(text, "your edit") || !strings.Contains(text, "according to git") {
 		t.Error(text)
 	}
 	stack.declare("tier: lead", "")
@@ -253,7 +253,7 @@ func TestAResourceThatIsAlreadyDeleted(t *testing.T) {
 	const live = `"urn": "urn:pulumi:dev::demo::` + labToken + `::db",`
 	stack.editState(live, live+`"pendingReplacement": true,`)
 	notes, _ := stack.explain("preview")
-	expectNotes(t, notes, []string{"option-changed/pending replace"}, "already deleted")
+	expectNotes(t, notes, []string{"option-changed/pending replace"}, "already gone")
 }
 
 func TestWhatBlocksOrBeginsAReplacement(t *testing.T) {
@@ -262,10 +262,10 @@ func TestWhatBlocksOrBeginsAReplacement(t *testing.T) {
 		option, autonaming string
 		want               []finding.Caveat
 	}{
-		"nothing":           {},
-		"the option import": {option: "import: thing", want: []finding.Caveat{finding.ImportBlocks}},
-		"a verbatim name":   {autonaming: "{mode: verbatim}", want: []finding.Caveat{finding.DeletesFirst}},
-		"a random name":     {autonaming: "{pattern: '${name}-${hex(6)}'}"},
+		"nothing":         {},
+		"import option":   {option: "import: thing", want: []finding.Caveat{finding.ImportBlocks}},
+		"a verbatim name": {autonaming: "{mode: verbatim}", want: []finding.Caveat{finding.DeletesFirst}},
+		"a random name":   {autonaming: "{pattern: '${name}-${hex(6)}'}"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -80,7 +80,12 @@ func (s labStack) expectExampleWith(t *testing.T, cause explain.Cause, flags, ar
 	t.Helper()
 	notes := s.explainWith(flags, append([]string{"preview"}, arguments...)...).notes
 	line := strings.Join(slices.Concat([]string{"$ pulumi-diff-explain run"}, flags, []string{"-- pulumi preview"}, arguments), " ")
-	expectExample(t, cause, strings.ReplaceAll(line, "**::db", "'**::db'")+"\n...\n"+notes[:strings.LastIndex(notes, "\n\n")])
+	expectExample(t, cause, strings.ReplaceAll(line, "**::db", "'**::db'")+"\n...\n"+withoutSummary(notes))
+}
+
+// withoutSummary also leaves out the closing lines.
+func withoutSummary(text string) string {
+	return text[strings.Index(text, "\n\n")+2 : strings.LastIndex(text, "\n\n")]
 }
 
 func TestRunExplainsAProviderWithoutTheWrap(t *testing.T) {
@@ -98,7 +103,7 @@ func TestRunExplainsAProviderWithoutTheWrap(t *testing.T) {
 	}
 	says := map[string][]string{
 		"permanent-diff":    {"tf:disk.0.speed"},
-		"import-conflict":   {"read from the cloud but left out of the imported inputs"},
+		"import-conflict":   {"read this value but left it out"},
 		"replacement-chain": {"its subnet is unknown, because subnet is replaced, because its parent is unknown, because network is replaced, because its cidr changed"},
 	}
 	pages := map[string]explain.Cause{"equivalent-value": explain.OptionChanged, "replacement-chain": explain.DependencyChanged}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -92,6 +93,22 @@ func TestDemoPlaysOneScenarioByName(t *testing.T) {
 	}
 }
 
+func TestTheDemoUsesAnInstalledPulumiIfItIsRecent(t *testing.T) {
+	t.Parallel()
+	pinned := newExampleStack(t, exampleProvider()).Command("pulumi").Path
+	for version, isUsed := range map[string]bool{"v3.208.0": true, "v3.207.0": false} {
+		folder := t.TempDir()
+		script(filepath.Join(folder, "pulumi"), `[ "$1" = version ] && exec echo `+version+`; : >`+folder+`/used; exec `+pinned+` "$@"`)
+		script(filepath.Join(folder, "pulumi-language-yaml"), "exec "+filepath.Dir(pinned)+`/pulumi-language-yaml "$@"`)
+		command := exec.Command("go", "run", "./examples/demo", "failed-conversion")
+		command.Dir, command.Env = sandbox.Checkout(), append(os.Environ(), "PATH="+folder+":"+os.Getenv("PATH"))
+		output, err := command.CombinedOutput()
+		if err != nil || !strings.Contains(string(output), "[conversion-failed]") || exists(folder+"/used") != isUsed {
+			t.Errorf("%s: %v\n%s", version, err, output)
+		}
+	}
+}
+
 func TestAHealthyStackIsQuiet(t *testing.T) {
 	t.Parallel()
 	stack := newExampleStack(t, exampleProvider(), "PULUMI_DIFF_EXPLAIN=1")
@@ -128,7 +145,7 @@ var exampleCases = map[explain.Cause]string{
 }
 
 // expectExample checks the fenced block of a cause's page.
-func expectExample(t *testing.T, cause explain.Cause, example string) {
+func expectExample(t testing.TB, cause explain.Cause, example string) {
 	t.Helper()
 	file := sandbox.Checkout("docs", "causes", string(cause)+".md")
 	before, rest, _ := strings.Cut(string(must(os.ReadFile(file))), "```text\n")
@@ -155,7 +172,11 @@ func TestManualExamples(t *testing.T) {
 				notes = c.inProcess(t, c.kind())
 			}
 			for i := range notes {
-				notes[i].Source = nil // It would be a line of these tests.
+				// The source would be a line of these tests, and the closing lines are the same on every page.
+				notes[i].Source, notes[i].TFType = nil, ""
+				for j := range sandbox.Fixes(notes[i]) {
+					(*notes[i].Fixes)[j].Hint = ""
+				}
 			}
 			rpc := notes[slices.IndexFunc(notes, func(n explain.Note) bool { return n.Cause == cause })].RPC
 			program := strings.ReplaceAll(cmp.Or(c.edited, c.program), unknown, "'${other.id}'")

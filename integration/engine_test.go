@@ -64,7 +64,7 @@ func TestAResourceMovesToAnUnchangedProvider(t *testing.T) {
 	declare("east", "west")
 	stack.run("up")
 	declare("west", "west")
-	expectNamed(t, stack.run("preview").Notes, []string{"west: region option-changed/provider replace"}, "A resource's provider changed")
+	expectNamed(t, stack.run("preview").Notes, []string{"west: region option-changed/provider replace"}, "A resource moves to this provider")
 	for _, mode := range []string{"1", "0"} {
 		stack.Env = append(stack.Env, "PULUMI_DIFF_EXPLAIN="+mode)
 		notes, _ := stack.explain("preview")

@@ -136,7 +136,7 @@ func TestWhatTheLastUpStoredComesBack(t *testing.T) {
 	for _, before := range []string{"preview", "refresh"} {
 		stack.run(before)
 		notes, _ := stack.explain("preview")
-		expectNotes(t, notes, []string{"value state-differs update proved"}, "The last up stored it that way.", "recurs:likely")
+		expectNotes(t, notes, []string{"value state-differs update proved"}, "The last update stored it that way.", "recurs:likely")
 	}
 }
 
@@ -165,7 +165,7 @@ func TestWhatTheLastUpIgnoredIsNoPermanentDiff(t *testing.T) {
 	}
 	stack.declare("labels: {a: b}", "")
 	notes, _ := stack.explain("preview")
-	expectNotes(t, notes, []string{"labels.extra state-extra update proved"}, "recurs:unknown", "if it should go")
+	expectNotes(t, notes, []string{"labels.extra state-extra update proved"}, "recurs:unknown", "to remove it")
 }
 
 func TestARespellingIsAnEditOnlyAfterAnUp(t *testing.T) {

@@ -47,8 +47,11 @@ func changesTheService(note explain.Note, fix explain.Fix) bool {
 }
 
 // roundsOf has every fix of one kind at least once. In round i each note takes its fix i, or else its last.
-func roundsOf(run liveRun, changingTheService bool) (rounds []round) {
+func roundsOf(step liveStep, run liveRun, changingTheService bool) (rounds []round) {
 	for name, notes := range run.notesOn {
+		if step.caseOf(name).Unforeseeable {
+			continue
+		}
 		// Events mask a secret, so no program can be made of such an import.
 		if imported := run.imported[name]; imported != nil && strings.Contains(fmt.Sprint(imported.Inputs), resource.SigKey) {
 			continue
@@ -80,7 +83,7 @@ func roundsOf(run liveRun, changingTheService bool) (rounds []round) {
 
 // followEveryFix returns what went wrong. It leaves the stack and the services as they were, unless the step is to be applied.
 func (p *play) followEveryFix(step liveStep, command []string, run liveRun) (problems []string) {
-	editing, changing := roundsOf(run, false), roundsOf(run, true)
+	editing, changing := roundsOf(step, run, false), roundsOf(step, run, true)
 	if len(editing)+len(changing) == 0 {
 		return nil
 	}
@@ -168,9 +171,7 @@ func (p *play) saveState() (restore func()) {
 // follow runs the up, and then has the providers read the service.
 func (p *play) follow(step liveStep, command []string, run liveRun, r round, program resource.PropertyValue) (problems []string) {
 	complain := func(name, format string, arguments ...any) {
-		if !step.caseOf(name).Unforeseeable {
-			problems = append(problems, fmt.Sprintf("%s, %s: after %+v, %s", step.Name, name, r.fixesOf(name), fmt.Sprintf(format, arguments...)))
-		}
+		problems = append(problems, fmt.Sprintf("%s, %s: after %+v, %s", step.Name, name, r.fixesOf(name), fmt.Sprintf(format, arguments...)))
 	}
 	p.stack.write(program)
 	var deployed []string
@@ -257,6 +258,10 @@ func (r round) nameAfter(name string) string {
 func (r round) targets(names []string) (flags []string) {
 	for _, name := range names {
 		flags = append(flags, "--target", "**::"+name, "--target", "**::"+r.nameAfter(name))
+		// Pulumi corrupts its state if it follows an alias and leaves out a resource that depends on the old name.
+		if r[name][0].note.Cause == explain.Renamed {
+			flags = append(flags, "--target-dependents")
+		}
 	}
 	return flags
 }
@@ -287,10 +292,12 @@ func (r round) judge(name string, run liveRun, steps []apitype.StepEventMetadata
 		if c.fix.Action == explain.ActionIgnoreChanges && c.fix.Risk != explain.RiskHidesChanges {
 			return "changes are hidden"
 		}
-		sharesProperty := func(other explain.Note) bool {
-			return evidence.ParsePath(other.Path).Top() == evidence.ParsePath(c.note.Path).Top()
+		// While another reason updates the resource, the provider may list the whole property as a knock-on.
+		isLeft := after.changes(r.nameAfter(name), c.note.Path)
+		if len(r.notFollowed(name, run)) > 0 {
+			_, isLeft = now[len(now)-1].DetailedDiff[c.note.Path]
 		}
-		if after.changes(r.nameAfter(name), c.note.Path) && !slices.ContainsFunc(r.notFollowed(name, run), sharesProperty) {
+		if isLeft {
 			return "the diff is still there"
 		}
 	}

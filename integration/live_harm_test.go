@@ -126,6 +126,7 @@ func TestRealHarmACollisionLosesAKey(t *testing.T) {
 	if notes, _ := stack.explain("preview"); len(fixesWith(notes, explain.ActionDeleteBeforeReplace)) != 1 {
 		t.Fatal(explain.Warning(notes))
 	}
+	stack.expectCommandExample(t, explain.Collision)
 	notes, _ := stack.explain("up")
 	if exists() || !slices.ContainsFunc(notes, func(note explain.Note) bool { return note.Cause == explain.Collision && note.Fixes == nil }) {
 		t.Errorf("the key is not lost, or no note says so:\n%s", explain.Warning(notes))

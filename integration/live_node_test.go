@@ -52,7 +52,7 @@ func newNodeStack(t *testing.T) labStack {
 }
 
 func TestNodePrograms(t *testing.T) {
-	terraformsTerms := []string{"--replace", "leave it out", "Leave ", "ignoreChanges", "Terraform", "Computed", "Create, Update"}
+	terraformsTerms := []string{"--replace", "leave it out", "Remove ", "ignoreChanges", "Terraform", "Computed", "Create, Update"}
 	for _, c := range []programCase{
 		{
 			name: "a dynamic provider's code", preview: []string{"record: __provider input-changed/provider-code update"},
@@ -62,7 +62,7 @@ func TestNodePrograms(t *testing.T) {
 		{name: "an input that is not in outs", preview: []string{"record: size state-omitted update inferred"}, says: []string{"Return it in `outs`"}, never: terraformsTerms},
 		{name: "an edit that its diff passes over", preview: []string{"record: colour diff-suppressed none inferred"}, says: []string{"`diff` method"}, never: terraformsTerms},
 		{name: "an output in a template string", preview: []string{"vm: zone input-changed/output-as-string replace"}, says: []string{"pulumi.interpolate"}},
-		{name: "a replacement trigger", preview: []string{"vm: option-changed/replace replace"}, says: []string{"replacementTrigger changed"}},
+		{name: "a replacement trigger", preview: []string{"vm: option-changed/replace replace"}, says: []string{"replacementTrigger option changed"}},
 		{name: "a transform", preview: []string{"web: labels.owner transformed update", "web: note ignored none"}},
 		{name: "a resource inside an apply", preview: []string{replacedNet, "db: removed delete inferred"}},
 		{name: "a value made of two outputs", preview: []string{editedNet, "vm: note dependency-changed update <note@net", "vm: zone input-unknown replace@fresh"}},

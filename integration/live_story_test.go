@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/diffexplain/diffexplain/internal/evidence/urns"
 )
 
 // mostCascadeLines is what one edit that reaches nine resources may take.
@@ -30,4 +32,17 @@ func (p *play) expectStory(step liveStep, run liveRun) {
 		}
 		expectGolden(p.t, filepath.Join("testdata", "stories", p.name+"."+strings.ReplaceAll(step.Name, " ", "-")+extension), story)
 	}
+}
+
+// expectPage holds the example on a cause's page against one resource's notes.
+func (p *play) expectPage(c liveCase, run liveRun) {
+	var lines strings.Builder
+	for line := range strings.Lines(run.notes) {
+		if note := notesIn(line)[0]; urns.Name(note.URN) == c.Resource && note.Cause == c.Example {
+			lines.WriteString(line)
+		}
+	}
+	command := p.stack.Command(explainCommand(), "log", "-")
+	command.Stdin = strings.NewReader(lines.String())
+	expectExample(p.t, c.Example, withoutSummary(string(must(command.Output()))))
 }

@@ -152,6 +152,11 @@ func (p *play) take(step liveStep) {
 	}
 
 	p.refreshed = p.refreshed || slices.Contains(command, "--refresh")
+	for _, c := range step.Cases {
+		if c.Example != "" {
+			p.expectPage(c, run)
+		}
+	}
 	if p.name != "" {
 		p.expectStory(step, run)
 	}

@@ -31,6 +31,8 @@ type liveCase struct {
 	NotStored bool `yaml:"notStored"`
 	// Unforeseeable says that the service refuses or undoes what a fix does, in a way that no plan shows.
 	Unforeseeable bool
+	// Example is a cause whose page in the manual shows this case.
+	Example explain.Cause
 	// Import is the type and the ID under which the resource is imported.
 	Import []string
 

@@ -193,12 +193,12 @@ func (tr trial) names(p planted, note explain.Note) bool {
 // element added and one removed.
 func (tr trial) leavesOpen(p planted, note explain.Note) bool {
 	list := lastIndex.ReplaceAllString(note.Path, "[")
-	if list != note.Path && strings.HasPrefix(p.path, list) && p.cause == explain.InputChanged && note.Cause == p.cause && strings.Contains(note.Message, "this element") {
+	if list != note.Path && strings.HasPrefix(p.path, list) && p.cause == explain.InputChanged && note.Cause == p.cause && strings.Contains(strings.ToLower(note.Message), "this element") {
 		return true
 	}
 	says := func(reading string) bool { return strings.Contains(note.Message, reading) }
 	refreshed := p.inState && tr.refreshing == earlierRefresh && says(mayBeNoEdit)
-	return p.isAt(note) && (refreshed || p.cause == explain.DefaultApplied && says("put its default back") || !p.inState && says("Or you have just edited it"))
+	return p.isAt(note) && (refreshed || p.cause == explain.DefaultApplied && says("resets it to the default") || !p.inState && says("Or you have just edited it"))
 }
 
 // isWrong is as strict with an inferred note as with any other.

@@ -65,7 +65,7 @@ func TestOneCulpritAmongManyTakesFewPlans(t *testing.T) {
 		}
 		replacing := slices.DeleteFunc(slices.Clone(notes), func(n explain.Note) bool { return n.Effect != explain.EffectReplace })
 		expectNotes(t, replacing, []string{"labels." + culprit + " input-changed replace", "generation computed-unknown replace proved <labels." + culprit})
-		if len(notes) != paths+1 || !strings.Contains(fmt.Sprint(notes), "the limit on experiments") {
+		if len(notes) != paths+1 || !strings.Contains(fmt.Sprint(notes), "the limit on tests") {
 			t.Errorf("%d notes, or none says that the budget ran out", len(notes))
 		}
 	}

@@ -58,7 +58,7 @@ func TestADeleteIsListedWithWhatDependedOnIt(t *testing.T) {
 	}
 	for _, operation := range []string{"preview", "up"} {
 		notes, _ := stack.explain(operation)
-		expectNamed(t, notes, []string{"table: removed delete"}, "What depended on it: user.", map[string]string{"preview": "deletes it", "up": "has deleted it"}[operation])
+		expectNamed(t, notes, []string{"table: removed delete"}, "It was used by user.", map[string]string{"preview": "deletes it", "up": "has deleted it"}[operation])
 	}
 	notes, _ := stack.explain("destroy")
 	expectNamed(t, notes, []string{"user: removed delete"}, "pulumi destroy")
@@ -96,7 +96,7 @@ func TestAnUpdateSupersedesItsPreview(t *testing.T) {
 func TestAReplacementSaysHowItIsUnusual(t *testing.T) {
 	t.Parallel()
 	for option, want := range map[string]string{
-		"protect": "blocked by protect", "retainOnDelete": "leaves the old one behind", "deleteBeforeReplace": "deletes the old one first", "": "",
+		"protect": "(blocked by protect)", "retainOnDelete": "(the old one stays in the cloud)", "deleteBeforeReplace": "(the old one is deleted first)", "": "",
 	} {
 		t.Run("option "+option, func(t *testing.T) {
 			t.Parallel()
@@ -104,8 +104,8 @@ func TestAReplacementSaysHowItIsUnusual(t *testing.T) {
 			stack := newStoryStack(t, "a: {THING, properties: {zone: a}, options: {"+options+"}}")
 			stack.declareAll("a: {THING, properties: {zone: b}, options: {" + options + "}}")
 			output, _ := stack.Command(explainCommand(), "run", "--", "pulumi", "preview").Output()
-			if want = strings.TrimSuffix("a: your edit of zone, "+want, ", ") + "\n"; !bytes.Contains(output, []byte(want)) {
-				t.Errorf("no %q in:\n%s", want, output)
+			if row := strings.TrimSpace("a: your edit of zone "+want) + "\n"; !bytes.Contains(output, []byte(row)) {
+				t.Errorf("no %q in:\n%s", row, output)
 			}
 		})
 	}
@@ -134,7 +134,7 @@ func TestNoGateOnDeletesPassesWithoutEvents(t *testing.T) {
 	for backend, want := range map[string]struct {
 		status int
 		says   string
-	}{own: {20, "a [removed]"}, other: {2, "--fail-on cannot pass"}, "file://" + t.TempDir(): {2, "--fail-on cannot pass"}} {
+	}{own: {20, "a: not in your program [removed]"}, other: {2, "--fail-on cannot pass"}, "file://" + t.TempDir(): {2, "--fail-on cannot pass"}} {
 		command := stack.Command(explainCommand(), "run", "--fail-on", "delete", "--", "sh", "-c", "PULUMI_BACKEND_URL="+own+" "+previewCommand+" --event-log elsewhere")
 		command.Env = append(command.Env, "PULUMI_BACKEND_URL="+backend)
 		if output, _ := command.CombinedOutput(); command.ProcessState.ExitCode() != want.status || !bytes.Contains(output, []byte(want.says)) {

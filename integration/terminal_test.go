@@ -23,7 +23,8 @@ type terminal struct {
 func newTerminal(t *testing.T) *terminal {
 	term := &terminal{deployment: newDeployment(t, launch{Case: waitsInCreate, Kind: sdkKind, Bare: true})}
 	term.command = term.Command("bash", "--norc", "--noprofile", "-ib")
-	term.command.Env = append(term.command.Env, "RUN="+explainCommand()+" run", "TERM=xterm", "PS1=ready> ", "HISTFILE=", "CI=", "GITHUB_ACTIONS=")
+	term.command.Env = append(term.command.Env, "RUN="+explainCommand()+" run", "UP="+explainCommand()+" up", "PS1=ready> ", "HISTFILE=")
+	term.command.Env = append(term.command.Env, outsideCI...)
 	term.keyboard = must(pty.StartWithSize(term.command, &pty.Winsize{Rows: 40, Cols: 200}))
 	go func() { _, _ = io.Copy(&term.output, term.keyboard) }()
 	t.Cleanup(func() {
@@ -104,7 +105,7 @@ func TestPulumisPromptIsAnsweredAtTheTerminal(t *testing.T) {
 	term := newTerminal(t)
 	term.letGo()
 	term.press("$RUN -- pulumi up\n")
-	term.expect("The notes come when Pulumi has ended.")
+	term.expect("The notes come after the update.")
 	term.expect("Do you want to perform this update?")
 	term.press("yes\r")
 	term.expectSuccess()

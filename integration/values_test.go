@@ -85,7 +85,7 @@ func TestValuesNamesTheKeysThatTheProviderCaresAbout(t *testing.T) {
 			t.Errorf("%+v: %s", l, got)
 		}
 	}
-	if text := stack.explainWith([]string{"--values"}, "preview").notes; !strings.Contains(text, "limits.burst: 9 in the program, 5 in state") || strings.Contains(text, "--values") {
+	if text := stack.explainWith([]string{"--values"}, "preview").notes; !strings.Contains(text, "limits.burst: 9 in your program, 5 in state") || strings.Contains(text, "--values") {
 		t.Error(text)
 	}
 	if text := stack.explainAs("text", "preview").notes; strings.Contains(text, "burst") || !strings.Contains(text, "--values") {
@@ -147,6 +147,12 @@ func TestNoSecretIsInValuesSpansOrWhatARestartedProviderLeaves(t *testing.T) {
 			written["output"] += afterPulumi
 			written[format] += string(must(os.ReadFile(filepath.Join(d.Dir, "notes"))))
 		}
+	}
+	for _, flags := range [][]string{nil, {"--values"}} {
+		written["a terminal"] += d.atATerminal(nil, append(flags, "--all", "--", "pulumi", "preview", "--refresh")...)
+	}
+	if screen := written["a terminal"]; !strings.Contains(screen, `"wanted" in your program`) || !strings.Contains(screen, "marked: [secret]") {
+		t.Errorf("the terminal has no values:\n%s", screen)
 	}
 	_, written["spans"] = r.take()
 	written["files"] = "left: " + filesUnder(logs)

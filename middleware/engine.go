@@ -33,7 +33,7 @@ func newEngine(host *provider.HostClient) *engine {
 	e.host.Store(host)
 	e.stderr.onTrouble = func() {}
 	e.outbox.onTrouble = func() {
-		e.printOnce("engine", "Pulumi is not taking warnings, so some notes come late or not at all.")
+		e.printOnce("engine", "Pulumi is not accepting warnings, so some notes may be late or missing.")
 	}
 	return e
 }

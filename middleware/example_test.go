@@ -14,8 +14,8 @@ func ExampleWrap() {
 	}))
 	_, _ = server.Diff(context.Background(), editing("size"))
 	// Output:
-	// why this updates
+	// why this is updated
 	//   size  [input-changed]
-	//     Your program's value differs from what the last up or refresh recorded. If you made no edit, a
-	//     refresh recorded drift or a permanent diff.
+	//     Your value differs from what the last update or refresh recorded. If you did not edit it, a
+	//     refresh changed the recorded value.
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/evidence/urns"
+	"github.com/diffexplain/diffexplain/internal/output/otelenv"
 	"github.com/diffexplain/diffexplain/internal/output/tracing"
 	"github.com/diffexplain/diffexplain/internal/wrap/hostfilter"
 	"github.com/diffexplain/diffexplain/internal/wrap/setup"
@@ -55,6 +56,10 @@ func newInterceptor(settings setup.Settings) *interceptor {
 		var err error
 		if i.tracer, err = tracing.New(cmp.Or(settings.Name, "provider"), settings.Version, settings.TracerProvider); err != nil {
 			i.settings.Notice += "No spans are sent: " + err.Error() + "."
+		}
+		printsUnderPulumi := otelenv.Requested() && otelenv.PrintsSpans() && settings.Host != nil && settings.TracerProvider == nil
+		if err == nil && printsUnderPulumi {
+			i.settings.Notice += "Spans are printed to standard error, which Pulumi shows only with --debug."
 		}
 	})
 	return i

@@ -20,7 +20,7 @@ type reportSink struct {
 func newReportSink(name string, engine *engine) *reportSink {
 	sink := &reportSink{engine: engine}
 	sink.onTrouble = func() {
-		engine.sayOnce(name, "Notes are not being taken by "+name+", so some come late or not at all. The deployment does not wait for them.")
+		engine.sayOnce(name, "Notes are not being accepted by "+name+", so some may be late or missing. The deployment does not wait for them.")
 	}
 	return sink
 }

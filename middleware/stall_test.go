@@ -58,7 +58,7 @@ func TestAStalledDestinationHoldsNoCall(t *testing.T) {
 				must(server.Diff(t.Context(), editing("a")))
 			}
 			_, _ = server.Cancel(t.Context(), &emptypb.Empty{})
-			if len(notes) != 50 || strings.Count(e.text(), "not being taken") != c.messages {
+			if len(notes) != 50 || strings.Count(e.text(), "not being accepted") != c.messages {
 				t.Errorf("%d notes, and the warnings %.300q", len(notes), e.text())
 			}
 		})

@@ -49,7 +49,7 @@ type TracerProvider struct {
 // middleware.WithTracerProvider to decide when its spans are sent, as a server that never gets Cancel must.
 //
 // Under `pulumi --otel-traces` its spans join Pulumi's trace. Otherwise they follow the standard OTEL_ variables,
-// and without an endpoint or the console exporter there are none. An error names a malformed variable, and never has its value.
+// and without an endpoint or OTEL_TRACES_EXPORTER there are none. An error names a malformed variable, and never has its value.
 func NewTracerProvider(service, version string) (*TracerProvider, error) {
 	switch {
 	case !otelenv.Requested():
@@ -97,10 +97,9 @@ func (p *TracerProvider) Shutdown(ctx context.Context) error {
 }
 
 func exporting(name, version string) (*TracerProvider, error) {
-	names := otelenv.Exporters()
 	endpoint, _ := otelenv.Variable("ENDPOINT")
-	toConsole := slices.Contains(names, "console")
-	toCollector := slices.Contains(names, "otlp") && endpoint != ""
+	toConsole := otelenv.PrintsSpans()
+	toCollector := otelenv.UsesDefaultEndpoint() || (slices.Contains(otelenv.Exporters(), "otlp") && endpoint != "")
 	if !toConsole && !toCollector {
 		return nil, errors.New(otelenv.ExporterVariable + " must have otlp, console or none")
 	}
@@ -118,7 +117,7 @@ func exporting(name, version string) (*TracerProvider, error) {
 		options = append(options, sdktrace.WithSpanProcessor(p.delivery))
 	}
 	if toConsole {
-		// Pulumi reads a plugin's port from its standard output, and shows what it writes to standard error.
+		// Pulumi reads a plugin's port from its standard output, and under --debug shows what it writes to standard error.
 		console, err := stdouttrace.New(stdouttrace.WithWriter(os.Stderr))
 		if err != nil {
 			return nil, err
@@ -148,7 +147,8 @@ func newExporter() (*otlptrace.Exporter, error) {
 	endpoint, endpointName := otelenv.Variable("ENDPOINT")
 	// Given an endpoint that it cannot read, the exporter would send to its default address instead.
 	parsed, err := url.Parse(endpoint)
-	if err != nil || parsed.Host == "" || !slices.Contains([]string{"http", "https"}, parsed.Scheme) {
+	isURL := err == nil && parsed.Host != "" && slices.Contains([]string{"http", "https"}, parsed.Scheme)
+	if !isURL && !otelenv.UsesDefaultEndpoint() {
 		return nil, errors.New(endpointName + " must be a URL that starts with http:// or https://")
 	}
 	if err := checkVariables(); err != nil {
@@ -159,9 +159,18 @@ func newExporter() (*otlptrace.Exporter, error) {
 	protocol, protocolName := otelenv.Variable("PROTOCOL")
 	switch strings.ToLower(cmp.Or(protocol, "http/protobuf")) {
 	case "grpc":
-		return otlptracegrpc.New(context.Background(), otlptracegrpc.WithRetry(retry))
+		options := []otlptracegrpc.Option{otlptracegrpc.WithRetry(retry)}
+		if otelenv.UsesDefaultEndpoint() {
+			// The standard's default is plain HTTP, and the exporters' own is TLS.
+			options = append(options, otlptracegrpc.WithInsecure())
+		}
+		return otlptracegrpc.New(context.Background(), options...)
 	case "http/protobuf":
-		return otlptracehttp.New(context.Background(), otlptracehttp.WithRetry(otlptracehttp.RetryConfig(retry)))
+		options := []otlptracehttp.Option{otlptracehttp.WithRetry(otlptracehttp.RetryConfig(retry))}
+		if otelenv.UsesDefaultEndpoint() {
+			options = append(options, otlptracehttp.WithInsecure())
+		}
+		return otlptracehttp.New(context.Background(), options...)
 	default:
 		return nil, errors.New(protocolName + " must be grpc or http/protobuf")
 	}

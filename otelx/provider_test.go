@@ -105,3 +105,17 @@ func standardErrorOf(t *testing.T, run func()) string {
 	text, _ := os.ReadFile(file.Name())
 	return string(text)
 }
+
+func TestNamingOTLPNeedsNoEndpoint(t *testing.T) {
+	for exporters, records := range map[string]bool{"otlp": true, "": false} {
+		t.Setenv("OTEL_TRACES_EXPORTER", exporters)
+		provider, err := otelx.NewTracerProvider("my-service", "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		// The span is never ended, so nothing is sent to the default port.
+		if _, span := provider.Tracer("test").Start(t.Context(), "my-span"); span.IsRecording() != records {
+			t.Errorf("%q: recording is %v", exporters, !records)
+		}
+	}
+}

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence/urns"
@@ -38,6 +40,7 @@ func changeOf(line *report.Line) change {
 type acceptedNote struct {
 	change
 	lineNumber int
+	reason     string
 }
 
 func readAccepted(input io.Reader) (accepted []acceptedNote, err error) {
@@ -49,7 +52,7 @@ func readAccepted(input io.Reader) (accepted []acceptedNote, err error) {
 		if err != nil {
 			return nil, &grpclog.Error{Line: entry.StartLine, Cause: err}
 		}
-		accepted = append(accepted, acceptedNote{changeOf(&line), entry.StartLine})
+		accepted = append(accepted, acceptedNote{changeOf(&line), entry.StartLine, strings.TrimSpace(line.Reason)})
 	}
 	return accepted, nil
 }
@@ -57,20 +60,21 @@ func readAccepted(input io.Reader) (accepted []acceptedNote, err error) {
 // accept takes the accepted notes out of a document. It points out the lines that match nothing, as each would
 // silently accept that change if it ever came back.
 func accept(document *render.Document, accepted []acceptedNote) {
-	isAccepted, isUsed := map[change]bool{}, map[change]bool{}
+	reasons, isUsed := map[change]string{}, map[change]bool{}
 	for _, note := range accepted {
-		isAccepted[note.change] = true
+		reasons[note.change] = cmp.Or(reasons[note.change], note.reason)
 	}
 	document.Lines = slices.DeleteFunc(document.Lines, func(line *report.Line) bool {
 		own := changeOf(line)
-		if isAccepted[own] {
-			isUsed[own] = true
+		reason, isAccepted := reasons[own]
+		if isAccepted {
+			isUsed[own], line.Reason = true, reason
 			document.Accepted = append(document.Accepted, line)
 		}
-		return isAccepted[own]
+		return isAccepted
 	})
 	if len(document.Accepted) > 0 {
-		document.Remarks = append(document.Remarks, fmt.Sprintf("Accepted notes, not shown: %d.", len(document.Accepted)))
+		document.Remarks = append(document.Remarks, "The --accept file covers "+plaintext.Count(len(document.Accepted), "note")+".")
 	}
 
 	unused := slices.DeleteFunc(slices.Clone(accepted), func(note acceptedNote) bool { return isUsed[note.change] })
@@ -79,6 +83,6 @@ func accept(document *render.Document, accepted []acceptedNote) {
 		lines := plaintext.List(unused, mostNamed, func(note acceptedNote) string {
 			return "line " + strconv.Itoa(note.lineNumber) + " (" + urns.Name(note.urn) + ")"
 		})
-		document.Remarks = append(document.Remarks, "In the --accept file, no note of this run matches "+lines+". Remove what you no longer accept.")
+		document.Remarks = append(document.Remarks, "Nothing in this run matches "+lines+" of the --accept file. Remove what you no longer need.")
 	}
 }

@@ -21,7 +21,7 @@ func causeCodes() []string {
 func newCauseCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:       "cause [CODE]",
-		Short:     "Show the manual page of a cause, or list the causes",
+		Short:     "Describe a cause, or list all causes",
 		Example:   "  pulumi-diff-explain cause\n  pulumi-diff-explain cause state-omitted",
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: causeCodes(),

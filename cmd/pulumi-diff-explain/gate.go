@@ -26,7 +26,7 @@ type gate []string
 func (g gate) validate(isGiven bool) error {
 	// An empty list usually comes from a variable that is not set.
 	if isGiven && len(g) == 0 {
-		return errors.New("--fail-on is empty, so it could never fail; name a cause, \"replace\", \"delete\" or \"recurring\"")
+		return errors.New("--fail-on is empty; give it replace, delete, recurring or a cause")
 	}
 	for i, word := range g {
 		g[i] = strings.ToLower(strings.TrimSpace(word))
@@ -45,7 +45,7 @@ func (g gate) hasOnly(words ...string) bool {
 	return !slices.ContainsFunc(g, func(word string) bool { return !slices.Contains(words, word) })
 }
 
-var errGateOnPart = errors.New("--fail-on cannot pass, as the record of the run is incomplete")
+var errGateOnPart = errors.New("--fail-on cannot pass, because the recording is incomplete")
 
 // verdict returns the error that gives the gate's exit status, or nil if it passes.
 func (g gate) verdict(document render.Document) error {
@@ -58,7 +58,7 @@ func (g gate) verdict(document render.Document) error {
 		return errGateOnPart
 	}
 	if missing := g.missingFrom(document); missing != "" {
-		return errors.New("--fail-on cannot pass, as " + missing)
+		return errors.New("--fail-on cannot pass, because " + missing)
 	}
 	return nil
 }
@@ -97,9 +97,9 @@ func (g gate) missingFrom(document render.Document) string {
 	}
 	switch {
 	case document.WithoutEvents && g.has(wordsAboutSteps...):
-		return "neither Pulumi's event log nor the stack's state shows what Pulumi deletes and replaces; give `log` --events, or `run` PULUMI_BACKEND_URL"
+		return "deletes and replacements show only in Pulumi's event log or the stack's state; give `log` --events, or set PULUMI_BACKEND_URL for `run`"
 	case document.WithoutRefresh && g.has(string(explain.Drift)):
-		return "a stack was not refreshed, so drift could not be seen; give Pulumi --refresh"
+		return "drift shows only after a refresh; give Pulumi --refresh"
 	default:
 		return ""
 	}

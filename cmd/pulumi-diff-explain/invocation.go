@@ -25,6 +25,8 @@ type invocation struct {
 	project string
 	// isDirect is set when the command is Pulumi's own program, and starts no other command.
 	isDirect bool
+	// isStackImplied is set when we have named the selected stack, in a longer form than the user would.
+	isStackImplied bool
 	// ownLog and ownEvents are the logs that the user asked for. They are read where they are, and left there.
 	ownLog, ownEvents ownFile
 }
@@ -60,7 +62,7 @@ func (v *invocation) isOneOperation() bool { return v.isPulumi() && !v.opensEnvi
 
 // is reports whether the command is Pulumi with one of these operations.
 func (v *invocation) is(operations ...string) bool {
-	return v.isPulumi() && len(v.arguments) > 1 && slices.Contains(operations, v.arguments[1])
+	return v.isPulumi() && slices.Contains(operations, v.flags.operation())
 }
 
 func (v *invocation) isPreview() bool { return v.is("preview", "pre") }
@@ -125,7 +127,8 @@ func (v *invocation) command(r *recording.Recording, modes []string) *exec.Cmd {
 func (v *invocation) askForEvents(child *exec.Cmd, file string) {
 	child.Env = append(child.Env, "PULUMI_DEBUG_COMMANDS=true")
 	if v.is("preview", "pre", "up", "update", "refresh", "import", "destroy") {
-		child.Args = slices.Insert(child.Args, 2, "--event-log="+file)
+		operation := 1 + slices.Index(child.Args[1:], v.flags.operation())
+		child.Args = slices.Insert(child.Args, operation+1, "--event-log="+file)
 	} else {
 		child.Env = append(child.Env, optionVariable("event-log")+"="+file)
 	}

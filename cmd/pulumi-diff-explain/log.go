@@ -29,8 +29,8 @@ func newLogCommand() *cobra.Command {
 	var l logCommand
 	command := &cobra.Command{
 		Use:   "log [flags] FILE|-",
-		Short: "Explain a PULUMI_DEBUG_GRPC log, or show a report",
-		Long:  "Explain a PULUMI_DEBUG_GRPC log, or show a report. Nothing that the log names is started.",
+		Short: "Explain a saved PULUMI_DEBUG_GRPC log, or show a saved report",
+		Long:  "Explain a saved PULUMI_DEBUG_GRPC log, or show a saved report. No provider is started,\nso the notes are not tested.",
 		Example: "  PULUMI_DEBUG_GRPC=grpc.json pulumi preview\n  pulumi-diff-explain log grpc.json\n" +
 			"  pulumi-diff-explain log --mapping aws.json --format markdown grpc.json",
 		Args: func(_ *cobra.Command, arguments []string) error {
@@ -53,7 +53,7 @@ func (l *logCommand) explain(command *cobra.Command, name string) error {
 		return err
 	}
 	if l.trace && !otelenv.Requested() {
-		return errors.New("--trace needs a collector: set OTEL_EXPORTER_OTLP_ENDPOINT, as to http://127.0.0.1:4318")
+		return errors.New("--trace needs a collector: set OTEL_EXPORTER_OTLP_ENDPOINT, for example to http://127.0.0.1:4318")
 	}
 	var mapped schemas
 	for _, mapping := range l.mappings {
@@ -61,14 +61,15 @@ func (l *logCommand) explain(command *cobra.Command, name string) error {
 			return fmt.Errorf("--mapping: %w", err)
 		}
 	}
-	d := driver.New(driver.Options{
-		Standing: l.all, Mappings: mapped.find, Traces: l.trace, Values: l.values, Folder: workingFolder(),
-		ShowsKeys: setup.ParseMode(os.Getenv(setup.ModeVariable)).Keys,
-	})
+	l.chooseValues(command)
+	options := l.driverOptions()
+	options.Mappings, options.Traces = mapped.find, l.trace
+	options.ShowsKeys = setup.ParseMode(os.Getenv(setup.ModeVariable)).Keys
+	d := driver.New(options)
 	err := readLog(command, d, name)
 	// A run with no notes writes an empty report. A recording that failed is empty too, so no gate can pass on it.
 	if isEmpty := err == nil && d.EntriesRead == 0; isEmpty && len(l.gate) == 0 {
-		return l.show(command, render.Document{Remarks: []string{"The file is empty, as the report of a run without notes is."}})
+		return l.show(command, render.Document{Remarks: []string{"The file is empty. A run with no notes writes an empty report."}})
 	}
 	if d.Record.CallEntries+d.ReportLines == 0 {
 		return cmp.Or(err, fmt.Errorf("%s has no provider calls and no report lines; record a log with PULUMI_DEBUG_GRPC=FILE pulumi preview", name))

@@ -54,14 +54,15 @@ func complain(command *cobra.Command, message string) {
 func newCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "pulumi-diff-explain",
-		Short: "Say why Pulumi updates, replaces, deletes or ignores a resource",
-		Long: "Say why Pulumi updates, replaces, deletes or ignores a resource, with any installed provider.\n" +
-			"Notes name property paths and show no value unless --values asks.\n\n" +
-			"Exit status: 0; 2 for bad usage or input; 20 when --fail-on matches; Pulumi's own when that fails.",
-		Example: "  pulumi-diff-explain run -- pulumi preview\n  pulumi-diff-explain log grpc.json\n  pulumi-diff-explain cause state-omitted",
+		Short: "Explain why Pulumi updates, replaces or deletes a resource",
+		Long: `Explain why Pulumi updates, replaces or deletes a resource, or ignores an edit, and what to do
+about it. It works with any installed provider, and never prints a secret.
+
+The exit status is 2 for bad usage or input, 20 when --fail-on matches, and Pulumi's own when that fails.`,
+		Example: "  pulumi-diff-explain run -- pulumi preview\n  pulumi-diff-explain up\n  pulumi-diff-explain cause state-omitted",
 		Version: version(), SilenceUsage: true, SilenceErrors: true, DisableSuggestions: true,
 	}
-	root.AddCommand(newRunCommand(), newLogCommand(), newCauseCommand())
+	root.AddCommand(newRunCommand(), newUpCommand(), newLogCommand(), newCauseCommand())
 	return root
 }
 

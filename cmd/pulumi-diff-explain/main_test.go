@@ -120,7 +120,7 @@ func TestEveryCauseHasItsPage(t *testing.T) {
 	list := invoke("", "cause").stdout
 	for _, code := range causeCodes() {
 		page := invoke("", "cause", code).stdout
-		for _, part := range []string{"# " + code + "\n", "[" + code, "## What you can do", "## What the provider's author can do"} {
+		for _, part := range []string{"# " + code + "\n", "[" + code, "## What you can do"} {
 			if !strings.Contains(page, part) || !strings.Contains(list, code+" ") {
 				t.Errorf("the page of %s lacks %q, or is not listed", code, part)
 			}
@@ -159,7 +159,7 @@ func TestALaterFormatIsRefused(t *testing.T) {
 func TestAReportsAbsentValueIsNotTakenForUnknown(t *testing.T) {
 	line, _, _ := strings.Cut(fixture("report-v1.jsonl"), "\n")
 	got := invoke(strings.Replace(line, `"v":1,`, `"v":1,"state_value":null,`, 1), "log", "--values", "-").stdout
-	if !strings.Contains(got, "program: not known yet") || !strings.Contains(got, "state:   nothing") {
+	if !strings.Contains(got, "not known yet in your program") || !strings.Contains(got, "not set in state") {
 		t.Error(got)
 	}
 }
@@ -182,7 +182,7 @@ func TestManyResourcesWithOneCauseAreOneFinding(t *testing.T) {
 		lines += strings.Replace(line, "::jobs", fmt.Sprint("::jobs", i), 1) + "\n"
 	}
 	got := invoke(lines, "log", "-").stdout
-	if strings.Count(got, "[state-normalized/json]  ") != 1 || !strings.Contains(got, "500 resources: jobs0, jobs1, jobs2, jobs3, jobs4 and 495 more") || strings.Contains(got, "\x1b") {
+	if strings.Count(got, "[state-normalized/json] (") != 1 || !strings.Contains(got, "are updated on every run: jobs0, jobs1, jobs2, jobs3, jobs4 and 495 more") || strings.Contains(got, "\x1b") {
 		t.Error(got)
 	}
 }

@@ -1,6 +1,10 @@
 package main
 
 import (
+	"errors"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/util/ciutil"
+
 	"bytes"
 	"fmt"
 	"io"
@@ -14,6 +18,7 @@ import (
 
 	"github.com/diffexplain/diffexplain/internal/driver"
 	"github.com/diffexplain/diffexplain/internal/output/render"
+	"github.com/diffexplain/diffexplain/internal/output/report"
 	"github.com/diffexplain/diffexplain/internal/plaintext"
 	"github.com/diffexplain/diffexplain/internal/record"
 	"github.com/diffexplain/diffexplain/internal/wrap/setup"
@@ -29,17 +34,21 @@ type output struct {
 	format, file string
 	// toStandardError keeps the notes out of what Pulumi prints for a program to read.
 	toStandardError bool
-	all, values     bool
+	// appends is set once the output file has notes that must stay.
+	appends     bool
+	all, values bool
+	// showsShortValues is set when values were not asked for, and the notes go to a person.
+	showsShortValues bool
 }
 
 func (o *output) addFlags(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVar(&o.format, "format", "text", "text, json (report lines) or markdown")
+	flags.StringVar(&o.format, "format", "text", "text, json or markdown")
 	flags.StringVar(&o.file, "output", "", "write the notes to this `FILE` instead of standard output")
-	flags.StringSliceVar((*[]string)(&o.gate), "fail-on", nil, "exit with 20 if a note has one of these `WORDS`: a cause, the effect replace or delete, or recurring")
-	flags.StringVar(&o.acceptFile, "accept", "", "a JSON report `FILE`, whose notes are only counted and fail no gate")
-	flags.BoolVar(&o.all, "all", false, "also show the notes that a healthy stack gets on every run")
-	flags.BoolVar(&o.values, "values", false, "show the program's and state's values, and the keys that differ inside a document; never a secret")
+	flags.StringSliceVar((*[]string)(&o.gate), "fail-on", nil, "exit with 20 if a note matches one of these `WORDS`: replace, delete, recurring or a cause")
+	flags.StringVar(&o.acceptFile, "accept", "", "a `FILE` of notes from --format json that --fail-on lets through")
+	flags.BoolVar(&o.all, "all", false, "also show harmless notes that appear on every run")
+	flags.BoolVar(&o.values, "values", false, "show values that are not secret (at a terminal, short ones are shown anyway)")
 	for name, words := range map[string][]string{"format": formats, "fail-on": gateWords()} {
 		cobra.CheckErr(command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)))
 	}
@@ -105,8 +114,31 @@ func tryWriting(name string, existing fs.FileInfo) error {
 	return err
 }
 
-func isTerminal(writer io.Writer) bool {
-	file, ok := writer.(*os.File)
+// chooseValues shows short values to a person at a terminal, unless --values says otherwise. A CI system may run its
+// jobs on a terminal, and keep what they print.
+func (o *output) chooseValues(command *cobra.Command) {
+	isCI := os.Getenv("CI") != "" || ciutil.IsCI()
+	o.showsShortValues = !command.Flags().Changed("values") && o.format == "text" && o.goesToTerminal(command) && !isCI
+}
+
+// driverOptions has those that the flags of every command set.
+func (o *output) driverOptions() driver.Options {
+	return driver.Options{Standing: o.all, Values: o.values || o.showsShortValues, OnlyShortValues: o.showsShortValues, Folder: workingFolder()}
+}
+
+func (o *output) destination(command *cobra.Command) io.Writer {
+	if o.toStandardError {
+		return command.ErrOrStderr()
+	}
+	return command.OutOrStdout()
+}
+
+func (o *output) goesToTerminal(command *cobra.Command) bool {
+	return o.file == "" && isTerminal(o.destination(command))
+}
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
@@ -117,13 +149,17 @@ func (o *output) documentOf(r *record.Record, result *driver.Result) render.Docu
 		WithoutEvents: r.LacksSteps(), WithoutRefresh: r.LacksRefresh(), CutInDoubt: result.CutInDoubt, UnreadIgnores: result.UnreadIgnores,
 	}
 	if result.HiddenShared > 0 {
-		document.Remarks = append(document.Remarks, "What a refresh found that other resources of the stack set is no drift. `--all` lists it.")
+		document.Remarks = append(document.Remarks, "The refresh also found values that other resources in the stack set. To list them, add --all.")
 	}
 	if o.values && r.CallEntries > 0 && r.Events == 0 && len(result.Lines) > 0 {
-		document.Remarks = append(document.Remarks, "No values are shown: without Pulumi's event log it is not known which are secret.")
+		document.Remarks = append(document.Remarks, "No values are shown, because only Pulumi's event log says which ones are secret.")
 	}
-	if result.UnreadSecrets {
-		document.Remarks = append(document.Remarks, "No text is shown as a value: state has secrets that this run did not read, so copies of them cannot be recognised.")
+	hidesAValue := slices.ContainsFunc(result.Lines, func(line *report.Line) bool { return line.IsSecret })
+	if result.UnreadSecrets && hidesAValue {
+		document.Remarks = append(document.Remarks, "All text values are hidden, because state has a secret that this run did not read, and any of them could be a copy.")
+	}
+	if result.HasLongValues {
+		document.Remarks = append(document.Remarks, "To see lists, maps and longer text too, add --values.")
 	}
 	return document
 }
@@ -144,10 +180,6 @@ func (o *output) show(command *cobra.Command, document render.Document) error {
 			fmt.Fprintln(command.ErrOrStderr(), plaintext.Line(remark))
 		}
 	}()
-	destination := command.OutOrStdout()
-	if o.toStandardError {
-		destination = command.ErrOrStderr()
-	}
 	var text bytes.Buffer
 	switch o.format {
 	case "json":
@@ -155,11 +187,24 @@ func (o *output) show(command *cobra.Command, document render.Document) error {
 	case "markdown":
 		render.Markdown(&text, document)
 	default:
-		render.Text(&text, document, o.file == "" && isTerminal(destination) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb")
+		render.Text(&text, document, o.goesToTerminal(command) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb")
 	}
 	if o.file != "" {
-		return os.WriteFile(o.file, text.Bytes(), 0o600)
+		return o.writeFile(text.Bytes())
 	}
-	_, err := text.WriteTo(destination)
+	_, err := text.WriteTo(o.destination(command))
 	return err
+}
+
+func (o *output) writeFile(text []byte) error {
+	mode := os.O_TRUNC
+	if o.appends {
+		mode = os.O_APPEND
+	}
+	file, err := os.OpenFile(o.file, os.O_WRONLY|os.O_CREATE|mode, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(text)
+	return errors.Join(err, file.Close())
 }

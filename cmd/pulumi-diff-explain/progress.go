@@ -20,7 +20,7 @@ func showWaiting(stderr io.Writer, what func() string) (done func()) {
 			case <-stop:
 				return
 			case <-time.After(waitingInterval):
-				fmt.Fprintf(stderr, "Pulumi has finished. Waiting for %s (%s); Ctrl-C skips that.\n", plaintext.Line(what()), waited)
+				fmt.Fprintf(stderr, "Pulumi has finished. Waiting for %s (%s). Press Ctrl-C to skip.\n", plaintext.Line(what()), waited)
 			}
 		}
 	}()

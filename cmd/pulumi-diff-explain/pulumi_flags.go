@@ -14,10 +14,12 @@ import (
 // pulumiFlags is the flags that the user gave Pulumi, read as Pulumi reads them.
 type pulumiFlags struct{ set *pflag.FlagSet }
 
-// Every flag with a letter has to be listed, so that a group such as -ys dev is split in the right place.
+// Every flag with a letter has to be listed, so that a group such as -ys dev is split in the right place. So has every
+// switch that may stand before the operation, which would be taken for its value.
 var (
 	lettersOfSwitches = map[string]string{
 		"debug": "d", "emoji": "e", "fully-qualify-stack-names": "Q", "help": "h", "json": "j", "refresh": "r", "yes": "y", "non-interactive": "",
+		"disable-integrity-checking": "", "logflow": "", "logtostderr": "",
 	}
 	lettersOfValueFlags = map[string]string{
 		"config": "c", "cwd": "C", "exclude": "x", "message": "m", "out": "o", "parallel": "p", "stack": "s", "target": "t", "verbose": "v",
@@ -53,6 +55,9 @@ func parsePulumiFlags(arguments []string) pulumiFlags {
 	_ = set.Parse(arguments) // Pulumi reports what is wrong with its flags.
 	return pulumiFlags{set}
 }
+
+// operation is the first word that is no flag, such as "preview".
+func (f pulumiFlags) operation() string { return f.set.Arg(0) }
 
 // optionVariable names the variable that gives a flag its default.
 func optionVariable(flag string) string {

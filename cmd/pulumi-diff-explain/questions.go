@@ -28,14 +28,14 @@ type questions struct {
 }
 
 func (q *questions) addFlags(command *cobra.Command) {
-	command.Flags().BoolVar(&q.prove, "prove", true, "test the notes by asking the providers; given outright, also those that the default leaves out")
-	command.Flags().StringArrayVar(&q.against, "against", nil, "also say what this installed `[NAME@]VERSION` of a provider would do; may be repeated")
+	command.Flags().BoolVar(&q.prove, "prove", true, "test the notes by asking providers; give it explicitly to ask about every diff, and in scripts")
+	command.Flags().StringArrayVar(&q.against, "against", nil, "also show what this installed `[NAME@]VERSION` of a provider would do; may be repeated")
 }
 
 func (q *questions) validate(command *cobra.Command) error {
 	switch {
 	case !q.prove && len(q.against) > 0:
-		return errors.New("--against configures a provider, which --prove=false forbids")
+		return errors.New("--against needs to ask a provider, which --prove=false forbids")
 	case !q.prove:
 		q.mode = asking.Never
 	case command.Flags().Changed("prove"):
@@ -67,9 +67,9 @@ func (q *questions) providers(ctx context.Context, command *cobra.Command, v *in
 			case parent.Interrupted:
 				return "the run was interrupted"
 			case !v.isDirect:
-				return "the command around Pulumi may have given it other variables"
+				return "the script around Pulumi may give it other credentials or endpoints"
 			case project.Above(root).MayUseEnvironment(stack, settings):
-				return "Pulumi ESC may supply its variables"
+				return "Pulumi ESC may give it other credentials or endpoints"
 			default:
 				return ""
 			}
@@ -82,16 +82,16 @@ func (q *questions) providers(ctx context.Context, command *cobra.Command, v *in
 // remarks says what came of asking. After a failure the notes lack what the user asked for.
 func (q *questions) remarks(providers *asking.Providers, result *driver.Result) (remarks, failures []string) {
 	for _, name := range slices.Sorted(maps.Keys(providers.Unasked)) {
-		remarks = append(remarks, fmt.Sprintf("The notes on %s are not tested, as %s.", name, providers.Unasked[name]))
+		remarks = append(remarks, fmt.Sprintf("The notes on %s are not tested, because %s.", name, providers.Unasked[name]))
 	}
 	for _, name := range slices.Sorted(maps.Keys(providers.LackPlans)) {
-		remarks = append(remarks, fmt.Sprintf("The provider %s did not log Terraform's plans, although it should. Its notes rest on less evidence.", name))
+		remarks = append(remarks, fmt.Sprintf("The provider %s did not log Terraform's plans as expected, so its notes may be less certain.", name))
 	}
 	for i, c := range result.Comparisons {
 		if c.Err != nil {
 			failures = append(failures, fmt.Sprintf("--against %s was not compared in full: %v.", q.against[i], c.Err))
 		} else {
-			remarks = append(remarks, fmt.Sprintf("Resources for which version %s of %s would do otherwise: %d of %d.", c.Version, c.Package, c.Differing, c.Asked))
+			remarks = append(remarks, fmt.Sprintf("Version %s of %s would treat %d of %d resources differently.", c.Version, c.Package, c.Differing, c.Asked))
 		}
 	}
 	if result.SecondPreviewErr != nil {

@@ -30,11 +30,11 @@ func newRunCommand() *cobra.Command {
 	var c runCommand
 	command := &cobra.Command{
 		Use:   "run [flags] -- pulumi preview|up|refresh|import ...",
-		Short: "Run Pulumi, then explain what it did",
-		Long: "Run Pulumi, then explain what it did. Pulumi's gRPC log, which holds secrets in plain text,\n" +
-			"is read as it grows and never kept. Whatever happens to the recording, Pulumi goes on.\n" +
-			"Afterwards a provider with something to explain is started and configured once more, and\n" +
-			"sent Check and Diff to test the notes and their fixes. Around a script that needs --prove.",
+		Short: "Run a Pulumi command, and explain what it does",
+		Long: `Run a Pulumi command or a script, and explain what it does.
+
+To test its notes, the command then starts each provider with a diff again, and asks it for
+more plans. That configures the provider, but changes no resource.`,
 		Example: "  pulumi-diff-explain run -- pulumi preview\n" +
 			"  pulumi-diff-explain run --against aws@6.46.0 -- pulumi preview\n" +
 			"  pulumi-diff-explain run --fail-on recurring --format markdown --output why.md -- pulumi preview --refresh",
@@ -47,47 +47,78 @@ func newRunCommand() *cobra.Command {
 		RunE: c.run,
 	}
 	command.Flags().SetInterspersed(false)
-	c.output.addFlags(command)
-	c.questions.addFlags(command)
-	command.Flags().BoolVar(&c.twice, "twice", false, "run a preview a second time, silently, to find values that change on every run")
+	c.addFlags(command)
 	return command
 }
 
-// run exits as Pulumi does. Once that has started, only a gate can make the status another.
-func (c *runCommand) run(command *cobra.Command, arguments []string) error {
-	v := newInvocation(arguments)
+func (c *runCommand) addFlags(command *cobra.Command) {
+	c.output.addFlags(command)
+	c.questions.addFlags(command)
+	command.Flags().BoolVar(&c.twice, "twice", false, "run the preview a second time to find values that change on every run")
+}
+
+// prepare checks the flags, before Pulumi starts.
+func (c *runCommand) prepare(command *cobra.Command, v *invocation) error {
 	if err := cmp.Or(c.questions.validate(command), c.output.validate(command, v.ownLog.name, v.ownEvents.name)); err != nil {
 		return err
 	}
 	if c.twice && !v.isPreview() {
 		return errTwiceNeedsPreview
 	}
-	defer process.SurviveBrokenPipes()()
 	c.toStandardError = v.printsJSON() && !command.Flags().Changed("format")
+	c.chooseValues(command)
+	return nil
+}
+
+// run exits as Pulumi does. Once that has started, only a gate can make the status another.
+func (c *runCommand) run(command *cobra.Command, arguments []string) error {
+	v := newInvocation(arguments)
+	if err := c.prepare(command, v); err != nil {
+		return err
+	}
+	defer process.SurviveBrokenPipes()()
 	if v.asksToConfirm() && isTerminal(command.ErrOrStderr()) {
-		fmt.Fprintln(command.ErrOrStderr(), "The notes come when Pulumi has ended. To read them before you decide, run `pulumi preview` this way first.")
+		fmt.Fprintln(command.ErrOrStderr(), "The notes come after the update. To read them before you confirm, use `pulumi-diff-explain up`.")
 	}
-	document, status, err := c.runAndExplain(command, v)
+	run, err := c.runAndExplain(command, v)
 	if err != nil {
-		complain(command, err.Error())
-		return exitStatus(cmp.Or(status, statusBadInput))
+		return err
 	}
-	accept(&document, c.accepted)
-	if err := contain(func() error { return c.show(command, document) }); err != nil {
+	accept(&run.document, c.accepted)
+	c.showOrComplain(command, run.document)
+	return c.verdict(run)
+}
+
+// showOrComplain reports whether the notes were written.
+func (c *runCommand) showOrComplain(command *cobra.Command, document render.Document) bool {
+	err := contain(func() error { return c.show(command, document) })
+	if err != nil {
 		complain(command, "The notes could not be written: "+err.Error()+".")
 	}
+	return err == nil
+}
+
+// verdict is Pulumi's own failure, or else the gate's.
+func (c *runCommand) verdict(run explainedRun) error {
 	switch {
-	case status != 0:
-		return exitStatus(status)
-	case !document.IsWhole() && len(c.gate) > 0:
+	case run.document.Status != 0:
+		return exitStatus(run.document.Status)
+	case !run.document.IsWhole() && len(c.gate) > 0:
 		return errGateOnPart
 	default:
-		return c.gate.verdict(document)
+		return c.gate.verdict(run.document)
 	}
 }
 
+// explainedRun is one run of the user's command.
+type explainedRun struct {
+	document render.Document
+	// isInterrupted is set if a signal came, while Pulumi ran or afterwards.
+	isInterrupted bool
+}
+
 // runAndExplain runs Pulumi and explains the recording, which is gone when it returns. It fails only if Pulumi did not start.
-func (c *runCommand) runAndExplain(command *cobra.Command, v *invocation) (document render.Document, status int, err error) {
+func (c *runCommand) runAndExplain(command *cobra.Command, v *invocation) (explainedRun, error) {
 	parent := process.NewParent()
 	defer parent.Close()
 	reading, stopReading := context.WithCancel(command.Context())
@@ -110,9 +141,14 @@ func (c *runCommand) runAndExplain(command *cobra.Command, v *invocation) (docum
 	child.Stdin = command.InOrStdin()
 	child.Stdout = command.OutOrStdout()
 	child.Stderr = command.ErrOrStderr()
-	status, err = parent.Run(child)
+	status, err := parent.Run(child)
+	if err != nil {
+		complain(command, err.Error())
+		err = exitStatus(cmp.Or(status, statusBadInput))
+	}
 	if lost != nil {
-		return render.Document{Status: status, Incomplete: "Pulumi ran without a recording, so nothing is explained: " + lost.Error() + "."}, status, err
+		document := render.Document{Status: status, Incomplete: "Pulumi ran without a recording, so nothing is explained: " + lost.Error() + "."}
+		return explainedRun{document: document, isInterrupted: parent.Interrupted}, err
 	}
 
 	// From here on a signal stops only the wait for more evidence.
@@ -123,11 +159,12 @@ func (c *runCommand) runAndExplain(command *cobra.Command, v *invocation) (docum
 	batches := <-events
 	lost = <-followed
 	if err != nil {
-		return document, status, err
+		return explainedRun{}, err
 	}
 	lost = cmp.Or(lost, contain(func() error { return readRest(ctx, d, v, r, batches) }))
 	d.Record.Failed = d.Record.Failed || status != 0
 
+	var document render.Document
 	var failures []string
 	lost = cmp.Or(contain(func() error {
 		result := d.Explain(ctx)
@@ -142,7 +179,7 @@ func (c *runCommand) runAndExplain(command *cobra.Command, v *invocation) (docum
 	document.Status = status
 	switch {
 	case ctx.Err() != nil:
-		document.Incomplete = "Interrupted after Pulumi had ended, so notes may be missing or rest on less evidence."
+		document.Incomplete = "Interrupted after Pulumi had finished, so notes may be missing or less certain."
 	case lost != nil:
 		document.Incomplete = fmt.Sprintf("Part of the recording is lost, so notes may be missing: %v. Pulumi was not affected.", lost)
 	case d.Record.Entries == 0 && status == 0:
@@ -150,7 +187,7 @@ func (c *runCommand) runAndExplain(command *cobra.Command, v *invocation) (docum
 	default:
 		document.Incomplete = strings.Join(failures, " ")
 	}
-	return document, status, nil
+	return explainedRun{document: document, isInterrupted: parent.Interrupted || ctx.Err() != nil}, nil
 }
 
 func (c *runCommand) newDriver(command *cobra.Command, v *invocation, parent *process.Parent, providers *asking.Providers) *driver.Driver {
@@ -164,7 +201,7 @@ func (c *runCommand) newDriver(command *cobra.Command, v *invocation, parent *pr
 		// An update must not share its machine with one more provider, which may take gigabytes.
 		StartsEarly: v.isPreview(),
 	}
-	if c.twice {
+	if c.twice && v.isPreview() {
 		live.PreviewAgain = func(ctx context.Context, read func(io.Reader) (bool, error)) error {
 			if parent.Interrupted {
 				return nil
@@ -172,9 +209,13 @@ func (c *runCommand) newDriver(command *cobra.Command, v *invocation, parent *pr
 			return v.previewAgain(ctx, stderr, read)
 		}
 	}
-	options := driver.Options{Standing: c.all, Values: c.values, Traces: otelenv.Requested(), Folder: workingFolder(), Live: live}
+	options := c.driverOptions()
+	options.Traces, options.Live = otelenv.Requested(), live
 	if v.isOneOperation() {
 		options.Stack, options.ProjectFolder = v.flags.value("stack"), v.flags.value("cwd")
+		if v.isStackImplied {
+			options.Stack = ""
+		}
 		options.ConfigFile = v.flags.value("config-file")
 	}
 	return driver.New(options)

@@ -79,7 +79,7 @@ func TestGatesOnEffectsAndAcceptedNotes(t *testing.T) {
 			t.Errorf("%s: %+v", reason, got)
 		}
 	}
-	if got := invoke(log, "log", "--accept", saved(t, known), "-").stdout; !strings.Contains(got, "Accepted notes, not shown: 2.") || strings.Contains(got, "pet") {
+	if got := invoke(log, "log", "--accept", saved(t, known), "-").stdout; !strings.Contains(got, "The --accept file covers 2 notes.") || strings.Contains(got, "keepers") {
 		t.Error(got)
 	}
 }
@@ -118,11 +118,11 @@ func TestAResourceIsToldFromItsNamesakesAndPlaced(t *testing.T) {
 	const blue, green = "Blue$cloud:index:Thing", "Green$cloud:index:Thing"
 	position := func(file string) string { return ",'sourcePosition':{'uri':'file://" + file + "','line':12}" }
 	for want, log := range map[string]string{
-		"left/db (":                       edited(urnOf(blue, "db")) + registered(blue, ",'parent':'"+urnOf("Blue", "left")+"'") + registered(green, ""),
-		"2 resources: dev/net, prod/net":  edited(urnOf("Thing", "net")) + edited(strings.Replace(urnOf("Thing", "net"), "dev", "prod", 1)),
-		"cloud:Other/db, cloud:Thing/db":  edited(urnOf("Thing", "db")) + edited(urnOf("Other", "db")),
-		"db at src/index.ts:12 (cloud:Th": edited(urnOf("Thing", "db")) + registered("Thing", position(must(os.Getwd())+"/src/index.ts")),
-		"\ndb (cloud:Thing)":              edited(urnOf("Thing", "db")) + registered("Thing", position("/opt/host/run.go")),
+		"left/db (":                              edited(urnOf(blue, "db")) + registered(blue, ",'parent':'"+urnOf("Blue", "left")+"'") + registered(green, ""),
+		": dev/net, prod/net":                    edited(urnOf("Thing", "net")) + edited(strings.Replace(urnOf("Thing", "net"), "dev", "prod", 1)),
+		"cloud:Other/db, cloud:Thing/db":         edited(urnOf("Thing", "db")) + edited(urnOf("Other", "db")),
+		"db (cloud:Thing) at src/index.ts:12 is": edited(urnOf("Thing", "db")) + registered("Thing", position(must(os.Getwd())+"/src/index.ts")),
+		"\ndb (cloud:Thing)":                     edited(urnOf("Thing", "db")) + registered("Thing", position("/opt/host/run.go")),
 	} {
 		direct, report := invoke(log, "log", "-").stdout, invoke(explainLog(log).stdout, "log", "-").stdout
 		if !strings.Contains(direct, want) || !strings.Contains(report, want) {
@@ -146,7 +146,7 @@ func variedReport(resources int, name string) string {
 
 func TestTheSummaryOfAThousandResourcesFitsAScreen(t *testing.T) {
 	summary, _, _ := strings.Cut(invoke(variedReport(1000, "web"), "log", "-").stdout, "\n\n")
-	if lines := strings.Split(summary, "\n"); len(lines) > 22 || !strings.Contains(summary, "Deletes: 167 resources") || !strings.Contains(summary, "Will come back") {
+	if lines := strings.Split(summary, "\n"); len(lines) > 22 || !strings.Contains(summary, "Deletes: 167 resources") || !strings.Contains(summary, "Updates on every run") {
 		t.Error(summary)
 	}
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/diffexplain/diffexplain/internal/wrap/setup"
 )
 
-var errTwiceNeedsPreview = errors.New("--twice runs the command again, so it takes only `pulumi preview`; `pulumi up` runs the program twice by itself")
+var errTwiceNeedsPreview = errors.New("--twice runs the command again, so it works only with `pulumi preview`")
 
 // silentCopy is the preview without a terminal, and without anything that would write over what the first one wrote.
 func (v *invocation) silentCopy(ctx context.Context, log string) *exec.Cmd {
@@ -50,7 +50,7 @@ func (v *invocation) previewAgain(ctx context.Context, stderr io.Writer, read fu
 	isWhole, err := read(r.Follow())
 	r.Discard()
 	if !isWhole {
-		return cmp.Or(err, errors.New("the second preview did not run to its end, which it cannot if it has to prompt"))
+		return cmp.Or(err, errors.New("the second preview did not finish, perhaps because it needs to prompt"))
 	}
 	return nil
 }

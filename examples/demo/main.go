@@ -46,6 +46,9 @@ func main() {
 func demonstrate(scenarios []sandbox.Scenario) error {
 	interrupted, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
+	if installed := sandbox.PreferInstalledPulumi(); installed != "" {
+		fmt.Fprintf(os.Stderr, "Using %s, with a temporary backend.\n", installed)
+	}
 	fmt.Fprintln(os.Stderr, "Building the example provider.")
 	provider, err := sandbox.Example()
 	if err != nil {
@@ -63,7 +66,7 @@ func demonstrate(scenarios []sandbox.Scenario) error {
 		}
 		defer jaeger.Stop()
 		if err := jaeger.ServePage(); err != nil {
-			return errors.Join(err, errors.New("or start a Jaeger release and pass -jaeger-url, as the README shows"))
+			return errors.Join(err, errors.New("or start a Jaeger release and pass -jaeger-url, as docs/tracing.md shows"))
 		}
 		*jaegerPage = "http://" + jaeger.Query
 		*otlp = "http://" + jaeger.HTTP

@@ -26,6 +26,8 @@ import (
 type Options struct {
 	// Standing asks also for standing notes, Values for the values behind the notes, and Traces for [Result.Traces].
 	Standing, Values, Traces bool
+	// OnlyShortValues limits Values to those that are fit for a terminal without being asked for.
+	OnlyShortValues bool
 	// Mappings has the schemas that the user gave, and may be nil.
 	Mappings evidence.Schemas
 	// Folder is where the command runs. A source position is shown only if it is below that or the project.
@@ -108,6 +110,8 @@ type Result struct {
 	UnreadSecrets bool
 	// UnreadIgnores names the resources whose update would send ignored values that no refresh has read.
 	UnreadIgnores []string
+	// HasLongValues is set when OnlyShortValues has left some out.
+	HasLongValues bool
 	// HiddenShared counts the standing notes on what another resource sets, which are left out.
 	HiddenShared int
 }

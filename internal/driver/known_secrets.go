@@ -67,8 +67,11 @@ func (k *knownSecrets) learnHidden(v *structpb.Value, path evidence.Path, view s
 }
 
 func (k *knownSecrets) learn(v *structpb.Value) {
+	isCollection := len(v.GetStructValue().GetFields())+len(v.GetListValue().GetValues()) > 0
 	anyText(v, false, func(text string) bool {
-		k.Add(text)
+		if !isCollection || !secrets.IsCommonplace(text) {
+			k.Add(text)
+		}
 		return false
 	})
 }

@@ -2,10 +2,7 @@ package driver
 
 import (
 	"cmp"
-	"fmt"
-	"net/url"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -33,25 +30,20 @@ func (d *Driver) publish(run *stack.Stack, result *Result) {
 	views := newViews(d, findings)
 	published := finding.Publish(findings, finding.Audience{Secrets: views.forPaths, StackFlags: d.stackFlags, ConfigFile: d.options.ConfigFile})
 
-	var values *valueFinder
-	if d.options.Values {
-		values = newValueFinder(d, views, findings)
-		result.UnreadSecrets = values.hasUnreadSecrets
-	}
-	places := map[string]*finding.Place{}
+	places, sources := map[string]*finding.Place{}, d.NewSources()
 	lines := make([]*report.Line, len(published))
 	for i, p := range published {
 		lines[i] = report.NewLine(p)
 		if _, isKnown := places[p.URN]; !isKnown {
-			places[p.URN] = d.placeOf(p.URN, run.Caveats[p.URN])
+			places[p.URN] = d.placeOf(sources, p.URN, run.Caveats[p.URN])
 		}
 		if lines[i].Against == "" {
 			lines[i].Place = places[p.URN]
 		}
-		if values != nil && !p.IsCut {
-			lines[i].Values = values.of(p.Finding)
-		}
 		result.CutInDoubt = result.CutInDoubt || p.IsCutInDoubt
+	}
+	if d.options.Values {
+		d.addValues(newValueFinder(d, views, findings), published, lines, result)
 	}
 	result.UnreadIgnores = d.updatedWithUnreadIgnores()
 	if d.options.Traces {
@@ -59,10 +51,16 @@ func (d *Driver) publish(run *stack.Stack, result *Result) {
 	}
 
 	result.Lines = slices.Concat(d.reported, lines)
+	slices.SortStableFunc(result.Lines, compareLines)
+}
+
+// compareLines puts roots and the gravest first. The rest makes the order the same in every run, which that of Pulumi's calls is not.
+// One resource's lines keep their order, which is that of its own calls and its paths.
+func compareLines(x, y *report.Line) int {
 	rank := func(line *report.Line) int {
 		return finding.Rank(line.Role == note.RoleKnockOn, line.Standing, line.Effect)
 	}
-	slices.SortStableFunc(result.Lines, func(x, y *report.Line) int { return cmp.Or(strings.Compare(x.Against, y.Against), rank(x)-rank(y)) })
+	return cmp.Or(strings.Compare(x.Against, y.Against), rank(x)-rank(y), strings.Compare(x.URN, y.URN), strings.Compare(x.Provider, y.Provider))
 }
 
 // stackFlags names a resource's stack as the user did or, on Pulumi Cloud, with its organization.
@@ -95,8 +93,13 @@ func (d *Driver) updatedWithUnreadIgnores() (names []string) {
 }
 
 // placeOf returns nil if there is nothing to say.
-func (d *Driver) placeOf(urn string, caveats []finding.Caveat) *finding.Place {
-	place := finding.Place{DeclaredAt: d.declaredAt(urn), Caveats: caveats}
+func (d *Driver) placeOf(sources *Sources, urn string, caveats []finding.Caveat) *finding.Place {
+	place := finding.Place{Caveats: caveats}
+	inner, outer := sources.Of(urn)
+	place.DeclaredAt = outer.String()
+	if inner != outer {
+		place.DeclaredIn = inner.String()
+	}
 	if name := d.Record.Names.Name(urn); name != urns.Name(urn) {
 		place.DisplayName = name
 	}
@@ -104,21 +107,4 @@ func (d *Driver) placeOf(urn string, caveats []finding.Caveat) *finding.Place {
 		return nil
 	}
 	return &place
-}
-
-// declaredAt is empty for a position outside the project, which is in the language's host or a library.
-func (d *Driver) declaredAt(urn string) string {
-	position := d.Record.LastDeclaration(urn).Request.GetSourcePosition()
-	parsed, err := url.Parse(position.GetUri())
-	if err != nil || parsed.Scheme != "file" {
-		return ""
-	}
-	// An inline program's project is a temporary folder.
-	for _, root := range []string{d.Record.Providers.FoldersOf(urns.StackOf(urn).Project).Root, d.options.Folder} {
-		file, err := filepath.Rel(root, filepath.FromSlash(parsed.Path))
-		if root != "" && err == nil && filepath.IsLocal(file) {
-			return fmt.Sprint(filepath.ToSlash(file), ":", position.GetLine())
-		}
-	}
-	return ""
 }

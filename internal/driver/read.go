@@ -66,7 +66,7 @@ func (d *Driver) readReportLine(text []byte) error {
 	}
 	d.ReportLines++
 	if !d.options.Values {
-		line.Values = nil
+		line.Values, line.IsSecret = nil, false
 	}
 	if line.Cause != "" {
 		d.reported = append(d.reported, &line)

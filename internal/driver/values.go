@@ -90,35 +90,45 @@ func decodeDistinct(bags []record.Bag) (decoded []*structpb.Struct) {
 	return decoded
 }
 
-// of returns nil unless both sides may be shown.
-func (v *valueFinder) of(f *finding.Finding) *report.Values {
+// of returns nil unless both sides may be shown. isSecret is set when the reason is that one of them may be secret.
+func (v *valueFinder) of(f *finding.Finding) (values *report.Values, isSecret bool) {
 	seen := f.Values
 	// Settings are where credentials live, marked or not. The rest of a partial log may have more secrets.
 	if v.isPartial || urns.IsProvider(f.URN) || len(f.Path) == 0 {
-		return nil
-	}
-	if seen.Program.IsNull() && seen.State.IsNull() {
-		return nil
+		return nil, false
 	}
 	events, view := v.maskedOf(f.URN), v.views.of(f.URN)
-	if events.inputs == nil || !view.Shows(f.Path, seen.Program) || !view.Shows(f.Path, seen.State) {
-		return nil
+	if events.inputs == nil || (seen.Program.IsNull() && seen.State.IsNull()) {
+		return nil, false
+	}
+	if !view.Shows(f.Path, seen.Program) || !view.Shows(f.Path, seen.State) {
+		return nil, true
 	}
 	if events.hidden.Touches(f.Path) || mayBeOutput(f.Path, seen, events, view) {
-		return nil
+		return nil, false
 	}
 	schema := view.Schema.At(f.Path)
-	program, showsProgram := v.textOf(seen.Program, f.Path, schema, events.inputs)
-	state, showsState := v.textOf(seen.State, f.Path, schema, events.outputs)
-	if !showsProgram || !showsState {
-		return nil
+	program, ofProgram := v.textOf(seen.Program, f.Path, schema, events.inputs)
+	state, ofState := v.textOf(seen.State, f.Path, schema, events.outputs)
+	if ofProgram != visible || ofState != visible {
+		return nil, ofProgram == mayBeSecret || ofState == mayBeSecret
 	}
-	shown := &report.Values{ProgramValue: program, StateValue: state}
+	shown := &report.Values{ProgramValue: program, StateValue: state, IsDefault: seen.Program.IsDefault()}
 	for _, inner := range seen.Inside {
 		shown.InnerPaths = append(shown.InnerPaths, inner.String())
 	}
-	return shown
+	return shown, false
 }
+
+// visibility says whether a value may be shown.
+type visibility uint8
+
+const (
+	visible visibility = iota
+	mayBeSecret
+	// unavailable is a value that no event has, or a file.
+	unavailable
+)
 
 // mayBeOutput reports whether the provider, and not the program, may have chosen the value at a path. It may copy a
 // secret there that nothing marks and that no call shows elsewhere, as after the secret was changed in the cloud.
@@ -144,12 +154,12 @@ func mayBeOutput(path evidence.Path, seen evidence.Sighting, events *masked, vie
 }
 
 // textOf looks for a value in events, at a path with any indexes. An unknown value has no text, and hides nothing.
-func (v *valueFinder) textOf(wanted *evidence.Value, path evidence.Path, schema *evidence.Schema, bags []*structpb.Struct) (text json.RawMessage, mayShow bool) {
+func (v *valueFinder) textOf(wanted *evidence.Value, path evidence.Path, schema *evidence.Schema, bags []*structpb.Struct) (json.RawMessage, visibility) {
 	switch {
 	case wanted.IsNull():
-		return json.RawMessage("null"), true
+		return json.RawMessage("null"), visible
 	case wanted.Kind() == evidence.Unknown:
-		return nil, true
+		return nil, visible
 	}
 	for _, bag := range bags {
 		found := find(structpb.NewStructValue(bag), path, wanted)
@@ -157,15 +167,22 @@ func (v *valueFinder) textOf(wanted *evidence.Value, path evidence.Path, schema 
 			continue
 		}
 		mayCopyUnread := v.hasUnreadSecrets && hasString(found)
-		if mayCopyUnread || hasSignature(found) || v.known.within(found) {
-			return nil, false
+		switch {
+		case hasSignature(found):
+			return nil, unavailable
+		case mayCopyUnread || v.known.within(found):
+			return nil, mayBeSecret
+		case wanted.ContainsUnknown():
+			return nil, visible
+		default:
+			return plaintext.JSON(inputsOnly(found, schema).AsInterface()), visible
 		}
-		if wanted.ContainsUnknown() {
-			return nil, true
-		}
-		return plaintext.JSON(inputsOnly(found, schema).AsInterface()), true
 	}
-	return nil, false
+	// Pulumi masks a secret that it finds in a string, so events then have another text.
+	if wanted.Kind() == evidence.String && v.known.HasAny() {
+		return nil, mayBeSecret
+	}
+	return nil, unavailable
 }
 
 func find(in *structpb.Value, path evidence.Path, wanted *evidence.Value) *structpb.Value {

@@ -20,6 +20,8 @@ type Offer struct {
 	// Risk is set by a rule that knows of one. The rules of advice add those that follow from the action.
 	Risk  note.Risk
 	Tried bool
+	// Phrase, if set, words it in place of the cause's [Phrases].
+	Phrase string
 	// Departs is set when the fix gives the cloud another value than it has.
 	Departs bool
 	// HoldsEdit is set when the user has edited something at or below its path.
@@ -219,7 +221,7 @@ func (a adviser) fallback() string {
 	apply := a.Offer(note.ActionApply)
 	mayReplace := apply != nil && apply.Risk == note.RiskReplaces && !a.isReplaced()
 	if mayReplace || a.isReplacedByDrift() {
-		return "`pulumi up` may replace the resource to put your value back. Run `pulumi preview` first, or undo the change outside Pulumi."
+		return "Restoring your value may replace the resource. Run `pulumi preview` first, or undo the change outside Pulumi."
 	}
 	return a.Advice
 }

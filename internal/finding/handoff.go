@@ -2,7 +2,7 @@ package finding
 
 // HandoffFormat is raised whenever the JSON of a [Handoff] or its finding changes. The command passes over any other
 // format, and then explains that provider's calls from outside.
-const HandoffFormat = 3
+const HandoffFormat = 4
 
 // Handoff is what a wrapped provider tells the command about a resource. It is a line in the same log as the calls, and comes
 // before the answer that it explains.

@@ -4,8 +4,10 @@ package finding
 type Place struct {
 	// DisplayName is set where the resource's own name would not tell it from another.
 	DisplayName string `json:"display_name,omitempty"`
-	// DeclaredAt is a file of the program, and a line.
+	// DeclaredAt is a file of the program, and a line. For a resource in a component, it is where the program creates the
+	// component, and DeclaredIn is the line inside it, if that is the program's too.
 	DeclaredAt string   `json:"declared_at,omitempty"`
+	DeclaredIn string   `json:"declared_in,omitempty"`
 	Caveats    []Caveat `json:"caveats,omitempty"`
 }
 

@@ -54,7 +54,7 @@ func Publish(findings []*Finding, audience Audience) []*Published {
 	for _, ofResource := range byResource(findings) {
 		published := p.publishResource(ofResource)
 		published = withoutRepeats(published)
-		wordFixes(published)
+		shareAndWordFixes(published)
 		all = append(all, published...)
 	}
 	slices.SortStableFunc(all, func(x, y *Published) int { return x.Finding.rank() - y.Finding.rank() })

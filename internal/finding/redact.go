@@ -71,6 +71,6 @@ func remarksForCutPath(f *Finding) []Remark {
 		rest := without(without(f.Remarks, Edit), FormerIndex)
 		return slices.Insert(rest, 0, Remark{Code: Edit, Format: whenCut, Optional: true})
 	default:
-		return slices.Concat([]Remark{Say("What follows is about one entry inside this, whose key may be secret.")}, f.Remarks)
+		return slices.Concat([]Remark{Say("This is about one entry, whose key may be secret.")}, f.Remarks)
 	}
 }

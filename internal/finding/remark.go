@@ -31,6 +31,12 @@ const (
 	Imported Code = "imported"
 	// Deleted is on a resource that a refresh did not find.
 	Deleted Code = "deleted"
+	// ChangedOutside, AddedOutside and RemovedOutside say only what drift did to a property.
+	ChangedOutside Code = "changed-outside"
+	AddedOutside   Code = "added-outside"
+	RemovedOutside Code = "removed-outside"
+	// StoredByUpdate says why a diff is known to come back.
+	StoredByUpdate Code = "stored-by-update"
 	// FormerIndex says that the path's index is the one that a removed element had.
 	FormerIndex Code = "former-index"
 	// MayBeNoEdit is on what looks like an edit when no history tells, and MayBeEdit on a respelling in that case.
@@ -48,6 +54,8 @@ const (
 	MayTurnOutSame Code = "may-turn-out-same"
 	// TryTwice says that --twice tells an edit from a value that changes on every run.
 	TryTwice Code = "try-twice"
+	// AboutStack says what else `pulumi up` would do. All findings of a stack that advise it have the same one.
+	AboutStack Code = "stack"
 	// AboutCaveat says how the whole resource is replaced or deleted. Only one of the resource's findings has it.
 	AboutCaveat Code = "caveat"
 )

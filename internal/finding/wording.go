@@ -7,142 +7,91 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/evidence/urns"
 	"github.com/diffexplain/diffexplain/internal/note"
 )
 
-// mostPaths is how many paths of like notes a fix takes together. Past it each note's fix has its own path alone,
-// which keeps a report linear in its notes.
-const mostPaths = 12
-
 // Phrases is how a cause words its fixes, where that differs from [usualPhrases]. A phrase is a lower-case imperative
-// in which {paths}, {command} and {alias} stand for the fix's own. Its risk is added at {risk}, or at the end.
+// in which {paths}, {command} and {alias} stand for the fix's own. {values} is its paths with their values in state.
 type Phrases map[note.Action]string
 
-// AsInState stands in a phrase for where to find state's value.
-const AsInState = "{state}"
-
-// WhereToFind names a command that shows state's value. `pulumi preview --diff` draws the inputs instead.
-func WhereToFind(isUnsaved bool) string {
-	if isUnsaved {
-		return "as it was just read (`pulumi-diff-explain run --values` shows that)"
-	}
-	return "as state has it (`pulumi stack export` shows that, under outputs)"
-}
-
 var usualPhrases = Phrases{
-	note.ActionRemove:              "leave {paths} out of your program",
-	note.ActionMatchState:          "write {paths} " + AsInState,
+	note.ActionRemove:              "remove {paths} from your program",
+	note.ActionMatchState:          "set {values}",
 	note.ActionSet:                 "set {paths} to the value that you want",
-	note.ActionIgnoreChanges:       "use ignoreChanges{paths}",
-	note.ActionAddAlias:            "to keep the resource, give it the option aliases: [{alias}]",
-	note.ActionDeleteBeforeReplace: "give the resource the option deleteBeforeReplace: true",
+	note.ActionIgnoreChanges:       "add ignoreChanges{paths}",
+	note.ActionAddAlias:            "to keep the resource, add aliases: [{alias}]",
+	note.ActionDeleteBeforeReplace: "add the option deleteBeforeReplace: true",
 	note.ActionRun:                 "run `{command}`",
 	note.ActionApply:               "run `{command}`",
 }
 
-const tooManyToGuess = "Too many properties differ to give a fix that is not tested. `pulumi-diff-explain run --prove` tests one."
-
-// wordFixes gives each group of like notes in one resource their fixes together, and words Fix from those.
-func wordFixes(published []*Published) {
-	withFixes := slices.DeleteFunc(slices.Clone(published), func(p *Published) bool { return p.Fixes == nil })
-	type likeness struct {
-		Likeness
-		isUnsaved bool
+// WhereToFind names a command that shows state's value. `pulumi preview --diff` draws the inputs instead.
+func WhereToFind(isUnsaved bool) string {
+	if isUnsaved {
+		return "To see a value that was just read, use `pulumi-diff-explain run --values`."
 	}
-	likenessOf := func(p *Published) likeness {
-		own := p.Note
-		own.Message = p.ownMessage()
-		return likeness{LikenessOf(own), p.Finding.Circumstances.IsUnsaved}
-	}
-	for _, group := range groupBy(withFixes, likenessOf) {
-		dropLargeGuesses(group)
-		if group[0].Fixes == nil {
-			continue
-		}
-		fixes := slices.Clone(*group[0].Fixes)
-		hasFewPaths := true
-		for i := range fixes {
-			fixes[i].Paths = pathsOf(group, i)
-			hasFewPaths = hasFewPaths && len(fixes[i].Paths) <= mostPaths
-		}
-		text := wordsFor(group[0].Finding, fixes)
-		for _, member := range group {
-			member.Fix = text
-			if hasFewPaths {
-				member.Fixes = &fixes
-			}
-		}
-	}
+	return "To see a value in state, use `pulumi-diff-explain run --values`, or look under outputs in `pulumi stack export`."
 }
 
-// dropLargeGuesses takes from like notes each untested fix that edits many properties. One of those edits may well fail
-// validation. The same field of many elements is one property.
-func dropLargeGuesses(group []*Published) {
-	for i, fix := range slices.Backward(*group[0].Fixes) {
-		properties := map[string]bool{}
-		for _, path := range pathsOf(group, i) {
-			properties[evidence.ParsePath(path).WithoutIndexes().String()] = true
-		}
-		if fix.Tried || len(properties) <= mostPaths {
-			continue
-		}
-		for _, member := range group {
-			*member.Fixes = slices.Delete(slices.Clone(*member.Fixes), i, i+1)
-		}
+// FixesWithValues words the note's fixes again, with the exact text to write. literals has state's value for each path
+// of the resource that may show it. The note itself never holds a value, as it also goes into spans.
+func (p *Published) FixesWithValues(literals map[string]string) (texts []string) {
+	if p.Fixes == nil {
+		return nil
 	}
-	// What is left must be fit to come first.
-	if left := *group[0].Fixes; len(left) == 0 || (adviser{Finding: group[0].Finding}).mayNotLead(Offer{Action: left[0].Action, Risk: left[0].Risk, Tried: left[0].Tried}) {
-		for _, member := range group {
-			member.Fixes, member.Fix = nil, tooManyToGuess
+	for _, fix := range *p.Fixes {
+		// With very many like notes, the text is for all of them and the paths are only this one's.
+		isOwnText := fix.Text == textOf(p.Finding, fix, nil)
+		if isOwnText {
+			fix.Text = textOf(p.Finding, fix, literals)
 		}
+		texts = append(texts, fix.Text)
 	}
+	return texts
 }
 
-// pathsOf collects the paths that like notes have in one of their fixes.
-func pathsOf(group []*Published, fix int) (paths []string) {
-	seen := map[string]bool{}
-	for _, member := range group {
-		for _, path := range (*member.Fixes)[fix].Paths {
-			if !seen[path] {
-				seen[path] = true
-				paths = append(paths, path)
-			}
-		}
-	}
-	return paths
-}
-
-func wordsFor(f *Finding, fixes []note.Fix) string {
-	sentences := make([]string, len(fixes))
+// paragraphOf puts all that is said of some fixes into one text.
+func paragraphOf(fixes []note.Fix) string {
+	var sentences, hints []string
 	for i, fix := range fixes {
-		before, after, _ := strings.Cut(phraseFor(f, fix), "{risk}")
-		sentences[i] = "Or " + before
+		text := "Or " + fix.Text
 		if i == 0 {
-			sentences[i] = strings.ToUpper(before[:1]) + before[1:]
+			text = strings.ToUpper(fix.Text[:1]) + fix.Text[1:]
 		}
-		// One pass, so that no user's text is taken for a placeholder.
-		fill := strings.NewReplacer(
-			"{paths}", listPaths(fix), "{command}", fix.Command, "{alias}", aliasOf(fix), AsInState, WhereToFind(f.Circumstances.IsUnsaved))
-		sentences[i] = fill.Replace(sentences[i]) + testedWords(fix) + riskWords(f, fix) + after + "." + nextStep(f, fix)
+		sentences = append(sentences, strings.TrimSuffix(text, ".")+".")
+		if fix.Hint != "" {
+			hints = append(hints, fix.Hint)
+		}
 	}
-	return strings.Join(sentences, " ")
+	return strings.Join(slices.Concat(sentences, hints), " ")
+}
+
+// textOf takes nil if no value may be shown.
+func textOf(f *Finding, fix note.Fix, literals map[string]string) string {
+	// One pass, so that no user's text is taken for a placeholder.
+	fill := strings.NewReplacer("{paths}", listPaths(fix), "{values}", listValues(f, fix, literals), "{command}", fix.Command, "{alias}", aliasOf(fix))
+	text := fill.Replace(phraseFor(f, fix)) + testedWords(fix)
+	if risk := riskWords(f, fix); risk != "" {
+		return text + ". " + risk
+	}
+	return text
 }
 
 func phraseFor(f *Finding, fix note.Fix) string {
+	own := definitions[f.OwnCause()].Phrases[fix.Action]
+	if offer := f.Offer(fix.Action); offer != nil {
+		own = cmp.Or(offer.Phrase, own)
+	}
 	switch {
-	case fix.Action == note.ActionAddAlias && fix.Risk != "" && definitions[f.Cause].Phrases[fix.Action] == "":
-		return "if the two are the same resource, give this one the option aliases: [{alias}]"
+	case own != "":
+		return own
+	case fix.Action == note.ActionAddAlias && fix.Risk != "":
+		return "if they are the same resource, add aliases: [{alias}]"
 	case fix.Action == note.ActionRemove && fix.Risk == note.RiskAdoptsDrift:
-		return "to accept that, leave {paths} out of your program"
-	case fix.Action == note.ActionRemove && fix.Risk == note.RiskDiscardsValue:
-		return "if you can do without it, leave {paths} out of your program"
-	case fix.Action == note.ActionSet && fix.Tried:
-		// The message names the value that was tried.
-		return "set {paths} that way"
+		return "to keep the change, remove {paths} from your program"
 	default:
-		return cmp.Or(definitions[f.OwnCause()].Phrases[fix.Action], usualPhrases[fix.Action])
+		return usualPhrases[fix.Action]
 	}
 }
 
@@ -169,32 +118,58 @@ func aliasOf(fix note.Fix) string {
 }
 
 func listPaths(fix note.Fix) string {
-	last := len(fix.Paths) - 1
-	many := fmt.Sprintf("each of these %d paths", len(fix.Paths))
-	ignores := fix.Action == note.ActionIgnoreChanges
+	isOption := fix.Action == note.ActionIgnoreChanges
 	switch {
-	case ignores && len(fix.Paths) > mostPaths:
-		return " on " + many
-	case ignores:
+	case isOption && len(fix.Paths) > mostPaths:
+		return " for " + countPaths(fix)
+	case isOption:
 		entries := make([]string, len(fix.Paths))
 		for i, path := range fix.Paths {
 			entries[i] = strconv.Quote(path)
 		}
 		return ": [" + strings.Join(entries, ", ") + "]"
 	case len(fix.Paths) > mostPaths:
-		return many
-	case last > 0:
-		return strings.Join(fix.Paths[:last], ", ") + " and " + fix.Paths[last]
+		return countPaths(fix)
 	default:
-		return strings.Join(fix.Paths, "")
+		return joinWithAnd(fix.Paths)
 	}
+}
+
+func countPaths(fix note.Fix) string { return fmt.Sprintf("each of these %d paths", len(fix.Paths)) }
+
+func joinWithAnd(items []string) string {
+	if last := len(items) - 1; last > 0 {
+		return strings.Join(items[:last], ", ") + " and " + items[last]
+	}
+	return strings.Join(items, "")
+}
+
+// listValues gives the values themselves only if it has them all.
+func listValues(f *Finding, fix note.Fix, literals map[string]string) string {
+	var settings []string
+	for _, path := range fix.Paths {
+		if literal := literals[path]; literal != "" {
+			settings = append(settings, path+" to "+literal)
+		}
+	}
+	if len(settings) == len(fix.Paths) {
+		return joinWithAnd(settings)
+	}
+	values, place := "the value", "state"
+	if len(fix.Paths) > 1 && len(fix.Paths) <= mostPaths {
+		values = "the values"
+	}
+	if f.Circumstances.IsUnsaved {
+		place = "the cloud"
+	}
+	return listPaths(fix) + " to " + values + " in " + place
 }
 
 // testedWords is empty for a fix that no plan could test.
 func testedWords(fix note.Fix) string {
 	switch {
 	case fix.Tried:
-		return " (checked with another plan)"
+		return " (tested)"
 	case fix.Command != "" || fix.Action == note.ActionSet:
 		return ""
 	default:
@@ -202,46 +177,50 @@ func testedWords(fix note.Fix) string {
 	}
 }
 
+// riskWords is empty for ignoreChanges, whose cost is always the same and so is a hint.
 func riskWords(f *Finding, fix note.Fix) string {
 	switch {
-	case fix.Risk == note.RiskHidesChanges && definitions[f.OwnCause()].Is(MayBeOutside):
-		return ", which also hides your later edits there; a change made outside Pulumi then stays"
-	case fix.Risk == note.RiskHidesChanges:
-		return ", which also hides your later edits there"
 	case fix.Action == note.ActionDeleteBeforeReplace:
-		return ". Pulumi will then replace the resource by deleting it first, with what it holds"
+		return "Pulumi then deletes the old resource and its data before it creates the replacement."
 	case fix.Action == note.ActionAddAlias && fix.Risk == note.RiskReplaces:
-		return ". An input that differs, or that is secret or unknown, may then replace the resource. If they are not the same, this one takes over the old one's data"
+		return "Preview again, because a changed, secret or unknown input may still replace the resource. If they are different resources, this one takes over the old one's data."
 	case fix.Risk == note.RiskTakesOver:
-		return ". If they are not, this one takes over the old one's object and data"
+		return "If they are different resources, this one takes over the old one's object and data."
 	case fix.Risk == note.RiskReplaces:
-		return ", which may replace the resource"
-	case fix.Risk == note.RiskAdoptsDrift && f.Circumstances.IsDrift:
-		return ", which makes the outside change part of your program"
-	case fix.Risk == note.RiskAdoptsDrift:
-		return ". If it was changed outside Pulumi, that keeps the change"
+		return "This may replace the resource."
 	case fix.Risk == note.RiskDiscardsValue:
-		return ", which gives up the value that you asked for"
+		return "This gives up the value that you asked for."
 	case fix.Risk == note.RiskDeletes:
-		return ", which deletes what only the cloud has"
+		return "This removes or resets whatever your program does not set."
+	case fix.Risk == note.RiskAdoptsDrift:
+		return adoptionWords(f.Circumstances)
 	default:
 		return ""
 	}
 }
 
-// nextStep is what else it takes to follow a fix for drift, or "".
-func nextStep(f *Finding, fix note.Fix) string {
-	if !f.Circumstances.MayBeDrift {
-		return ""
+func adoptionWords(c Circumstances) string {
+	var sentences []string
+	if !c.IsDrift {
+		sentences = append(sentences, "If it was changed outside Pulumi, this keeps that change.")
 	}
-	restore := f.Offer(note.ActionApply)
-	switch {
-	case fix.Action == note.ActionApply && restore.Command == nil:
-		return " That updates the whole stack, unless you add --target with this resource's URN."
-	case fix.Risk == note.RiskAdoptsDrift && f.Circumstances.IsUnsaved:
-		// Against the old state, the new value would be an edit, which may replace the resource.
-		return " Then give your next `pulumi up` --refresh."
-	default:
-		return ""
+	// Against the old state, the new value would be an edit, which may replace the resource.
+	if c.IsUnsaved {
+		sentences = append(sentences, "Use --refresh on your next update.")
 	}
+	return strings.Join(sentences, " ")
+}
+
+func hintFor(f *Finding, fix note.Fix) string {
+	switch fix.Action {
+	case note.ActionMatchState:
+		return WhereToFind(f.Circumstances.IsUnsaved)
+	case note.ActionIgnoreChanges:
+		return "The ignoreChanges option also hides your later edits to a property, and any change made outside Pulumi stays."
+	case note.ActionApply:
+		if isTargeted := f.Offer(fix.Action).Command != nil; !isTargeted {
+			return "`pulumi up` updates the whole stack. To update one resource, add `--target '**::NAME'`."
+		}
+	}
+	return ""
 }

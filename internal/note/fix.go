@@ -14,6 +14,9 @@ type Fix struct {
 	// Tried is set when an extra call has shown that the fix works.
 	Tried bool `json:"tried,omitempty"`
 	Risk  Risk `json:"risk,omitempty"`
+	// Text is the fix in words. Hint is a sentence that many fixes share, so an output need give it only once.
+	Text string `json:"text,omitempty"`
+	Hint string `json:"hint,omitempty"`
 }
 
 // AliasParts has the old value of each part of a resource's URN that changed.

@@ -19,7 +19,7 @@ type Source struct {
 func (s Source) String() string {
 	text := fmt.Sprintf("%s:%d (%s)", path.Join(path.Base(path.Dir(s.File)), path.Base(s.File)), s.Line, path.Base(s.Function))
 	if s.Nearest {
-		text += ", the resource's nearest function: Go cannot tell which one acts"
+		text += ", the nearest function, because Go cannot show which one acted"
 	}
 	return text
 }

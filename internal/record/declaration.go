@@ -1,6 +1,9 @@
 package record
 
 import (
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+
 	"cmp"
 	"slices"
 
@@ -48,6 +51,21 @@ type Registration struct {
 	Program, Outputs Bag
 	// Transform is nil if none ran.
 	Transform *Transform
+	// stackTrace is as the log has it. It is most of a registration, and only a resource with a note needs it read.
+	stackTrace Bag
+}
+
+// Frames returns the call that declared the resource, and then its callers. It leaves out the SDK's own constructors.
+func (r Registration) Frames() []*pulumirpc.SourcePosition {
+	trace := &pulumirpc.StackTrace{}
+	_ = protojson.UnmarshalOptions{DiscardUnknown: true}.Unmarshal([]byte(r.stackTrace), trace) // Some languages send none.
+	var callers []*pulumirpc.SourcePosition
+	for _, frame := range trace.GetFrames() {
+		callers = append(callers, frame.GetPc())
+	}
+	call := r.Request.GetSourcePosition()
+	own := slices.IndexFunc(callers, func(frame *pulumirpc.SourcePosition) bool { return proto.Equal(frame, call) })
+	return append([]*pulumirpc.SourcePosition{call}, callers[own+1:]...)
 }
 
 // IsRegistered reports whether the program has got an answer about the resource.

@@ -58,6 +58,7 @@ func (r *Record) readRegistration(entry *grpclog.Entry) error {
 		return errRegistration
 	}
 	registration := &Registration{Entry: r.entry, Request: request, Program: sent.bags["object"], Outputs: returned.bags["object"]}
+	registration.stackTrace = r.store.keep(Bag(entry.Fields()["stackTrace"]))
 	r.transforms.apply(registration, &r.store)
 	// A transform may have chosen another provider, and an older CLI logs no start.
 	r.Providers.readRegistration(request)

@@ -82,7 +82,7 @@ func (s *store) decode(text json.RawMessage, fields proto.Message) (Message, err
 		field := cmp.Or(known.ByJSONName(name), known.ByTextName(name))
 		switch {
 		case field == nil, isOfType(field, stackTraces):
-			// A stack trace is most of a registration, and nothing needs it.
+			// A stack trace is most of a registration, and is decoded only where it is needed.
 		case isOfType(field, bagType):
 			if _, isKnown := s.bags[Bag(value)]; !isKnown && !isJSONObject(value) {
 				return message, errNotPulumis

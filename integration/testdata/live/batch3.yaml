@@ -52,7 +52,7 @@ steps:
   - name: edits
     apply: true
     cases:
-      - {resource: profile, set: {path: /shop/}, truth: "A default is overridden, and the path cannot change in place.", roots: [path input-changed replace once]}
+      - {resource: profile, set: {path: /shop/}, truth: "The path cannot change in place, and the name stays.", roots: [path input-changed replace once, "- collision replace"]}
       - {resource: login, set: {"clientIdLists[0]": null}, truth: The first client is removed., roots: ["clientIdLists[0] input-changed update once"]}
       - {resource: errors, set: {metricTransformation.defaultValue: "0"}, truth: A field is added to a block., notStored: true, roots: [metricTransformation.defaultValue input-changed update once]}
       - {resource: board, set: {dashboardBody: '{"widgets":[{"properties":{"markdown":"Hello"},"type":"text"}]}'}, truth: The same document is respelled., roots: [dashboardBody diff-suppressed none]}

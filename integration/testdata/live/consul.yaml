@@ -31,7 +31,7 @@ steps:
     apply: true
     cases:
       - {resource: web, set: {"tags[0]": green}, truth: A tag is edited., roots: ["tags[0] input-changed update once"]}
-      - {resource: placed, outside: [{api: consul, request: PUT /v1/kv/places/room, body: south-wing}], truth: What it looks up is changed., roots: [meta.room lookup-changed update], says: [getKeyPrefix]}
+      - {resource: placed, outside: [{api: consul, request: PUT /v1/kv/places/room, body: south-wing}], truth: What it looks up is changed., roots: [meta.room lookup-changed update], says: [getKeyPrefix], example: lookup-changed}
       - {resource: read, set: {datacenters: null}, truth: A set is removed., roots: [datacenters input-changed update once]}
       - {resource: operator, set: {"serviceIdentities[0].datacenters": [dc1]}, truth: A field of a set's element is added., roots: ["serviceIdentities[0].datacenters input-changed update once"]}
       - {resource: settings, set: {"keys[1].value": "8080"}, truth: One key's value is edited., roots: ["keys[1].value input-changed update once"]}

@@ -94,7 +94,7 @@ steps:
     cases:
       - *manifest
       - *shared
-      - {resource: db, truth: 20Gi was never applied., roots: ["spec.volumeClaimTemplates[0].spec.resources.requests.storage state-differs update recurs"], says: [never applied]}
+      - {resource: db, truth: 20Gi was never applied., roots: ["spec.volumeClaimTemplates[0].spec.resources.requests.storage state-differs update recurs"], says: [still has the old one]}
       - resource: web
         outside: [{api: kubernetes, request: PATCH /apis/apps/v1/namespaces/default/deployments/web, body: '[{"op": "replace", "path": "/spec/replicas", "value": 3}]'}]
         byController: true
@@ -109,7 +109,7 @@ steps:
         outside: [{api: kubernetes, request: PATCH /api/v1/namespaces/default/services/front, body: '[{"op": "replace", "path": "/spec/type", "value": "NodePort"}]'}]
         truth: "Its type is changed. That brings a node port and a policy, which go when the type is put back."
         roots: [spec.type drift update once, "spec.ports[0].nodePort drift update", spec.externalTrafficPolicy drift update]
-        never: [leaves it]
+        never: [does not undo]
 
   - name: import
     run: import
@@ -122,6 +122,8 @@ steps:
               "template": {"metadata": {"labels": {"app": "worker"}}, "spec": {"containers": [{"name": "worker", "image": "worker:1"}]}}}}'
         import: ["kubernetes:index/deploymentV1:DeploymentV1", default/worker]
         truth: "The import succeeds, with a warning about the ID."
+        # An update would wait for a rollout, and no controller runs here.
+        unforeseeable: true
         roots: [deploymentV1Id import-invalid none]
 
   - name: imported

@@ -188,7 +188,7 @@ steps:
     run: preview --refresh
     cases:
       - *rule
-      - *grant
+      - {<<: *grant, example: shared-ownership}
       - resource: webGroup
         outside:
           - {aws: ec2, body: "Action=AuthorizeSecurityGroupIngress&GroupId=${webGroup.id}&IpProtocol=tcp&FromPort=3389&ToPort=3389&CidrIp=0.0.0.0/0"}

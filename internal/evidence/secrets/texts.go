@@ -53,17 +53,27 @@ func (t *Texts) Add(secret string) {
 		t.whole = append(t.whole, strings.ToLower(text))
 		t.letters = append(t.letters, lettersOf(text))
 		for _, word := range wordsOf(text) {
-			if len(word) >= shortestPart {
+			if len(word) >= shortestPart && !IsCommonplace(word) {
 				t.words[word] = true
 			}
 		}
-		for _, part := range partsOf(text) {
+		for _, part := range slices.Concat(slices.DeleteFunc(partsOf(text), IsCommonplace), passwordsIn(text)) {
 			for _, decoded := range decodings(part) {
 				t.addPart(decoded)
 			}
 		}
 	}
 }
+
+// commonplace matches a short word, a small number, and an amount with its unit.
+var commonplace = regexp.MustCompile(`(?i)^([a-z]{1,3}|\d{1,3}|\d{1,5}(\.\d)?([kmgtp]i?b?|ms|s|h|d))$`)
+
+// IsCommonplace reports whether a text, such as "app" or "1024Mi", gives nothing away of a secret that it is only one part
+// of. A whole document or block is often secret because of one password in it.
+func IsCommonplace(text string) bool { return commonplace.MatchString(text) }
+
+// HasAny reports whether any secret is known.
+func (t *Texts) HasAny() bool { return len(t.added) > 0 }
 
 func (t *Texts) addPart(part string) {
 	switch {
@@ -93,9 +103,16 @@ var (
 	tagValue    = regexp.MustCompile(`>([^<]+)<`)
 )
 
-// partsOf returns the values in a secret that is a URL, a list of settings or a document.
+func passwordsIn(secret string) (passwords []string) {
+	for _, match := range urlPassword.FindAllStringSubmatch(secret, -1) {
+		passwords = append(passwords, match[1])
+	}
+	return passwords
+}
+
+// partsOf returns the values in a secret that is a list of settings or a document.
 func partsOf(secret string) (parts []string) {
-	for _, pattern := range []*regexp.Regexp{urlPassword, lineValue, fieldValue, columnValue, tagValue} {
+	for _, pattern := range []*regexp.Regexp{lineValue, fieldValue, columnValue, tagValue} {
 		for _, match := range pattern.FindAllStringSubmatch(secret, -1) {
 			parts = append(parts, strings.Trim(match[1], " \t\r\"',"))
 		}
@@ -126,7 +143,7 @@ func stringsIn(document any) (all []string) {
 
 // ShowIn reports whether a text may show a secret, or a part of one.
 func (t *Texts) ShowIn(text string) bool {
-	return len(t.added) > 0 && slices.ContainsFunc(decodings(text), t.standIn)
+	return t.HasAny() && slices.ContainsFunc(decodings(text), t.standIn)
 }
 
 func (t *Texts) standIn(text string) bool {
@@ -134,6 +151,9 @@ func (t *Texts) standIn(text string) bool {
 		return true
 	}
 	text = strings.ToLower(text)
+	if IsCommonplace(text) {
+		return t.words[text] || slices.Contains(t.spellings, text)
+	}
 	return slices.ContainsFunc(wordsOf(text), func(word string) bool { return t.words[word] }) ||
 		slices.ContainsFunc(t.spellings, func(spelling string) bool { return strings.Contains(text, spelling) }) ||
 		shareRun(t.whole, text, shortestRun) ||

@@ -39,5 +39,15 @@ func Requested() bool {
 		return false
 	}
 	endpoint, _ := Variable("ENDPOINT")
-	return endpoint != "" || JoinsPulumi() || slices.Contains(Exporters(), "console")
+	return endpoint != "" || JoinsPulumi() || PrintsSpans() || UsesDefaultEndpoint()
+}
+
+// PrintsSpans reports whether the console exporter is among those asked for.
+func PrintsSpans() bool { return slices.Contains(Exporters(), "console") }
+
+// UsesDefaultEndpoint reports whether OTLP is asked for by name, with no endpoint. Spans then go to the standard port on localhost.
+func UsesDefaultEndpoint() bool {
+	endpoint, _ := Variable("ENDPOINT")
+	isNamed := strings.TrimSpace(os.Getenv(ExporterVariable)) != "" && slices.Contains(Exporters(), "otlp")
+	return endpoint == "" && isNamed
 }

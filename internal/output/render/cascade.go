@@ -9,6 +9,7 @@ import (
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/finding"
 	"github.com/diffexplain/diffexplain/internal/output/report"
+	"github.com/diffexplain/diffexplain/internal/plaintext"
 )
 
 // branch is resources that change because the one above them does.
@@ -112,7 +113,7 @@ func (b *branch) take(line *report.Line) {
 func mergeLeaves(branches []*branch) (merged []*branch) {
 	alike := map[string]*branch{}
 	for _, b := range branches {
-		key := strings.Join(append([]string{b.code(), b.verdict()}, b.paths.items...), "\x00")
+		key := strings.Join(append([]string{b.code(), b.verdict(plaintext.Line)}, b.paths.items...), "\x00")
 		switch {
 		case b.below != nil:
 			b.below, merged = mergeLeaves(b.below), append(merged, b)
@@ -126,26 +127,17 @@ func mergeLeaves(branches []*branch) (merged []*branch) {
 	return merged
 }
 
-var caveatWords = map[finding.Caveat]string{
-	finding.Protected: "blocked by protect", finding.ImportBlocks: "blocked by the option import",
-	finding.Retained: "leaves the old one behind", finding.DeletesFirst: "deletes the old one first",
-}
-
-func withCaveats(words string, place finding.Place) string {
-	for _, caveat := range place.Caveats {
-		if caveatWords[caveat] != "" {
-			words += ", " + caveatWords[caveat]
-		}
+// verdict says what happens to the branch's resources, and through which inputs.
+func (b *branch) verdict(quote quoter) string {
+	text := map[explain.Effect]string{explain.EffectReplace: "replaced", explain.EffectUpdate: "updated"}[b.Effect]
+	if paths := b.what(namesInRow, quote); paths != "" {
+		text += " because of " + paths
 	}
-	return words
-}
-
-func (b *branch) verdict() string {
-	words := withCaveats(effectWords[b.Effect], b.subjects[0].Place)
+	marks := caveatsOf(b.subjects[0].Place)
 	if b.Certainty == explain.Inferred {
-		words += ", inferred"
+		marks = append(marks, finding.CertaintyWords(b.Certainty))
 	}
-	return words
+	return cmp.Or(text, "affected") + finding.Marks(marks...)
 }
 
 func eachBranch(branches []*branch, visit func(*branch)) {
@@ -159,7 +151,7 @@ func eachBranch(branches []*branch, visit func(*branch)) {
 func (s *section) doubt() (sentence string) {
 	eachBranch(s.cascade, func(b *branch) {
 		if b.isTentative {
-			sentence = "These inputs are not known yet. Where one turns out the same, that step does not happen."
+			sentence = "These inputs are not known yet. If one turns out the same, its resource does not change."
 		}
 	})
 	return sentence

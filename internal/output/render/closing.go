@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/evidence/urns"
 	"github.com/diffexplain/diffexplain/internal/finding"
 	"github.com/diffexplain/diffexplain/internal/output/report"
 	"github.com/diffexplain/diffexplain/internal/plaintext"
@@ -31,7 +32,7 @@ func (d Document) failure() string {
 		return ""
 	}
 	if !d.hasFailedCall() && d.Incomplete == "" {
-		text += " No failed call to a provider was seen; Pulumi's own output has the reason."
+		text += " See Pulumi's output for the reason."
 	}
 	return text
 }
@@ -50,8 +51,12 @@ func (d Document) opening() []string {
 	switch {
 	case failure != "":
 		return []string{failure}
+	case d.FollowsPreview && len(d.Lines) > 0:
+		return []string{"New since the preview:"}
 	case len(d.Lines) > 0 || d.Incomplete != "":
 		return nil
+	case d.FollowsPreview:
+		return []string{"The update brought nothing new to explain."}
 	case len(d.Accepted) > 0:
 		return []string{"Nothing new to explain."}
 	default:
@@ -63,21 +68,20 @@ func (d Document) opening() []string {
 func (d Document) closing() (sentences []string) {
 	switch {
 	case d.CutInDoubt:
-		sentences = append(sentences, "Some paths stop short of a key, as no event from Pulumi shows whether it is secret.")
+		sentences = append(sentences, "Some paths are cut before a map key, because only Pulumi's event log says whether it is secret.")
 	case d.WithoutEvents && d.Incomplete == "":
-		sentences = append(sentences, "There is no event log, so the engine's own errors, replacements, changed options and planned deletes go unseen.")
+		sentences = append(sentences, "There is no event log, so deletes, changed options, and Pulumi's own errors and replacements are not shown.")
 	}
 	if len(d.UnreadIgnores) > 0 {
 		names := plaintext.List(d.UnreadIgnores, listed, plaintext.Line)
-		sentences = append(sentences, "An update of "+names+" also sends the values under ignoreChanges as state has them. "+
-			"If those are changed outside Pulumi, refresh first.")
+		sentences = append(sentences, "Updating "+names+" also sends the values in ignoreChanges, taken from state. "+
+			"If they may have changed outside Pulumi, refresh first.")
 	}
 	sentences = append(sentences, d.Remarks...)
-	if text := d.remarkOnAnEdit(finding.ValuesWouldTell); text != "" {
-		sentences = append(sentences, "For an edited JSON or YAML string, "+text)
-	}
-	if text := d.remarkOnAnEdit(finding.TryTwice); text != "" {
-		sentences = append(sentences, text)
+	for _, code := range []finding.Code{finding.ValuesWouldTell, finding.TryTwice} {
+		if text := d.anyRemark(code); text != "" {
+			sentences = append(sentences, text)
+		}
 	}
 	if lacksPlans(d.Lines) {
 		sentences = append(sentences, wrapHint)
@@ -85,12 +89,22 @@ func (d Document) closing() (sentences []string) {
 	return sentences
 }
 
-// remarkOnAnEdit returns a remark for which a plain edit's one line has no room, or "".
-func (d Document) remarkOnAnEdit(code finding.Code) string {
+// anyRemark returns the text of a remark that is the same on every note, or "".
+func (d Document) anyRemark(code finding.Code) string {
 	for _, line := range d.Lines {
-		if text := line.Remark(code); text != "" && line.IsPlainEdit() {
+		if text := line.Remark(code); text != "" {
 			return text
 		}
 	}
 	return ""
+}
+
+const wrapHint = "Some causes are not certain, because the provider does not show its plan. One that is built with diffexplain does."
+
+func lacksPlans(lines []*report.Line) bool {
+	return slices.ContainsFunc(lines, func(line *report.Line) bool {
+		isUnexplainedDiff := line.Cause == explain.Unexplained && line.Effect != explain.EffectError
+		unsure := line.Certainty == explain.Inferred || isUnexplainedDiff
+		return unsure && !urns.IsDynamic(line.URN) && (line.Evidence == explain.EvidenceWire || line.Evidence == explain.EvidenceSchema)
+	})
 }

@@ -24,8 +24,10 @@ type Document struct {
 	WithoutRefresh bool
 	// UnreadIgnores names the resources whose update would send ignored values that no refresh has read.
 	UnreadIgnores []string
-	// Accepted holds the notes that --accept has taken out.
+	// Accepted holds the notes that --accept has taken out, with their reasons.
 	Accepted []*report.Line
+	// FollowsPreview is set for an update whose preview has been explained. Lines then has only what is new.
+	FollowsPreview bool
 	// Remarks are sentences for the end.
 	Remarks []string
 }

@@ -2,16 +2,13 @@ package render
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence"
-	"github.com/diffexplain/diffexplain/internal/evidence/urns"
 	"github.com/diffexplain/diffexplain/internal/finding"
 	"github.com/diffexplain/diffexplain/internal/output/report"
-	"github.com/diffexplain/diffexplain/internal/plaintext"
 )
 
 // listed is how many paths an entry names before it counts the rest.
@@ -42,37 +39,27 @@ type entry struct {
 	*report.Line
 	// likeness is equal for entries, in any resources, that say the same.
 	likeness       int
+	lines          []*report.Line
 	paths, tfPaths distinct
 	// with has the paths that change only because these do.
 	with distinct
 }
 
-// particulars is what a line shows besides its note.
-func particulars(line *report.Line) string {
-	if line.Values == nil {
-		return ""
-	}
-	return fmt.Sprintf("%q %q %s %s", line.Path, line.InnerPaths, line.ProgramValue, line.StateValue)
-}
-
 // entriesOf groups one resource's lines. A knock-on is only named beside its root, unless it forces the replacement.
 func entriesOf(lines []*report.Line, likeness map[*report.Line]int) (entries []*entry) {
-	type key struct {
-		likeness    int
-		particulars string
-	}
-	byKey, byPath := map[key]*entry{}, map[string]*entry{}
+	byLikeness, byPath := map[int]*entry{}, map[string]*entry{}
 	add := func(line *report.Line) *entry {
-		k := key{likeness[line], particulars(line)}
-		if byKey[k] == nil {
-			byKey[k] = &entry{Line: line, likeness: k.likeness}
-			entries = append(entries, byKey[k])
+		f := byLikeness[likeness[line]]
+		if f == nil {
+			f = &entry{Line: line, likeness: likeness[line]}
+			byLikeness[f.likeness], entries = f, append(entries, f)
 		}
-		byKey[k].paths.add(line.Path)
+		f.lines = append(f.lines, line)
+		f.paths.add(line.Path)
 		if line.TFPath != line.Path {
-			byKey[k].tfPaths.add(line.TFPath)
+			f.tfPaths.add(line.TFPath)
 		}
-		return byKey[k]
+		return f
 	}
 	lines = withoutRetold(lines)
 	for _, line := range lines {
@@ -92,6 +79,7 @@ func entriesOf(lines []*report.Line, likeness map[*report.Line]int) (entries []*
 	}
 	// A provider's order may change from run to run.
 	for _, f := range entries {
+		slices.SortStableFunc(f.lines, func(a, b *report.Line) int { return compareNaturally(a.Path, b.Path) })
 		slices.SortFunc(f.paths.items, compareNaturally)
 		slices.SortFunc(f.tfPaths.items, compareNaturally)
 	}
@@ -133,26 +121,7 @@ func withoutRetold(lines []*report.Line) []*report.Line {
 	})
 }
 
-func (f *entry) code() string { return strings.TrimSuffix(string(f.Cause)+"/"+f.Detail, "/") }
-
-// inTerraform follows the advice to a provider's author, if there is any, with the names that they know.
-func (f *entry) inTerraform(quote quoter) string {
-	names := plaintext.List(f.tfPaths.items, listed, quote)
-	if f.TFType != "" {
-		names = strings.TrimPrefix(names+" of "+quote(f.TFType), " of ")
-	}
-	if f.ProviderFix == "" || names == "" {
-		return ""
-	}
-	return " In Terraform: " + names + "."
-}
-
-func (f *entry) source() string {
-	if f.Source == nil {
-		return ""
-	}
-	return f.Source.String()
-}
+func (f *entry) code() string { return "[" + finding.CodeOf(f.Note) + "]" }
 
 // needsNoAction is true of an update that the user asked for, and of what Pulumi only records.
 func (f *entry) needsNoAction() bool {
@@ -178,94 +147,4 @@ func (f *entry) isPermanent() bool {
 	return isDiff && !f.Standing && f.ComesBack()
 }
 
-var effectWords = map[explain.Effect]string{
-	explain.EffectUpdate: "updates", explain.EffectReplace: "forces replacement", explain.EffectNone: "no effect", explain.EffectError: "fails",
-	explain.EffectDelete: "deletes",
-}
-
-// outcome is the effect and what else the reader should know at a glance.
-func (f *entry) outcome() string {
-	words := []string{effectWords[f.Effect]}
-	if f.IsPlainEdit() {
-		return f.editOutcome()
-	}
-	if f.Remark(finding.Deleted) != "" {
-		return "deleted outside Pulumi"
-	}
-	if f.Cause == explain.Collision {
-		words[0] = "the old and the new are one object"
-	}
-	if f.Operation == explain.OperationRefresh || f.Operation == explain.OperationImport {
-		words[0] += " on " + string(f.Operation)
-	}
-	if f.Against != "" {
-		words[0] += " under version " + f.Against
-	}
-	if f.Certainty != explain.Observed {
-		words = append(words, string(f.Certainty))
-	}
-	switch f.Recurs {
-	case explain.RecursLikely:
-		words = append(words, "will likely come back")
-	case explain.RecursYes:
-		words = append(words, "will come back")
-	}
-	return strings.Join(words, ", ")
-}
-
 func (f *entry) isYourEdit() bool { return f.IsPlainEdit() && f.Remark(finding.YourEdit) != "" }
-
-func (f *entry) editOutcome() string {
-	words := "a new value"
-	switch {
-	case f.isYourEdit():
-		words = "your edit"
-	case f.Recurs == explain.RecursUnknown:
-		words = "a new value, or what a refresh recorded,"
-	}
-	words += " " + effectWords[f.Effect]
-	if f.Effect == explain.EffectUpdate {
-		return words + " it"
-	}
-	return withCaveats(words, f.Where())
-}
-
-func (f *entry) what(most int, quote quoter) string {
-	switch {
-	case f.URN == "":
-		return "a call"
-	case len(f.paths.items) == 0:
-		return "the whole resource"
-	default:
-		return plaintext.List(f.paths.items, most, quote)
-	}
-}
-
-// toldElsewhere has the remarks that a plain edit's title, or the closing lines, stand for.
-var toldElsewhere = []finding.Code{finding.Edit, finding.YourEdit, finding.MayBeNoEdit, finding.NotInPlace, finding.ValuesWouldTell, finding.TryTwice}
-
-// sentence is the message, less the optional remarks that a plain edit can do without. It may be empty.
-func (f *entry) sentence() string {
-	if f.Certainty == explain.Inferred {
-		return "Probably: " + f.Message
-	}
-	if !f.IsPlainEdit() || f.Remarks == nil {
-		return f.Message
-	}
-	return finding.Join(slices.DeleteFunc(slices.Clone(f.Remarks), func(remark finding.Sentence) bool {
-		// The background to a replacement is shown, as it may help to avoid a loss.
-		isNeedless := f.Effect == explain.EffectUpdate || slices.Contains(toldElsewhere, remark.Code)
-		return remark.Optional && isNeedless
-	}))
-}
-
-const wrapHint = "Some notes are uncertain for lack of Terraform's plan. A provider built with the diffexplain wrap " +
-	"shows that, with its defaults, suppressors, state migrations and plan modifiers."
-
-func lacksPlans(lines []*report.Line) bool {
-	return slices.ContainsFunc(lines, func(line *report.Line) bool {
-		isUnexplainedDiff := line.Cause == explain.Unexplained && line.Effect != explain.EffectError
-		unsure := line.Certainty == explain.Inferred || isUnexplainedDiff
-		return unsure && !urns.IsDynamic(line.URN) && (line.Evidence == explain.EvidenceWire || line.Evidence == explain.EvidenceSchema)
-	})
-}

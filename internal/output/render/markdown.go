@@ -60,11 +60,54 @@ func prose(text string) string {
 	return strings.Join(parts, " ")
 }
 
-// Markdown writes a summary and then each resource, for a pull request or a provider's bug tracker. What needs no
-// action is folded. The sections come gravest first, and those that do not fit are counted.
+// Markdown writes a summary and then each resource, for a pull request or a provider's bug tracker. What is known already
+// or needs no action is folded. The sections come gravest first, and those that do not fit are counted.
 func Markdown(output io.Writer, document Document) {
-	var head, body, tail strings.Builder
 	s := tell(document.Lines)
+	head, tail := s.markdownHead(document), s.markdownTail(document)
+	room := markdownLimit - reserved - len(head) - len(tail)
+
+	var body strings.Builder
+	isFolded, leftOut := false, 0
+	add := func(resources int, folds bool, text func() string) {
+		var written string
+		if leftOut == 0 {
+			written = text()
+		}
+		if leftOut > 0 || body.Len()+len(written) > room {
+			leftOut += resources
+			return
+		}
+		if folds && !isFolded {
+			body.WriteString("\n<details><summary>Diffs that keep coming back, and changes that need no action</summary>\n\n")
+			isFolded = true
+		}
+		body.WriteString(written)
+	}
+	told := retelling{}
+	addSections := func(sections []*section) {
+		for _, section := range sections {
+			add(len(section.subjects), section.concern() >= comesBack, func() string { return s.markdownOf(section, told) })
+		}
+	}
+	losses, rest := s.splitAtDrift()
+	addSections(losses)
+	for _, g := range s.driftGroups() {
+		add(len(g.subjects), false, g.markdown)
+	}
+	addSections(rest)
+
+	if isFolded {
+		body.WriteString("\n</details>\n")
+	}
+	if leftOut > 0 {
+		fmt.Fprintf(&body, "\nLeft out for length: %s, none more serious than those above. `--format text` has them all.\n", counted(leftOut, "resource"))
+	}
+	fmt.Fprint(output, head, body.String(), tail)
+}
+
+func (s story) markdownHead(document Document) string {
+	var head strings.Builder
 	head.WriteString("## Why these resources change\n\n")
 	if document.Incomplete != "" {
 		fmt.Fprintf(&head, "Incomplete: %s\n\n", prose(document.Incomplete))
@@ -72,44 +115,24 @@ func Markdown(output io.Writer, document Document) {
 	for _, sentence := range document.opening() {
 		head.WriteString(sentence + "\n\n")
 	}
-	for _, p := range s.summary(func(text string) string { return code(clip(text, longestInSummary)) }) {
+	for _, p := range s.summary(document.Accepted, func(text string) string { return code(clip(text, longestValue)) }) {
 		fmt.Fprintf(&head, "- **%s:** %s\n", concernTitles[p.concern], p.count())
-		for _, row := range p.rows {
-			head.WriteString("  - " + row + "\n")
+		for _, r := range p.rows {
+			head.WriteString("  - " + r.text(code) + "\n")
 		}
 	}
-	closing := document.closing()
-	for _, sentence := range closing[:min(len(closing), mostRows)] {
-		tail.WriteString("\n" + prose(clip(sentence, longestCode)) + "\n")
-	}
-	tail.WriteString(footer(document))
+	return head.String() + paragraphs(s.warnings())
+}
 
-	room := markdownLimit - reserved - head.Len() - tail.Len()
-	told := retelling{}
-	folded := false
-	leftOut := 0
-	for _, section := range s.sections {
-		text := ""
-		if leftOut == 0 {
-			text = s.markdownOf(section, told)
-		}
-		if leftOut > 0 || body.Len()+len(text) > room {
-			leftOut += len(section.subjects)
-			continue
-		}
-		if !folded && section.concern() == noAction {
-			body.WriteString("\n<details><summary>What needs no action</summary>\n\n")
-			folded = true
-		}
-		body.WriteString(text)
+func (s story) markdownTail(document Document) string {
+	return paragraphs(slices.Concat(s.hints(), document.closing())) + footer(document)
+}
+
+func paragraphs(sentences []string) (text string) {
+	for _, sentence := range sentences[:min(len(sentences), mostRows)] {
+		text += "\n" + prose(clip(sentence, longestCode)) + "\n"
 	}
-	if folded {
-		body.WriteString("\n</details>\n")
-	}
-	if leftOut > 0 {
-		fmt.Fprintf(&body, "\nLeft out for length: the notes on %s, none graver than those above. `--format text` has them all.\n", counted(leftOut, "resource"))
-	}
-	fmt.Fprint(output, head.String(), body.String(), tail.String())
+	return text
 }
 
 func footer(document Document) string {
@@ -127,63 +150,111 @@ func footer(document Document) string {
 	return fmt.Sprintf("\nProviders: %s. These notes hold property paths and resource names, %s.\n", plaintext.List(slices.Sorted(slices.Values(providers.items)), listed, code), values)
 }
 
+// list is a Markdown list that takes at most mostItems.
+type list struct {
+	text  strings.Builder
+	items int
+}
+
+func (l *list) add(indent string, item func() string) {
+	l.items++
+	if l.items <= mostItems {
+		l.text.WriteString(indent + "- " + item() + "\n")
+	}
+}
+
+func (l *list) String() string {
+	if l.items > mostItems {
+		return l.text.String() + fmt.Sprintf("- and %d more, which `--format text` has\n", l.items-mostItems)
+	}
+	return l.text.String()
+}
+
 func (s story) markdownOf(section *section, told retelling) string {
-	var text strings.Builder
+	heading := section.title(code) + " " + section.verdict(code) + section.members(code)
 	if f := section.entries[0]; section.isBrief() && section.concern() == noAction && section.cascade == nil && f.sentence() == "" {
-		return fmt.Sprintf("- %s: %s, %s\n", section.heading(code), f.what(listed, code), prose(f.outcome()))
+		return fmt.Sprintf("- %s: %s%s\n", heading, f.what(listed, code), s.marks(section, f, code))
 	}
-	fmt.Fprintf(&text, "\n### %s\n\n", section.heading(code))
-	items := 0
-	item := func(indent, line string) {
-		items++
-		if items <= mostItems {
-			text.WriteString(indent + "- " + line + "\n")
-		}
-	}
+	var items list
 	for _, f := range section.entries {
-		if items < mostItems {
-			item("", s.markdownEntry(f, told.earlier(section, f)))
-		} else {
-			items++
-		}
+		items.add("", func() string { return s.markdownEntry(section, f, told.earlier(section, f)) })
 	}
-	var branches func(below []*branch, indent string)
-	branches = func(below []*branch, indent string) {
+	var addBranches func(below []*branch, indent string)
+	addBranches = func(below []*branch, indent string) {
 		for _, b := range below {
-			item(indent, fmt.Sprintf("%s: %s %s %s", nameList(namesOf(b.subjects), code), b.what(namesInRow, code), code("["+b.code()+"]"), prose(b.verdict())))
-			branches(b.below, indent+"  ")
+			items.add(indent, func() string {
+				return nameList(namesOf(b.subjects), code) + ": " + b.verdict(code) + " " + code(b.code())
+			})
+			addBranches(b.below, indent+"  ")
 		}
 	}
 	if section.cascade != nil {
-		item("", strings.TrimSpace("What follows from it. "+section.doubt()))
-		branches(section.cascade, "  ")
+		items.add("", func() string { return strings.TrimSpace("Other resources change with it. " + section.doubt()) })
+		addBranches(section.cascade, "  ")
 	}
-	if items > mostItems {
-		fmt.Fprintf(&text, "- and %d more, which `--format text` has\n", items-mostItems)
-	}
-	return text.String()
+	return "\n### " + heading + "\n\n" + items.String()
 }
 
-func (s story) markdownEntry(f *entry, earlier string) string {
-	text := fmt.Sprintf("%s %s %s.", f.what(listed, code), code("["+f.code()+"]"), prose(f.outcome()))
+func (s story) markdownEntry(in *section, f *entry, earlier string) string {
 	sentence := prose(f.sentence())
-	fix := prose(f.Fix)
-	providerFix := prose(f.ProviderFix) + f.inTerraform(code)
-	source := prose(f.source())
 	if earlier != "" {
-		sentence = "As for " + code(earlier) + "."
-		fix = ""
-		providerFix = ""
-		source = ""
+		sentence = "The same cause as for " + code(earlier) + "."
 	}
-	text = strings.TrimSpace(text + " " + sentence)
-	for _, detail := range [][2]string{
-		{"Follows from", s.origin(f, code)}, {"Your program has", f.programValue(code)}, {"State has", f.stateValue(code)},
-		{"Inside", strings.Join(f.inside(code), "; ")}, {"Fix", fix}, {"For the provider's author", providerFix}, {"Source", source},
-	} {
-		if detail[1] != "" {
-			text += fmt.Sprintf("\n  - **%s:** %s", detail[0], detail[1])
+	text := strings.TrimSpace(f.what(listed, code) + " " + code(f.code()) + s.marks(in, f, code) + ". " + sentence)
+	detail := func(label, content string) {
+		if content != "" {
+			text += "\n  - " + label + ": " + content
 		}
+	}
+	for _, line := range f.lines[:min(len(f.lines), listed)] {
+		detail(code(line.Path), withDetails(compareValues(line, code)))
+	}
+	for i, fix := range f.fixes() {
+		detail([...]string{"**Fix**", "Or"}[min(i, 1)], prose(fix))
+	}
+	if earlier == "" {
+		detail("For the provider's author", prose(f.ProviderFix)+f.inTerraform())
+	}
+	if earlier == "" && f.Source != nil {
+		detail("Source", prose(f.Source.String()))
+	}
+	return text
+}
+
+func withDetails(row string, details []string) string {
+	return strings.TrimSpace(row + " " + strings.Join(details, "; "))
+}
+
+// inTerraform follows the advice to a provider's author, if there is any, with the names that they know.
+func (f *entry) inTerraform() string {
+	names := plaintext.List(f.tfPaths.items, listed, code)
+	if f.TFType != "" {
+		names = strings.TrimPrefix(names+" of "+code(f.TFType), " of ")
+	}
+	if f.ProviderFix == "" || names == "" {
+		return ""
+	}
+	return " In Terraform: " + names + "."
+}
+
+func (g *driftGroup) markdown() string {
+	var items list
+	for _, own := range g.subjects {
+		for _, line := range g.lines[own] {
+			items.add("", func() string {
+				if line.Path == "" {
+					return own.title(code)
+				}
+				return own.title(code) + ", " + withDetails(driftRows(line, code))
+			})
+		}
+	}
+	text := "\n### " + driftHeading + "\n\n" + items.String()
+	if g.remarks != "" {
+		text += "\n" + prose(g.remarks) + "\n"
+	}
+	for _, c := range g.choices() {
+		text += "\n**" + strings.ToUpper(c.label[:1]) + c.label[1:] + "**: " + prose(c.text) + "\n"
 	}
 	return text
 }

@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/evidence/urns"
 	"github.com/diffexplain/diffexplain/internal/finding"
 	"github.com/diffexplain/diffexplain/internal/output/report"
-	"github.com/diffexplain/diffexplain/internal/plaintext"
 )
 
 // subject is a resource, under the present version of its provider or under another.
@@ -20,7 +18,8 @@ type subject struct {
 	urn, name string
 	// own has the lines that are told under its name, and following those that are told in another resource's cascade.
 	own, following []*report.Line
-	entries        []*entry
+	// drift has the entries that are listed under one heading, and entries the rest.
+	entries, drift []*entry
 	cascade        []*branch
 }
 
@@ -33,8 +32,11 @@ type section struct {
 
 // story is a run's notes in the order in which they are told.
 type story struct {
+	lines    []*report.Line
 	sections []*section
-	names    func(urn string) string
+	// drifted has the resources with plain drift. They may have a section as well.
+	drifted []*subject
+	names   func(urn string) string
 }
 
 func tell(lines []*report.Line) story {
@@ -47,12 +49,16 @@ func tell(lines []*report.Line) story {
 		}
 		likeness[line] = numbers[own]
 	}
-	s := story{names: namerOf(lines)}
+	s := story{lines: lines, names: namerOf(lines)}
 	subjects := s.subjectsOf(lines)
 	growCascades(subjects)
 	bySignature := map[string]*section{}
 	for _, own := range subjects {
 		own.entries = entriesOf(own.own, likeness)
+		own.takeDrift()
+		if own.drift != nil {
+			s.drifted = append(s.drifted, own)
+		}
 		if len(own.entries) == 0 {
 			continue
 		}
@@ -105,14 +111,19 @@ func (own *subject) signature() string {
 		signature.WriteString(string(caveat))
 	}
 	for _, f := range own.entries {
-		for _, part := range slices.Concat([]string{strconv.Itoa(f.likeness), f.Against, particulars(f.Line)}, f.paths.items) {
-			signature.WriteString(part + "\x00")
+		fmt.Fprintf(&signature, "%d %q", f.likeness, f.Against)
+		for _, line := range f.lines {
+			fmt.Fprintf(&signature, "%q %t", line.Path, line.IsSecret)
+			if line.Values != nil {
+				fmt.Fprintf(&signature, "%q %q %q", line.InnerPaths, line.ProgramValue, line.StateValue)
+			}
 		}
 	}
 	return signature.String()
 }
 
-// concern is how soon a reader should learn of something. The summary has a part for each.
+// concern is how soon a reader should learn of something: what fails or is lost, then what is new, then what is known.
+// The summary has a part for each.
 type concern uint8
 
 const (
@@ -120,9 +131,11 @@ const (
 	collides
 	deletes
 	replaces
-	comesBack
+	drifts
 	needsALook
 	otherVersion
+	comesBack
+	accepted
 	noAction
 )
 
@@ -142,6 +155,8 @@ func (f *entry) concern() concern {
 		return comesBack
 	case f.needsNoAction():
 		return noAction
+	case f.Cause == explain.Drift:
+		return drifts
 	default:
 		return needsALook
 	}
@@ -168,56 +183,10 @@ func namesOf(subjects []*subject) []string {
 	return names
 }
 
-// mostNames is how many resources are named in full. Of more, only the first few are.
-const mostNames = 25
-
-func nameList(names []string, quote quoter) string {
-	if len(names) > mostNames {
-		return plaintext.List(names, listed, quote)
-	}
-	return plaintext.List(names, mostNames, quote)
-}
-
-// heading names the resources, with their type if they have one, and where each is declared.
-func (s *section) heading(quote quoter) string {
-	first := s.subjects[0]
-	if first.urn == "" {
-		return "the provider " + plaintext.List(namesOf(s.subjects), listed, quote)
-	}
-	var types distinct
-	names := namesOf(s.subjects)
-	for i, own := range s.subjects {
-		types.add(urns.ShortType(own.urn))
-		if own.DeclaredAt != "" {
-			names[i] += " at " + own.DeclaredAt
-		}
-	}
-	text := nameList(names, quote)
-	if len(types.items) == 1 {
-		text += " (" + quote(types.items[0]) + ")"
-	}
-	if len(names) > 1 {
-		text = fmt.Sprintf("%d resources: %s", len(names), text)
-	}
-	return text
-}
-
 // isBrief reports whether the section is one plain edit, which shares its heading's line.
 func (s *section) isBrief() bool {
 	f := s.entries[0]
-	return len(s.entries) == 1 && len(s.subjects) == 1 && f.IsPlainEdit() && f.Values == nil
-}
-
-// origin names a knock-on's root, or is empty.
-func (s story) origin(f *entry, quote quoter) string {
-	var parts []string
-	if f.CausedBy != "" {
-		parts = append(parts, quote(f.CausedBy))
-	}
-	if f.CausedByURN != "" && f.Role == explain.RoleKnockOn {
-		parts = append(parts, quote(s.names(f.CausedByURN)))
-	}
-	return strings.Join(parts, " of ")
+	return len(s.entries) == 1 && len(s.subjects) == 1 && f.IsPlainEdit() && !f.hasValues()
 }
 
 // retelling remembers under which resource each explanation was given, so that it is given once.
@@ -230,4 +199,11 @@ func (r retelling) earlier(s *section, f *entry) string {
 	}
 	r[f.likeness] = s.subjects[0].name
 	return ""
+}
+
+func fixesOf(line *report.Line) []explain.Fix {
+	if line.Fixes == nil {
+		return nil
+	}
+	return *line.Fixes
 }

@@ -1,21 +1,36 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
+	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/finding"
 	"github.com/diffexplain/diffexplain/internal/plaintext"
 )
 
 const textWidth = 100
 
-// The SGR codes of the terminal's styles.
+// The SGR codes of the terminal's styles. The colours are those that Pulumi gives each kind of step.
 const (
-	bold   = "1"
-	faint  = "2"
-	red    = "31"
-	yellow = "33"
+	bold    = "1"
+	faint   = "2"
+	red     = "31"
+	green   = "32"
+	yellow  = "33"
+	magenta = "35"
+)
+
+var (
+	concernColours = map[concern]string{
+		fails: red, collides: red, deletes: red, replaces: magenta, drifts: yellow, needsALook: yellow, otherVersion: yellow, comesBack: yellow,
+	}
+	effectColours = map[explain.Effect]string{
+		explain.EffectError: red, explain.EffectDelete: red, explain.EffectReplace: magenta, explain.EffectUpdate: yellow,
+	}
 )
 
 // terminal writes text for a person.
@@ -27,20 +42,22 @@ type terminal struct {
 }
 
 func (t terminal) style(code, text string) string {
-	if !t.colour || code == "" {
+	if !t.colour || code == "" || text == "" {
 		return text
 	}
 	return "\x1b[" + code + "m" + text + "\x1b[0m"
 }
 
-func (t terminal) paragraph(prefix, text string) {
-	for _, line := range plaintext.Wrap(prefix, plaintext.Line(text), textWidth) {
+func (t terminal) paragraph(indent, text string) { t.labelled(indent, "", text) }
+
+// labelled wraps a text to the right of its label.
+func (t terminal) labelled(indent, label, text string) {
+	for i, line := range plaintext.Wrap(indent+label, plaintext.Line(text), textWidth) {
+		if i == 0 {
+			line = indent + t.style(green, label) + line[len(indent+label):]
+		}
 		fmt.Fprintln(t, line)
 	}
-}
-
-func toneOf(c concern) string {
-	return [...]string{fails: red, collides: red, deletes: red, replaces: red, comesBack: yellow, needsALook: yellow, otherVersion: yellow, noAction: ""}[c]
 }
 
 // Text writes a summary, and then each resource.
@@ -49,22 +66,26 @@ func Text(output io.Writer, document Document, colour bool) {
 	for _, sentence := range document.opening() {
 		t.paragraph("", sentence)
 	}
-	for _, p := range t.summary(func(text string) string { return clip(plaintext.Line(text), longestInSummary) }) {
-		fmt.Fprintln(t, t.style(bold, t.style(toneOf(p.concern), concernTitles[p.concern]+":"))+" "+p.count())
-		for _, row := range p.rows {
-			fmt.Fprintln(t, "  "+row)
+	for _, p := range t.summary(document.Accepted, plaintext.Line) {
+		fmt.Fprintln(t, t.style(bold, t.style(concernColours[p.concern], concernTitles[p.concern]+":"))+" "+p.count())
+		for _, r := range p.rows {
+			fmt.Fprintln(t, "  "+r.text(plaintext.Line))
 		}
 	}
-	for i, s := range t.sections {
-		// Plain edits stand as a list.
-		if i == 0 || !s.isBrief() || !t.sections[i-1].isBrief() || t.sections[i-1].concern() < needsALook {
-			fmt.Fprintln(t)
-		}
-		t.section(s)
+	for _, warning := range t.warnings() {
+		t.paragraph("", warning)
 	}
-	closing := document.closing()
+
+	losses, rest := t.splitAtDrift()
+	t.sectionList(losses)
+	t.drift()
+	t.sectionList(rest)
+
+	closing := slices.Concat(t.hints(), document.closing())
 	if len(document.Lines) > 0 {
-		closing = append(closing, "More on a cause: pulumi-diff-explain cause CODE")
+		closing = append(closing, "To learn more about a [cause], run `pulumi-diff-explain cause NAME`.")
+	}
+	if len(closing) > 0 && len(document.Lines)+len(document.Accepted) > 0 {
 		fmt.Fprintln(t)
 	}
 	for _, sentence := range closing {
@@ -72,53 +93,77 @@ func Text(output io.Writer, document Document, colour bool) {
 	}
 }
 
+func (t terminal) sectionList(sections []*section) {
+	for i, s := range sections {
+		// Plain edits stand as a list.
+		if i == 0 || !s.isBrief() || !sections[i-1].isBrief() || sections[i-1].concern() < needsALook {
+			fmt.Fprintln(t)
+		}
+		t.section(s)
+	}
+}
+
 func (t terminal) section(s *section) {
-	heading := plaintext.Wrap("", s.heading(plaintext.Line), textWidth)
-	fmt.Fprint(t, t.style(bold, strings.Join(heading, "\n    ")))
-	if s.isBrief() {
-		fmt.Fprint(t, ":")
+	members := strings.Join(plaintext.Wrap("", s.members(plaintext.Line), textWidth), "\n    ")
+	fmt.Fprint(t, t.style(bold, s.title(plaintext.Line))+" "+t.style(effectColours[s.effect()], s.verdict(plaintext.Line))+members)
+	if f := s.entries[0]; s.isBrief() {
+		fmt.Fprintln(t, ": "+f.what(listed, plaintext.Line)+t.tag(s, f))
+		t.paragraph("    ", f.sentence())
 	} else {
 		fmt.Fprintln(t)
-	}
-	for _, f := range s.entries {
-		t.entry(s, f)
+		for _, f := range s.entries {
+			t.entry(s, f)
+		}
 	}
 	t.branches(s.cascade, "  ")
 	t.paragraph("  ", s.doubt())
 }
 
+// tag ends an entry's first line.
+func (t terminal) tag(s *section, f *entry) string {
+	return "  " + t.style(faint, plaintext.Line(f.code())) + t.marks(s, f, plaintext.Line)
+}
+
 func (t terminal) entry(s *section, f *entry) {
-	title := fmt.Sprintf("  %s  [%s]  %s", f.what(listed, plaintext.Line), plaintext.Line(f.code()), t.style(toneOf(f.concern()), plaintext.Line(f.outcome())))
-	if origin := t.origin(f, plaintext.Line); origin != "" {
-		title += "; follows from " + origin
+	t.properties(s, f)
+	earlier := t.told.earlier(s, f)
+	if earlier == "" {
+		t.paragraph("    ", f.sentence())
+	} else {
+		t.paragraph("    ", "The same cause as for "+earlier+".")
 	}
 	if len(f.with.items) > 0 && !f.IsPlainEdit() {
-		title += t.style(faint, "; also "+plaintext.List(f.with.items, namesInRow, plaintext.Line))
+		t.paragraph("    ", "This is also why Pulumi lists "+plaintext.List(f.with.items, namesInRow, plaintext.Line)+".")
 	}
-	if s.isBrief() {
-		title = title[1:]
+	for i, fix := range f.fixes() {
+		t.labelled("    ", finding.FixLabel(i), fix)
 	}
-	fmt.Fprintln(t, title)
-	earlier := t.told.earlier(s, f)
-	if earlier != "" {
-		t.paragraph("    ", "As for "+earlier+".")
-	} else {
-		t.paragraph("    ", f.sentence())
-	}
-	for _, shown := range [][2]string{
-		{"program: ", f.programValue(plaintext.Line)}, {"state:   ", f.stateValue(plaintext.Line)},
-		{"inside:  ", strings.Join(f.inside(plaintext.Line), "\n             ")},
-	} {
-		if shown[1] != "" {
-			fmt.Fprintln(t, "    "+shown[0]+shown[1])
-		}
-	}
-	if earlier != "" {
+}
+
+// properties writes the entry's paths on one line or, with their values, on one line each.
+func (t terminal) properties(s *section, f *entry) {
+	if !f.hasValues() {
+		fmt.Fprintln(t, "  "+cmp.Or(f.what(listed, plaintext.Line), "the resource")+t.tag(s, f))
 		return
 	}
-	t.paragraph("    fix: ", f.Fix)
-	t.paragraph("    provider: ", f.ProviderFix+f.inTerraform(plaintext.Line))
-	t.paragraph("    source: ", f.source())
+	for i, line := range f.lines[:min(len(f.lines), listed)] {
+		summary, details := compareValues(line, plaintext.Line)
+		row := strings.TrimSuffix(plaintext.Line(line.Path)+": "+summary, ": ")
+		if i == 0 {
+			row += t.tag(s, f)
+		}
+		t.property(row, details)
+	}
+	if more := len(f.lines) - listed; more > 0 {
+		fmt.Fprintf(t, "  and %d more\n", more)
+	}
+}
+
+func (t terminal) property(row string, details []string) {
+	fmt.Fprintln(t, "  "+row)
+	for _, detail := range details {
+		fmt.Fprintln(t, "      "+detail)
+	}
 }
 
 func (t terminal) branches(branches []*branch, indent string) {
@@ -128,18 +173,33 @@ func (t terminal) branches(branches []*branch, indent string) {
 			fork, stem = "└─ ", "   "
 		}
 		names := plaintext.Wrap("", nameList(namesOf(b.subjects), plaintext.Line), textWidth-len(indent))
-		fmt.Fprintf(t, "%s%s: %s  [%s]  %s\n", indent+fork, strings.Join(names, "\n"+indent+stem), b.what(namesInRow, plaintext.Line),
-			plaintext.Line(b.code()), t.style(toneOf(b.concern()), plaintext.Line(b.verdict())))
+		fmt.Fprintf(t, "%s%s: %s  %s\n", indent+fork, strings.Join(names, "\n"+indent+stem),
+			t.style(effectColours[b.Effect], b.verdict(plaintext.Line)), t.style(faint, plaintext.Line(b.code())))
 		t.branches(b.below, indent+stem)
 	}
 }
 
-// longestInSummary is how many characters of a name or path the summary shows.
-const longestInSummary = 60
-
-func clip(text string, most int) string {
-	if characters := []rune(text); len(characters) > most {
-		return string(characters[:most-1]) + "…"
+func (t terminal) drift() {
+	for i, g := range t.driftGroups() {
+		fmt.Fprintln(t)
+		if i == 0 {
+			fmt.Fprintln(t, t.style(bold, t.style(yellow, driftHeading))+"  "+t.style(faint, "["+string(explain.Drift)+"]"))
+		}
+		for _, own := range g.subjects {
+			fmt.Fprintln(t, t.style(bold, own.title(plaintext.Line)))
+			lines := g.lines[own]
+			for _, line := range lines[:min(len(lines), mostDrifted)] {
+				if line.Path != "" {
+					t.property(driftRows(line, plaintext.Line))
+				}
+			}
+			if more := len(lines) - mostDrifted; more > 0 {
+				fmt.Fprintf(t, "  and %d more\n", more)
+			}
+		}
+		t.paragraph("    ", g.remarks)
+		for _, c := range g.choices() {
+			t.labelled("    ", fmt.Sprintf("%-8s", c.label+":"), c.text)
+		}
 	}
-	return text
 }

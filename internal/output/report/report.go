@@ -32,6 +32,10 @@ type Line struct {
 	Via string `json:"via_urn,omitempty"`
 	*finding.Place
 	*Values
+	// IsSecret says, where values are asked for, that this note's are hidden because they may be secret.
+	IsSecret bool `json:"secret,omitempty"`
+	// Reason is the user's own, on a line of an --accept file.
+	Reason string `json:"reason,omitempty"`
 	// Remarks are the parts of the message. A line has them only if one has a code, and is otherwise shown as it was written.
 	Remarks []finding.Sentence `json:"remarks,omitempty"`
 }
@@ -41,6 +45,10 @@ type Values struct {
 	InnerPaths   []string        `json:"inner_paths,omitempty"`
 	ProgramValue json.RawMessage `json:"program_value,omitempty"`
 	StateValue   json.RawMessage `json:"state_value,omitempty"`
+	// IsDefault is set when ProgramValue is a default that the provider put among the inputs.
+	IsDefault bool `json:"-"`
+	// FixTexts has the note's fixes with the exact text to write. A saved report does not keep them.
+	FixTexts []string `json:"-"`
 }
 
 // NewLine stamps a note with the present time.

@@ -27,7 +27,7 @@ import (
 const resourceTime = 15 * time.Second
 
 var (
-	errOtherAnswer = errors.New("it now answers otherwise than it did for Pulumi")
+	errOtherAnswer = errors.New("it now gives different answers from those it gave Pulumi")
 	errOutOfTime   = fmt.Errorf("the %s for questions ran out", askingTime)
 	errStopped     = errors.New("it stopped before it answered")
 )

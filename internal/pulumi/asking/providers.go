@@ -149,7 +149,7 @@ func (p *Providers) session(name string, launch record.Launch) (*plugins.Session
 func (p *Providers) fail(name, without string, err error) {
 	if p.ctx.Err() == nil && !p.failed[name] {
 		p.failed[name] = true
-		p.options.Say(fmt.Sprintf("The notes on %s go without %s: %v.", name, without, err))
+		p.options.Say(fmt.Sprintf("The notes on %s were made without %s: %v.", name, without, err))
 	}
 }
 
@@ -214,7 +214,7 @@ func (p *Providers) Consult(instance *record.Instance) *Consultation {
 	return c
 }
 
-const liftLimit = "; `--prove` asks it all the same"
+const liftLimit = "; add `--prove` to ask it anyway"
 
 // limitOn says why an instance is not to be asked about a type, or returns "".
 func (p *Providers) limitOn(instance *record.Instance, token string) string {
@@ -223,7 +223,7 @@ func (p *Providers) limitOn(instance *record.Instance, token string) string {
 	case p.options.Mode == Always:
 		return ""
 	case schemas == nil:
-		return "it gives no Terraform mapping, so its Check may run code of yours"
+		return "it has no Terraform mapping, so asking it may run your code"
 	case len(schemas(token).Properties().All) == 0:
 		// A native provider may give a mapping too, with only the names that `pulumi convert` needs.
 		return "its Terraform mapping has no schema for " + token + ", so it may not be bridged"
@@ -238,7 +238,7 @@ func (p *Providers) limitOnAny(instance *record.Instance) string {
 	case p.options.Mode == Always:
 		return ""
 	case instance.MapsVariables:
-		return "envVarMappings supplies its variables"
+		return "it gets its variables from envVarMappings"
 	default:
 		return p.options.Limit(cmp.Or(instance.Root, p.options.Project), urns.StackOf(instance.URN).Name)
 	}

@@ -74,7 +74,7 @@ func (e entry) refreshes() bool {
 
 func (e entry) overwrites() bool { return e.refreshes() || e.Kind == resourceImport }
 
-var errDoesNotTell = errors.New("the history does not tell what the last up recorded")
+var errDoesNotTell = errors.New("the history does not show what the last update recorded")
 
 // Read returns what the history before a run says of each resource, which is nil where it does not tell.
 func Read(ctx context.Context, backend Backend, run Run) (func(urn string) *evidence.History, error) {

@@ -32,7 +32,7 @@ func TestManyLikeNotesKeepTheirOwnPaths(t *testing.T) {
 		program, state = program+fmt.Sprint("p", i, ", "), state+fmt.Sprint("P", i, ", ")
 	}
 	notes := fixture{schema: schema{"l": "list"}, program: "l: [" + program + "]", state: "l: [" + state + "]"}.play(t, sdkv2)
-	if got := sandbox.Actions(notes[0]); got != "match-state l[0], ignore-changes l[0]" || !strings.Contains(notes[0].Fix, "each of these 13 paths") || strings.Count(explain.Warning(notes), "fix: ") != 1 {
+	if got := sandbox.Actions(notes[0]); got != "match-state l[0], ignore-changes l[0]" || !strings.Contains(notes[0].Fix, "each of these 13 paths") || strings.Count(explain.Warning(notes), "  fix: ") != 1 {
 		t.Errorf("%s\n%s", got, notes[0].Fix)
 	}
 }

@@ -190,7 +190,7 @@ func (a *attribution) coverAnswer() {
 }
 
 func neighbourOf(root *draft) *draft {
-	f := found(root.Cause, "Pulumi lists this only because another element, or another field of this one, changes.")
+	f := found(root.Cause, "Pulumi lists this only because another element or field changes.")
 	f.neighbour, f.Certainty = true, root.Certainty
 	return f.refined(root.Detail).followFrom(root)
 }

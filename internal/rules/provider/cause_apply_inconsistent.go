@@ -33,13 +33,13 @@ func brokenPlan(w *write, n *lineage.Node) *draft {
 	if telling := n.Of().HasPlan() || seenAtFault; !telling || !breaksPlan(n) {
 		return nil
 	}
-	f := found(ApplyInconsistent, "The provider planned %s here and stored %s.", n.Lead().Shape(), contrast(w.call, n)).with(note.EffectNone).
+	f := found(ApplyInconsistent, "The provider planned %s but stored %s.", n.Lead().Shape(), contrast(w.call, n)).with(note.EffectNone).
 		blaming("Have Create and Update store what they planned.")
 	switch {
 	case seenAtFault || faults.Overlaps(path):
-		f.also("So this apply did not settle the diff, and it will come back.").recurring(note.RecursYes)
+		f.also("The diff will come back.").recurring(note.RecursYes)
 	case w.toSettle.edits.Overlaps(path) && !traits.Suppressor && !traits.StateFunc:
-		f.also("So the next preview will probably show a diff here again.").recurring(note.RecursLikely)
+		f.also("The next preview will probably show a diff again.").recurring(note.RecursLikely)
 	default:
 		return f.standingIf(true)
 	}
@@ -47,7 +47,7 @@ func brokenPlan(w *write, n *lineage.Node) *draft {
 	if !n.Checked.IsNull() && !n.Checked.IsDefault() {
 		f.offeringState(n)
 	}
-	return f.advising("Run a preview, whose note on this property says how to stop it.")
+	return f.advising("Run a preview. Its note on this property says how to stop the diff.")
 }
 
 // breaksPlan leaves out what a plan does not promise: unknowns, and in SDKv2 outputs and the line between null and zero.
@@ -90,8 +90,9 @@ func changedID(w *write) *draft {
 	if before == "" || before != w.id || after == "" || after == before {
 		return nil
 	}
-	f := found(ApplyInconsistent, "The update gave the resource another ID. Pulumi keeps the old one, so a refresh may not find it, and what uses its ID is not updated.")
+	f := found(ApplyInconsistent, "The update changed the resource's ID, but Pulumi keeps the old one. "+
+		"A refresh may not find the resource, and other resources still get the old ID.")
 	return f.on(evidence.Path{evidence.Key(idName)}, note.EffectNone).
-		advising("Before the next refresh, correct the resource's id with `pulumi stack export` and `pulumi stack import`. The new one is in its outputs.").
-		blaming("Keep the ID in Update, or have the property that changes it force replacement.")
+		advising("Before you refresh, correct the id with `pulumi stack export` and `pulumi stack import`. The new ID is in the resource's outputs.").
+		blaming("Keep the ID in Update, or make the property that changes it force a replacement.")
 }

@@ -15,7 +15,7 @@ func init() {
 		Definition: finding.Definition{
 			Traits: finding.Copies | finding.Follows | finding.IsHooksDoing,
 			Phrases: finding.Phrases{
-				note.ActionApply: "if the new value is acceptable, run `{command}`",
+				note.ActionApply: "to accept the new value, run `{command}`",
 			},
 		},
 		partsAt: lineage.InCheck,
@@ -34,24 +34,24 @@ func rewrittenByCheck(d *diff, n *lineage.Node) *draft {
 	if !unedited && !evidence.Derives(n.Old, n.Program) {
 		return nil
 	}
-	what := "replaces your program's value"
+	what := "rewrites your value"
 	switch {
 	case n.Program.IsNull():
-		what = "sets this, which your program leaves unset"
+		what = "sets this property itself"
 	case n.Checked.IsNull():
-		what = "removes your program's value"
+		what = "removes your value"
 	}
-	f := found(CheckRewrote, "While checking the inputs the provider %s. The result differs from what %s.", what, recorderOf(n))
+	f := found(CheckRewrote, "The provider %s when it checks the inputs, and the result differs from what %s.", what, recorderOf(n))
 	if n.Program.IsNull() && !n.Old.IsNull() {
-		f.also("If you have just removed it from your program, that is why.")
+		f.also("You may also have just removed it from your program.")
 	}
 	hook := d.terms("the PreCheckCallback or Transform", "the PreCheckCallback", "Check")
-	return f.inferredIf(!unedited).offering(note.ActionApply, note.ActionIgnoreChanges).blaming("Have " + hook + " leave existing resources as they are.")
+	return f.inferredIf(!unedited).offering(note.ActionApply, note.ActionIgnoreChanges).blaming("Make " + hook + " leave existing resources unchanged.")
 }
 
 func undoneByCheck(_ *diff, n *lineage.Node) *draft {
 	if n.Program.IsNull() || !n.Rewritten() {
 		return nil
 	}
-	return found(CheckRewrote, "While checking the inputs the provider replaces your program's value, and the result matches state.").standingIf(true)
+	return found(CheckRewrote, "The provider rewrites your value when it checks the inputs, and the result matches state.").standingIf(true)
 }

@@ -19,15 +19,15 @@ func init() {
 		},
 		partsAt:           lineage.InPlan,
 		probe:             probeKept,
-		inDynamicProvider: "If this edit should be applied, have your provider's `diff` method notice that it is gone.",
+		inDynamicProvider: "To apply the edit, make your provider's `diff` method notice that the property is gone.",
 	})
 	valueStays.add(atSpelling, keptAsComputed)
 }
 
-const keepsStored = "Your program no longer sets this, but the provider keeps the stored value instead of resetting it (Optional and Computed)."
+const keepsStored = "You removed this from your program, but the provider keeps the old value (it is Optional and Computed)."
 
 func sameDefault() *draft {
-	return found(ComputedKept, "Your program no longer sets this, and its default is the same.").standingIf(true)
+	return found(ComputedKept, "You removed this from your program, and its default has the same value.").standingIf(true)
 }
 
 // probeKept puts another value in state. A default would undo that.
@@ -62,7 +62,7 @@ func keptAsComputed(d *diff, n *lineage.Node) *draft {
 		return sameDefault()
 	case mayBeDefault:
 		// The Plugin Framework marks a property with a default as Computed, and nearly every such boolean has one.
-		f.saying("Your program no longer sets this, and it stays as it is: that is its default, or the provider keeps the stored value.")
+		f.saying("You removed this from your program, but the value stays. Either it is the default, or the provider keeps the old value.")
 		f.inferredIf(true).standingIf(n.Prior.Kind() == evidence.Bool && n.Schema != nil)
 	}
 	// Only an import puts the resource's ID among the inputs.

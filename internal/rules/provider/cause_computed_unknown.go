@@ -16,7 +16,7 @@ func init() {
 			Traits: finding.Follows | finding.Derived,
 			Phrases: finding.Phrases{
 				note.ActionRun:        "run `{command}` first, which may store a value for it",
-				note.ActionMatchState: "to keep the resource, write {paths} " + finding.AsInState,
+				note.ActionMatchState: "to keep the resource, set {values}",
 			},
 		},
 		partsAt: lineage.InPlan,
@@ -34,15 +34,15 @@ func recomputedOutput(d *diff, n *lineage.Node) *draft {
 }
 
 func recomputed(d *diff, n *lineage.Node) *draft {
-	f := found(ComputedUnknown, "The provider fills this in, and works it out again whenever the resource changes.")
+	f := found(ComputedUnknown, "The provider computes this value again whenever the resource changes.")
 	f.alone = func() *draft { return recomputedAlone(d, n) }
 	return f.doubted(true).blaming("If an update keeps the value, say so " + d.terms("in CustomizeDiff.", "with UseStateForUnknown.", "in the plan."))
 }
 
 // recomputedAlone explains an output that changes with nothing to follow from.
 func recomputedAlone(d *diff, n *lineage.Node) *draft {
-	const again = "The provider fills this in, and plans to work it out again although nothing else changes."
-	const alwaysSet = "Have Create and Read always set it, even to an empty value."
+	const again = "The provider computes this value again, although nothing else changes."
+	const alwaysSet = "Always set it in Create and Read, even to an empty value."
 	seen, bySetting := n.Of().HasPlan(), besideChangedSetting(d.call)
 	switch {
 	case !seen && !n.Computed:
@@ -53,7 +53,7 @@ func recomputedAlone(d *diff, n *lineage.Node) *draft {
 		// The Plugin Framework leaves outputs to be worked out only beside another change, and marks what has a default as Computed.
 		return appliedDefault(d, n, todaysDefault(d.call, n.Traits())).inferredIf(true)
 	case n.Prior.IsEmpty():
-		return found(ComputedUnknown, again).also("State has no value for it, as when the property is new.").
+		return found(ComputedUnknown, again).also("State has no value for it, so the property may be new.").
 			inferredIf(!seen).offeringRefresh().blaming(alwaysSet)
 	case seen && n.Displaced:
 		return found(ComputedUnknown, again).blaming(alwaysSet)
@@ -68,7 +68,7 @@ func pinnedOutput(_ *diff, f *draft) {
 		return
 	}
 	if !f.isTested() {
-		f.also("Or the provider's plan would ask for this without any other change, as it does for a renewal.").inferredIf(true)
+		f.also("The provider might also do this without any other change, for example to renew a certificate.").inferredIf(true)
 	}
 	if f.at != nil && f.at.Traits().Optional && !f.at.Stored.IsEmpty() {
 		f.offering(note.ActionMatchState)

@@ -14,8 +14,8 @@ func init() {
 	define(ConversionChanged, unit{
 		Definition: finding.Definition{
 			Phrases: finding.Phrases{
-				note.ActionMatchState: "mind its type, and write {paths} " + finding.AsInState,
-				note.ActionSet:        "give {paths} a value that Terraform's type holds: a whole number, or a quoted string if it takes one",
+				note.ActionMatchState: "set {values}, with the same type",
+				note.ActionSet:        "set {paths} to a whole number, or to a quoted string if it takes one",
 			},
 		},
 		partsAt: lineage.InConfig,
@@ -62,7 +62,7 @@ func changedByConversion(_ *diff, n *lineage.Node) *draft {
 		return nil
 	}
 	f := converted(n, conversion).repeating().offering(note.ActionMatchState, note.ActionIgnoreChanges)
-	return f.also("State means the same as your program, but not in the converted form.")
+	return f.also("The converted value does not match state.")
 }
 
 // lostInConversion finds an edit that conversion undoes.
@@ -79,14 +79,14 @@ func lostInConversion(d *diff, n *lineage.Node) *draft {
 	}
 	// Check records the truncated number, so only a comparison with the program shows that edit.
 	edited := n.Edited() || conversion == evidence.Truncated
-	f := converted(n, conversion).also("So it changes nothing.").recurring(note.RecursLikely).standingIf(!edited).inferredIf(unmapped)
+	f := converted(n, conversion).also("Your edit has no effect.").recurring(note.RecursLikely).standingIf(!edited).inferredIf(unmapped)
 	switch conversion {
 	case evidence.Truncated, evidence.Precision:
 		f.offering(note.ActionSet)
 	case evidence.Deduplicated:
 		f.offering(note.ActionRemove).needless = true
 	case evidence.Dropped:
-		f.advising("Check the property's name against the provider's documentation.")
+		f.advising("Check the property's name in the provider's documentation.")
 	}
 	return f
 }
@@ -100,17 +100,17 @@ func converted(n *lineage.Node, conversion string) *draft {
 	var says finding.Remark
 	switch conversion {
 	case evidence.Truncated:
-		says = finding.Say("Your program gives a number with a fraction, and the conversion for Terraform cuts it to an integer.")
+		says = finding.Say("The provider takes a whole number here, so the fraction is cut off.")
 	case evidence.Precision:
-		says = finding.Say("Your program gives %s for %s with more digits than Pulumi's numbers hold, so it is rounded.", from, to)
+		says = finding.Say("Your program gives %s where the provider takes %s. It has too many digits for Pulumi, so it is rounded.", from, to)
 	case evidence.Deduplicated:
-		says = finding.Say("Your program gives a list with this element twice, and Terraform holds it as a set, which keeps one.")
+		says = finding.Say("This element is in the list twice, but the provider keeps only one.")
 	case evidence.Dropped:
-		says = finding.Say("Your program gives %s here, but the Terraform object has no such attribute, so it is dropped.", from)
+		says = finding.Say("Your program gives %s here, but the provider has no such property and drops it.", from)
 	case evidence.Reshaped:
-		says = finding.Say("Your program gives %s, and the provider's Transform makes %s of it for Terraform.", from, n.Config.Shape())
+		says = finding.Say("Your program gives %s, and the provider's Transform turns it into %s.", from, n.Config.Shape())
 	default:
-		says = finding.Say("Your program gives %s where Terraform takes %s, so it is converted.", from, to)
+		says = finding.Say("Your program gives %s, which is converted to %s.", from, to)
 	}
 	f := foundWith(ConversionChanged, says).refined(conversion)
 	switch conversion {

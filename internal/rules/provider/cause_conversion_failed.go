@@ -18,7 +18,7 @@ func init() {
 		Definition: finding.Definition{
 			Traits: finding.IsHooksDoing,
 			Phrases: finding.Phrases{
-				note.ActionSet: "give {paths} in the type that Terraform wants",
+				note.ActionSet: "give {paths} a value of the expected type",
 			},
 		},
 		partsAt: lineage.InConfig,
@@ -45,10 +45,10 @@ var (
 
 // The steps at which a conversion can fail.
 const (
-	inputStep    = "Converting your inputs for Terraform failed"
-	stateStep    = "Converting the stored state for Terraform failed"
-	outputStep   = "Converting the provider's result for Pulumi failed"
-	metadataStep = "Converting the provider's own metadata for Terraform failed"
+	inputStep    = "Your inputs could not be converted for Terraform"
+	stateStep    = "State could not be converted for Terraform"
+	outputStep   = "The provider's result could not be converted for Pulumi"
+	metadataStep = "The provider's own metadata could not be converted for Terraform"
 )
 
 // clipped keeps the two ends of an error's text, where its cause and its types stand. Between them it may
@@ -69,7 +69,7 @@ func conversionFailure(c *call, n *lineage.Node) *draft {
 	if match := goTypePattern.FindStringSubmatch(text); recognised && match != nil {
 		f := found(ConversionFailed, "%s: %s Your program is not at fault.", metadataStep, mismatch(wantedIn(text), "the Go type "+match[1]))
 		return f.on(nil, note.EffectError).inferredIf(true).recurring(note.RecursLikely).
-			advising("Upgrade the provider. The error may print its configuration, so remove secrets before you share it.").
+			advising("Upgrade the provider. Pulumi's error may contain secrets, so check it before you share it.").
 			blaming("Upgrade the bridge: newer versions do not convert the provider's metadata.")
 	}
 	if interrupted(err) || c.decoder.TooLarge {
@@ -109,9 +109,9 @@ func retypedDynamic(c *call, n *lineage.Node) (f *draft) {
 		wanted, stored := at.Lead().Kind(), at.Base().Kind()
 		retyped := wanted != stored && min(wanted, stored) > evidence.Unknown
 		if f == nil && retyped && at.Traits().Type == evidence.AnyType {
-			f = found(ConversionFailed, "Your program has %s here and state has %s. The attribute takes any type, but the bridge fails to compare two.",
+			f = found(ConversionFailed, "Your program has %s and state has %s. The property takes any type, but the bridge cannot compare two different ones.",
 				article(wanted.String()), article(stored.String())).on(at.Path(), note.EffectError).inferredIf(true).recurring(note.RecursLikely).
-				advising("Keep the type that state has. To change it, remove the value in one `pulumi up` and set it in the next, and preview each: either may replace the resource.")
+				advising("Keep the type that state has. To change it, remove the value in one update and set it in the next. Either may replace the resource, so preview both.")
 		}
 	})
 	return f
@@ -135,7 +135,7 @@ func failedConversion(step string, path evidence.Path, wanted string, actual *ev
 			advising("Go back to that version, or correct the value with `pulumi stack export` and `pulumi stack import`.").
 			blaming("Add a state upgrader for the change of type.")
 	default:
-		return f.blaming("Make the Pulumi type override agree with what the provider returns.")
+		return f.blaming("Make the Pulumi type override match what the provider returns.")
 	}
 }
 
@@ -143,7 +143,7 @@ func mismatch(wanted, got string) string {
 	if wanted == "" {
 		wanted = "another type"
 	}
-	return "it wants " + wanted + " and got " + got + "."
+	return "it expected " + wanted + " but got " + got + "."
 }
 
 func wantedIn(text string) string {

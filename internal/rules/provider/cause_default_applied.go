@@ -17,8 +17,8 @@ func init() {
 		Definition: finding.Definition{
 			Traits: finding.IsHooksDoing,
 			Phrases: finding.Phrases{
-				note.ActionMatchState: "to keep the present value, write {paths} " + finding.AsInState,
-				note.ActionRun:        "run `{command}` first, so that state gets the cloud's value",
+				note.ActionMatchState: "to keep the current value, set {values}",
+				note.ActionRun:        "run `{command}` first, to read the value from the cloud",
 			},
 		},
 		partsAt: lineage.InCheck,
@@ -64,10 +64,10 @@ func defaultFromPlan(d *diff, n *lineage.Node) *draft {
 
 func appliedDefault(d *diff, n *lineage.Node, source currentDefault) *draft {
 	if d.refreshedEarlier && n.JustRead() && !n.Edited() && !n.Prior.IsNull() && !n.Unrefreshed.IsNull() {
-		f := found(StateDiffers, "State holds another value than the default, which your program leaves this at.")
+		f := found(StateDiffers, "Your program uses the default, but state has a different value.")
 		return broughtByRefresh(d, f.offering(note.ActionMatchState, note.ActionApply, note.ActionIgnoreChanges))
 	}
-	f := found(DefaultApplied, "Your program leaves this unset, so it gets %s.", source.describe(n.Traits())).refined(source.Source)
+	f := found(DefaultApplied, "Your program does not set this, so it gets %s.", source.describe(n.Traits())).refined(source.Source)
 	if n.Prior.IsNull() {
 		f.trial = byState
 	}
@@ -75,20 +75,20 @@ func appliedDefault(d *diff, n *lineage.Node, source currentDefault) *draft {
 	isBlock := n.Checked.IsDefault() && n.Checked.Len() > 0
 	switch {
 	case followsImport(d.call, n) && n.Prior.IsEmpty():
-		f.Add(finding.Say("The import did not read it. One `pulumi up` stores the default, which overwrites any other value that the cloud has.").WithCode(finding.Imported))
-		f.recurring(note.RecursNo).blaming("Have the importer or Read fill it in.")
+		f.Add(finding.Say("The import did not read it. The next update sets the default, which overwrites any other value in the cloud.").WithCode(finding.Imported))
+		f.recurring(note.RecursNo).blaming("Set it in the importer or in Read.")
 	case followsImport(d.call, n):
-		f.also("The import read another value.").adding(overwritesImport).offering(note.ActionMatchState)
+		f.also("The import read a different value.").adding(overwritesImport).offering(note.ActionMatchState)
 	case isBlock && n.Prior.IsEmpty():
 		f.also(blockDefault).also("The provider does not store the block.").recurring(note.RecursLikely).blaming(dropBlockDefault)
 	case n.Prior.IsNull() && n.Old.IsNull():
-		f.also("State has no value for it, so it seems to predate the property.").offeringRefresh().
+		f.also("State has no value for it, so the property is probably newer than the resource.").offeringRefresh().
 			blaming("Migrate old state so that it has the default.")
 		if d.kind() != notBridged {
-			f.also("Terraform would have refreshed first; Pulumi does not.")
+			f.also("Unlike Terraform, Pulumi does not refresh first.")
 		}
 	case n.Prior.IsNull():
-		f.also("The provider did not store it last time.").recurring(note.RecursLikely).blaming("Have Create, Update and Read store it.")
+		f.also("The provider did not store it last time.").recurring(note.RecursLikely).blaming("Store it in Create, Update and Read.")
 	case n.Edited():
 		// Unless a refresh put the old value there, the user took it out of the program.
 		f.Circumstances.Asked = !n.Old.IsNull() && !n.Old.IsDefault() && d.kind() == sdkv2 && n.RecordedBy() != lineage.Import && d.operation == note.OperationUpdate
@@ -97,7 +97,7 @@ func appliedDefault(d *diff, n *lineage.Node, source currentDefault) *draft {
 			unlessRefreshed(n, f)
 		}
 	default:
-		f.also("State holds another value.").offering(note.ActionMatchState)
+		f.also("State has a different value.").offering(note.ActionMatchState)
 	}
 	return f.offering(note.ActionIgnoreChanges)
 }

@@ -16,6 +16,6 @@ var _ = shown(provider.DefaultApplied,
 	fixture{
 		reason: "the bridge fills in a block that the provider does not store", schema: schema{"b": "block default=block"},
 		checked: "b: {x: 0}, __defaults: [b]", only: sdkv2,
-		want: "b default-applied/schema update: ignore-changes b", says: "Terraform does not, and so has no diff",
+		want: "b default-applied/schema update: ignore-changes b", says: "although Terraform does not",
 	},
 )

@@ -18,7 +18,7 @@ func init() {
 		Definition: finding.Definition{
 			Traits: finding.IsHooksDoing,
 			Phrases: finding.Phrases{
-				note.ActionMatchState: "to keep the old value for good, write {paths} " + finding.AsInState,
+				note.ActionMatchState: "to keep the old value, set {values}",
 				note.ActionSet:        "set {paths} to the value that you want, and run `pulumi up` without a refresh",
 			},
 		},
@@ -37,17 +37,17 @@ func keptDefault(d *diff, n *lineage.Node) *draft {
 	if !outdated {
 		return nil
 	}
-	f := found(DefaultKept, "Your program leaves this unset, and Pulumi keeps the value that it recorded earlier.").refined(today.Source)
+	f := found(DefaultKept, "Your program does not set this, so Pulumi keeps the default that it recorded earlier.").refined(today.Source)
 	first := traits.Defaults[0]
 	switch {
 	case today.value.IsNull() && first.Source == evidence.FromEnv:
-		f.also("Today there would be no default, as %s is not set.", environmentVariables(traits))
+		f.also("A new resource would get no default, because %s is not set.", environmentVariables(traits))
 	case today.value.IsNull() && first.Source == evidence.FromConfig:
-		f.also("Today there would be no default, as the provider's configuration key %s is not set.", first.Name)
+		f.also("A new resource would get no default, because the provider setting %s is not set.", first.Name)
 	case today.value.IsNull():
-		f.also("Today there would be no default.")
+		f.also("A new resource would get no default.")
 	default:
-		f.also("Today %s is another value, and Terraform would switch to it.", today.describe(traits))
+		f.also("A new resource would get %s, which has changed.", today.describe(traits))
 	}
 	if first.Source == evidence.FromEnv || today.value.IsNull() {
 		f.Detail = first.Source
@@ -76,6 +76,6 @@ func keptName(d *diff, n *lineage.Node) *draft {
 	if !n.Checked.IsDefault() && evidence.Derives(n.Checked, &madeFrom) {
 		return nil
 	}
-	f := found(DefaultKept, "Your program does not set this name, and the resource keeps the one that it has. It gets an automatic name only when it is replaced.")
+	f := found(DefaultKept, "Your program does not set this name, so the resource keeps its current one until it is replaced.")
 	return f.refined(evidence.FromAutoName).recurring(note.RecursNo).standingIf(!n.Checked.IsDefault() || n.RecordedBy() == lineage.Import)
 }

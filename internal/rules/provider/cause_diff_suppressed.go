@@ -15,20 +15,20 @@ func init() {
 	define(DiffSuppressed, unit{
 		Definition: finding.Definition{
 			Traits:  finding.StirsOutputs | finding.IsHooksDoing,
-			Phrases: finding.Phrases{note.ActionSet: "give {paths} a new value"},
+			Phrases: finding.Phrases{note.ActionSet: "change {paths} in the same update"},
 		},
 		partsAt:           lineage.InPlan,
 		hook:              evidence.SuppressorHook,
 		probe:             probeSuppression,
-		inDynamicProvider: "If this edit should be applied, have your provider's `diff` method compare it.",
+		inDynamicProvider: "To apply the edit, make your provider's `diff` method compare this property.",
 	})
 	valueStays.add(atState, needsPlan(suppressedValue))
 	orderStays.add(atState, needsPlan(suppressedOrder))
 }
 
 // changeItOutside is the harmless way to apply an edit that the provider drops.
-const changeItOutside = "Check in the resource's documentation whether this applies only together with another property. " +
-	"Otherwise make the change outside Pulumi, and then run `pulumi refresh`."
+const changeItOutside = "Check the resource's documentation for a property that must change with this one. " +
+	"If there is none, make the change outside Pulumi and run `pulumi refresh`."
 
 func suppressedValue(d *diff, n *lineage.Node) *draft {
 	if !asks(n) || neverInState(n) {
@@ -46,29 +46,29 @@ func suppressedValue(d *diff, n *lineage.Node) *draft {
 	isLost := plainlyDifferent || isNewEdit
 	leftOutOfUpdate := answer.Changes && !answer.Replaces && !related && n.Of().HasPlan()
 
-	f := found(DiffSuppressed, "Your program differs from state here, but the provider sees no change, so it applies nothing.")
+	f := found(DiffSuppressed, "Your value differs from state, but the provider sees no change and does not apply it.")
 	traits := n.Traits()
 	switch {
 	case versionOf(n) != "":
-		f.saying("This is write-only. The provider sends it only when %s changes, so your edit is not applied.", versionOf(n))
-		f.also("Giving %s a new value in the same update sends it.", versionOf(n)).advising("Give " + versionOf(n) + " a new value in the same update.")
+		f.saying("Your edit is not applied. The provider sends this write-only value only when %s changes.", versionOf(n))
+		f.advising("Give " + versionOf(n) + " a new value in the same update.")
 		version := finding.Offer{Action: note.ActionSet, Path: n.Parent.Path().Append(evidence.Key(versionOf(n)))}
 		if n.Of().At(version.Path).MayReplace() {
 			version.Risk = note.RiskReplaces
 		}
 		f.Offers = []finding.Offer{version}
 	case traits.WriteOnly:
-		f.saying("This is write-only: state never holds it, so the provider cannot see your edit.")
-		f.advising("Change the property that triggers it, which the resource's documentation names.")
+		f.saying("Your edit is not applied. This value is write-only, so the provider cannot see that it changed.")
+		f.advising("Change the property that makes the provider send it. The resource's documentation names it.")
 	case respelled:
 		f.saying(sameToProvider)
 	case !isLost:
 		// The two most likely mean the same, so there is nothing to do and nobody to blame.
 	case traits.Suppressor:
-		f.also("A rule in the provider (DiffSuppressFunc) covers this property.").advising(changeItOutside).
+		f.also("The provider has a rule that hides changes here (DiffSuppressFunc).").advising(changeItOutside).
 			blaming("Make the DiffSuppressFunc hide only equivalent values.")
 	default:
-		f.advising(changeItOutside).blaming("Check " + d.terms("the DiffSuppressFunc, CustomizeDiff or set hash", "the plan modifier", "the comparison") + " that keeps the stored value.")
+		f.advising(changeItOutside).blaming("Check " + d.terms("the DiffSuppressFunc, CustomizeDiff or set hash", "the plan modifier", "the comparison") + " that hides this change.")
 	}
 	if plainlyDifferent {
 		f.Recurs = note.RecursLikely
@@ -77,7 +77,7 @@ func suppressedValue(d *diff, n *lineage.Node) *draft {
 		f.withDocuments(compareDocuments(d.call, f, n.Config, n.Prior))
 	}
 	if isLost && !plainlyDifferent && n.Edited() && n.MayBeRefresh() {
-		f.also("If you made no edit, a refresh recorded the cloud's form of your value, and nothing is lost.")
+		f.also("If you did not edit it, the cloud only spells your value differently, and nothing is lost.")
 	}
 	return f.standingIf(!isLost && !leftOutOfUpdate)
 }
@@ -110,9 +110,9 @@ func probeSuppression(exp *experimenter, f *draft) {
 	}
 	switch exp.reacts(n, inputEdit(n, n.Checked.Another())) {
 	case yes:
-		f.also("It does see a change for another value.").confirmed()
+		f.also("It would apply a different value.").confirmed()
 	case no:
-		f.also("Nor does it see a change for another value.").confirmed()
+		f.also("It ignores other values too.").confirmed()
 	case open:
 	}
 }
@@ -130,14 +130,14 @@ func droppedBesideEdit(exp *experimenter, f *draft) {
 }
 
 func droppedFromDocument(n *lineage.Node, keys []evidence.Path) *draft {
-	f := found(DiffSuppressed, "The provider passes over %s of your document, which state does not hold as you wrote it: it sees no change for any value there.",
+	f := found(DiffSuppressed, "The provider ignores %s in this document.",
 		plaintext.Count(len(keys), "key"))
 	f.documents = [...]*evidence.Value{n.Checked, n.Prior}
 	f.inside = keys
-	return f.advising("Check the spelling and the place of each such key against the resource's documentation.").confirmed()
+	return f.advising("Check its spelling and position in the resource's documentation.").confirmed()
 }
 
-const sameToProvider = "Your program spells or orders this differently from state, and the provider treats the two as the same."
+const sameToProvider = "The spelling or order differs from state, but the provider treats the two values as equal."
 
 // suppressedOrder is a warning only for an order that neither state nor the old inputs have. A refresh gives the old
 // inputs state's order, after which an untouched list looks reordered.

@@ -11,7 +11,7 @@ var _ = shown(provider.DiffSuppressed,
 	fixture{
 		reason: "a write-only value is edited beside another, and its revision is not", schema: schema{"a_wo": "string writeonly", "a_wo_revision": "int", "b": "string"},
 		old: "a_wo: x, a_wo_revision: 1, b: p", state: "a_wo_revision: 1, b: p", program: "a_wo: z, a_wo_revision: 1, b: q", planned: "a_wo_revision: 1, b: q",
-		want: "b input-changed update; a_wo diff-suppressed none: set a_wo_revision", says: "Give a_wo_revision a new value", bare: anything,
+		want: "b input-changed update; a_wo diff-suppressed none: set a_wo_revision", says: "Change a_wo_revision", bare: anything,
 		only: sdkv2,
 	},
 	fixture{

@@ -15,9 +15,9 @@ func init() {
 		Definition: finding.Definition{
 			Traits: finding.BlamesState | finding.FromOutside | finding.MayBeOutside,
 			Phrases: finding.Phrases{
-				note.ActionApply:      "to undo it, run `{command}`{risk}, unless ignoreChanges covers it",
-				note.ActionMatchState: "to keep the cloud's value, write {paths} " + finding.AsInState,
-				note.ActionSet:        "to control it, set {paths} in your program",
+				note.ActionApply:      "to undo it, run `{command}`",
+				note.ActionMatchState: "to keep the change, set {values}",
+				note.ActionSet:        "to manage it, set {paths} in your program",
 			},
 		},
 		partsAt: lineage.InState,
@@ -27,35 +27,46 @@ func init() {
 	orderChanges.add(atRefresh, driftInDiff)
 }
 
+// whatDrifted is the first remark of plain drift. An output that lists drift under one heading needs only its code.
+func whatDrifted(n *lineage.Node) finding.Remark {
+	before, after := n.Unrefreshed, n.Stored
+	if !n.IsRead() {
+		before = n.Checked
+	}
+	remark := finding.Say("This was changed outside Pulumi.").WithCode(finding.ChangedOutside)
+	switch {
+	case n.Aspect == lineage.Order:
+	case after.IsEmpty():
+		remark = finding.Say("This was removed outside Pulumi.").WithCode(finding.RemovedOutside)
+	case n.Leftover || before.IsEmpty():
+		remark = finding.Say("This was added outside Pulumi.").WithCode(finding.AddedOutside)
+	}
+	return remark.AsOptional()
+}
+
 func driftRead(c *call, n *lineage.Node) *draft {
 	before, after := n.Unrefreshed, n.Stored
-	f := found(Drift, "The refresh read another value from the cloud than state had.")
+	f := foundWith(Drift, whatDrifted(n))
 	respelling := respelling(c, n)
 	switch {
 	case respelling != "":
-		f.saying("The refresh read %s, which the provider takes for a change.", respellings[respelling])
-	case !n.Step.IsKey() && after == nil:
-		f.saying("The refresh did not find this element in the cloud. The index is the one that it had in state.")
-	case n.Leftover:
-		f.saying("The refresh found this element in the cloud, and state did not have it.").withIndex(n)
-	case after.IsEmpty():
-		f.saying("State had a value here, and the refresh read none from the cloud.")
-	case before.IsEmpty():
-		f.saying("State had no value here, and the refresh read one from the cloud.")
+		f.also("It is %s, but the provider treats that as a change.", respellings[respelling])
+	case n.Leftover || (!n.Step.IsKey() && after == nil):
+		f.adding(indexInState)
 	case compareDocuments(c, f, before, after) == evidence.SecondAdds:
-		f.also("The cloud's document only adds to the stored one.").cloudHasMore = true
+		f.alsoOptional("The document in the cloud has extra keys.").cloudHasMore = true
 	}
 	unset := n.Checked.IsNull()
 	switch {
 	case n.IsOutput():
-		return f.also("No program can set it.").standingIf(true)
+		return f.also("It is an output, so no program can set it.").standingIf(true)
 	case unset && setElsewhere(n) != "":
 		return f.also("Your program sets it under %s.", setElsewhere(n)).offering(note.ActionApply)
 	case unset && (n.Computed || n.Schema == nil), n.Checked.IsDefault():
 		// Only the Diff that follows shows whether an up takes it back.
-		return f.also("Your program does not set it.").offering(note.ActionSet)
+		return f.alsoOptional("Your program does not set it.").offering(note.ActionSet)
 	case unset:
-		f.also("Your program does not set it.")
+		f.alsoOptional("Your program does not set it.")
 	}
 	return f.offering(note.ActionApply).offeringState(n).unlessLongerName(n)
 }
@@ -83,8 +94,8 @@ func (f *draft) unlessLongerName(n *lineage.Node) *draft {
 	if !isQualified || !evidence.Same(n.Checked, n.Unrefreshed, n.Schema) {
 		return f
 	}
-	f.Remarks = []finding.Remark{mayBeDrift("The refresh read your value with more in front of it. " +
-		"That is likely the cloud's full name for the same thing, but it may be a change made outside Pulumi.")}
+	f.Remarks = []finding.Remark{mayBeDrift("The cloud has your value with something in front of it. " +
+		"That is probably its full name for the same thing, but it may be a change made outside Pulumi.")}
 	f.Offers = []finding.Offer{{Action: note.ActionMatchState}, {Action: note.ActionApply}}
 	f.ambiguous = true
 	return f.inferredIf(true)
@@ -100,12 +111,12 @@ func driftInDiff(d *diff, n *lineage.Node) *draft {
 	if n.Aspect == lineage.Content && !putsBack(n) {
 		return nil
 	}
-	f := found(Drift, "The refresh in this run found this changed in the cloud, and the update puts back what drifted.").withIndex(n)
+	f := foundWith(Drift, whatDrifted(n)).withIndex(n)
 	compareDocuments(d.call, f, n.Checked, n.Stored)
 	f.cloudHasMore = d.documents.Holds(n.Stored, n.Checked) && !d.documents.Holds(n.Checked, n.Stored)
 	f.offering(note.ActionApply).offeringState(n)
 	if d.operation == note.OperationRefresh {
-		f.saying("The refresh read another value, order or spelling from the cloud, which the provider takes for a change.").withIndex(n)
+		f.alsoOptional("It may be only the order or the spelling that differs.")
 		return f.unlessLongerName(n)
 	}
 	return f.offering(note.ActionIgnoreChanges).unlessLongerName(n)
@@ -119,7 +130,7 @@ func putsBack(n *lineage.Node) bool {
 }
 
 func goneFromCloud() *draft {
-	return foundWith(Drift, finding.Say("This was deleted outside Pulumi. The refresh removes it from state, and then `pulumi up` creates it again.").WithCode(finding.Deleted)).
+	return foundWith(Drift, finding.Say("Deleted outside Pulumi. After a refresh, `pulumi up` creates it again.").WithCode(finding.Deleted)).
 		recurring(note.RecursNo)
 }
 
@@ -149,7 +160,7 @@ func linkCopies(findings []*draft) {
 		}
 		isNamedAfterIt := namesake(f.Path.Top(), map[string]*draft{root.Path.Top(): root}) != nil
 		if drifted(f).Kind() == evidence.String || isNamedAfterIt {
-			f.followFrom(root).inferredIf(true).saying("The provider fills this in, with a copy of the value that drifted.")
+			f.followFrom(root).inferredIf(true).saying("The provider copies this from the value that was changed.")
 		}
 	}
 }
@@ -162,8 +173,11 @@ func SettleDrift(f *finding.Finding, ofRefresh, last *lineage.Answer, schema *ev
 	if f.RPC != "Read" || f.Cause != Drift || !last.Leaves(f.Path) || !isSettable {
 		return
 	}
-	f.Add(finding.Say("The provider plans no change for it, so `pulumi up` leaves it."))
-	f.Withdraw(note.ActionApply)
+	f.Add(finding.Say("`pulumi up` does not undo this."))
+	// There is no diff, so the change stays without an edit. An edit could even fail validation.
+	for _, action := range []note.Action{note.ActionApply, note.ActionMatchState, note.ActionRemove} {
+		f.Withdraw(action)
+	}
 	// Create leaves a set's elements as the program spelled them, and the first refresh has the cloud's words.
 	_, inList := f.Path.OutermostList()
 	if isAboutAnInput && inList && ofRefresh.Leaves(f.Path) && schema.At(f.Path).Is().Type == evidence.StringType {
@@ -214,6 +228,6 @@ func ShareFixes(findings []*finding.Finding) {
 // MarkRestored is for drift that the same run has already undone.
 func MarkRestored(f *finding.Finding) {
 	if f.Circumstances.IsDrift && f.Offer(note.ActionApply) != nil {
-		f.Offers, f.Advice = nil, "Nothing, unless you wanted the outside change: this update has put your program's value back."
+		f.Offers, f.Advice = nil, "This update has already undone the change."
 	}
 }

@@ -21,11 +21,11 @@ var _ = shown(provider.Drift,
 	fixture{
 		reason: "a Read cannot know what up does to what the provider fills in", schema: schema{"a": "string computed"}, step: refresh, only: sdkv2,
 		state: "a: x", read: "a: z", planned: "a: z",
-		want: "a drift update: set a", says: "Your program does not set it. To control it",
+		want: "a drift update: set a", says: "Your program does not set it. To manage it",
 	},
 	fixture{
 		reason: "the update after the refresh blames nobody", schema: schema{"s": "set"}, step: refreshAndPreview,
-		program: "s: [p]", state: "s: [p]", read: "s: []", says: "puts back what drifted",
+		program: "s: [p]", state: "s: [p]", read: "s: []", says: "outside Pulumi.",
 		want: "s drift update: apply, remove s !adopts-drift, ignore-changes s", bare: "s drift update: apply, remove s !adopts-drift",
 	},
 )

@@ -19,7 +19,7 @@ func init() {
 	define(IgnoreUnmatched, unit{
 		Definition: finding.Definition{
 			Traits:  finding.MeantToIgnore,
-			Phrases: finding.Phrases{note.ActionIgnoreChanges: "in place of that entry, use ignoreChanges{paths}"},
+			Phrases: finding.Phrases{note.ActionIgnoreChanges: "replace that entry with ignoreChanges{paths}"},
 		},
 		partsAt: lineage.InProgram,
 	})
@@ -41,23 +41,23 @@ func unmatchedIgnore(d *diff, f *draft) {
 	reachesIntoSet := inSet && (!covered || len(entry) > len(set))
 	switch {
 	case reachesIntoSet:
-		reason = "it cannot reach into a set, whose elements have no fixed index"
+		reason = "the elements of a set have no fixed index"
 	case !covered:
-		reason = "the entry does not use Pulumi's name for it"
+		reason = "it does not use Pulumi's name for the property"
 	case slices.Contains(entry, evidence.Index(evidence.AnyIndex)):
-		reason = "the provider does not apply the entry's wildcard"
+		reason = "the provider does not support its wildcard"
 	case len(entry) == len(f.Path) && addsEmptyElement(d.call, f.at):
-		reason = "ignoring a list's new element does not keep it out: the plan writes an empty value in its place"
+		reason = "a new list element cannot be ignored, and the provider writes an empty value in its place"
 		if !f.at.Of().HasPlan() {
-			reason += " or, from bridge v3.136 on, the element itself"
+			reason += " (or, from bridge v3.136, the element itself)"
 		}
 		f.Offers = nil
 	case len(entry) == len(f.Path) && f.at.Resizes():
-		reason = "ignoring one entry of a list or map does not hide that it is added or removed"
+		reason = "it cannot hide that an element is added or removed"
 	default:
-		f.also("It is in ignoreChanges, which does not stop this.").Withdraw(note.ActionIgnoreChanges)
+		f.also("It is in ignoreChanges, but that does not stop this diff.").Withdraw(note.ActionIgnoreChanges)
 		if len(f.Offers) > 0 {
-			f.advising("Take it out of ignoreChanges, which would undo any edit of it, and preview again.")
+			f.advising("Remove it from ignoreChanges, so that you can edit it, and preview again.")
 		}
 		return
 	}
@@ -65,17 +65,17 @@ func unmatchedIgnore(d *diff, f *draft) {
 	if f.Is(finding.ByPlan) {
 		f.Remarks, f.ProviderFix = nil, ""
 	}
-	f.Remarks = slices.Insert(f.Remarks, 0, finding.Say("An ignoreChanges entry seems meant to hide this, but %s.", reason))
+	f.Remarks = slices.Insert(f.Remarks, 0, finding.Say("Your ignoreChanges entry does not work here: %s.", reason))
 	f.Circumstances.Asked = f.IsAsked()
 	f.Withdraw(note.ActionApply)
 	if f.Is(finding.FromOutside) {
-		f.also("Once it is ignored, a change made outside Pulumi stays.").isIgnoredDrift = true
+		f.also("If you ignore it, the change made outside Pulumi stays.").isIgnoredDrift = true
 	}
 	f.Cause = IgnoreUnmatched
 	f.Detail = ""
 	f.Advice = "Remove that entry from ignoreChanges."
 	if inSet {
-		f.Advice = "Remove that entry from ignoreChanges. No entry can hide this without hiding the rest of the set."
+		f.Advice = "Remove that entry from ignoreChanges. Ignoring the whole set would also hide its other elements."
 	}
 }
 

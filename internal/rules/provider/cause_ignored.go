@@ -30,11 +30,11 @@ func ignoredDifference(d *diff, n *lineage.Node) *draft {
 	}
 	// Read is not told of ignoreChanges, so its note could not say this.
 	if d.operation == note.OperationRefresh && hasDrifted(d, n) {
-		f := found(Ignored, "ignoreChanges covers what the refresh found here, so `pulumi up` leaves it as the cloud has it.")
+		f := found(Ignored, "This is in ignoreChanges, so `pulumi up` does not undo it.")
 		f.completesRead = true
-		return f.advising("To put your program's value back, take the property out of ignoreChanges for one `pulumi up`. Preview it first, as it may replace the resource.")
+		return f.advising("To restore your value, remove the property from ignoreChanges for one update. Preview first, because that may replace the resource.")
 	}
-	return found(Ignored, "State differs from the inputs here, and ignoreChanges hides that.").standingIf(true)
+	return found(Ignored, "Your value differs from state, but the property is in ignoreChanges.").standingIf(true)
 }
 
 // TakenBack is what the engine's side shows of a resource that has ignoreChanges. The provider never sees these edits.
@@ -54,16 +54,16 @@ func IgnoredEdits(t TakenBack) (findings []*finding.Finding) {
 		if wanted.Kind() == evidence.Unknown || wanted.Kind() == evidence.Asset || !t.Entries.Touches(n.Path()) {
 			return
 		}
-		f := found(Ignored, "Your program's value differs from the recorded one, and ignoreChanges tells Pulumi to keep the recorded one.").
+		f := found(Ignored, "Your value is not applied, because the property is in ignoreChanges.").
 			on(n.Path(), note.EffectNone).
-			advising("To apply your program's value, take the property out of ignoreChanges for one `pulumi up`. Preview it first, as it may replace the resource.")
+			advising("To apply it, remove the property from ignoreChanges for one update. Preview first, because that may replace the resource.")
 		// What the program leaves unset is more likely a default or an imported value than an edit.
 		f.Standing = wanted.IsNull() && n.Parent.Traits().Type != evidence.MapType
 		// Pulumi does not record the program's value at an ignored path. One that it once recorded is taken for no edit,
 		// which is wrong for an edit back to it.
 		hasProgramsValue := func(inputs *evidence.Value) bool { return evidence.Equal(inputs.At(f.Path), wanted, n.Schema) }
 		if !f.Standing && slices.ContainsFunc(t.Earlier(), hasProgramsValue) {
-			f.saying("A refresh recorded another value than your program's, and ignoreChanges tells Pulumi to keep that.").standingIf(true)
+			f.saying("A refresh found a different value from yours, and ignoreChanges keeps it.").standingIf(true)
 		}
 		findings = append(findings, &f.Finding)
 	})

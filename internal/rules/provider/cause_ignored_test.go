@@ -11,6 +11,6 @@ var _ = shown(provider.Ignored,
 	fixture{
 		reason: "drift under ignoreChanges stays", schema: schema{"a": "string"}, ignore: []string{"a"}, step: refresh,
 		program: "a: x", state: "a: x", read: "a: z", planned: "a: z",
-		want: "a ignored none", bare: "a ignored none", says: "`pulumi up` leaves it",
+		want: "a ignored none", bare: "a ignored none", says: "`pulumi up` does not undo",
 	},
 )

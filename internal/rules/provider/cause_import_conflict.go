@@ -18,7 +18,7 @@ func init() {
 	define(ImportConflict, unit{
 		Definition: finding.Definition{
 			Phrases: finding.Phrases{
-				note.ActionIgnoreChanges: "leave it out of your program, and so that no update removes it use ignoreChanges{paths}",
+				note.ActionIgnoreChanges: "leave it out of your program, and keep its value with ignoreChanges{paths}",
 			},
 		},
 		partsAt: lineage.InState,
@@ -38,18 +38,17 @@ var (
 func droppedRival(_ *importCheck, n *lineage.Node) *draft {
 	path := n.Path()
 	if rival := rivalOf(n, n.Of().Root.Old); rival != nil {
-		f := found(ImportConflict, "The cloud returned both %s and %s, which cannot be set together. The import kept %s and dropped %s from the inputs. Neither came from your program.",
+		f := found(ImportConflict, "The cloud returned both %s and %s, but a program can set only one. The import kept %s and dropped %s.",
 			rival.String(), path.String(), rival.String(), path.String())
 		f.twin = rival
-		return f.with(note.EffectNone).leftOut(n).blaming("Have Read set only one of the two.")
+		return f.with(note.EffectNone).leftOut(n).blaming("Set only one of the two in Read.")
 	}
 	// A mapping knows of no conflicts.
 	if n.Traits().Live() {
 		return nil
 	}
-	f := found(ImportConflict, "This was read from the cloud but left out of the imported inputs. "+
-		"The bridge does that to a property that conflicts with another, or fails validation.")
-	return f.with(note.EffectNone).inferredIf(true).leftOut(n).blaming("Have Read set only one of two conflicting properties.")
+	f := found(ImportConflict, "The import read this value but left it out of the inputs. The bridge does that when a property is invalid or conflicts with another.")
+	return f.with(note.EffectNone).inferredIf(true).leftOut(n).blaming("Set only one of two conflicting properties in Read.")
 }
 
 // rivalOf finds a property that the inputs set and that excludes this one, or returns nil.
@@ -99,7 +98,7 @@ func conflictOnImport(n *lineage.Node, rival evidence.Path) *draft {
 		}
 		names = path.String() + " and " + rival.String()
 	}
-	f := found(ImportConflict, "The cloud returned both %s, which cannot be set together. The values came from the cloud, not from your program.",
+	f := found(ImportConflict, "The cloud returned both %s, but a program can set only one.",
 		names)
 	f.twin = rival
 	// Either side may go: the one that sorts last, unless only the other is sure to go in place. The provider keeps
@@ -114,5 +113,5 @@ func conflictOnImport(n *lineage.Node, rival evidence.Path) *draft {
 		removal.Risk = note.RiskReplaces
 	}
 	f.Offers, f.needless = []finding.Offer{removal}, true
-	return f.also("One of the two has to go.").on(path, note.EffectError).blaming("Have Read set only one of the two.")
+	return f.also("Your program is not at fault.").on(path, note.EffectError).blaming("Set only one of the two in Read.")
 }

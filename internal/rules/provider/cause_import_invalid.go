@@ -16,7 +16,7 @@ func init() {
 	define(ImportInvalid, unit{
 		Definition: finding.Definition{
 			Phrases: finding.Phrases{
-				note.ActionSet: "set {paths} to a value that the provider accepts, and run `pulumi up` to change it in the cloud",
+				note.ActionSet: "set {paths} to a valid value, and run `pulumi up` to change it in the cloud",
 			},
 		},
 		partsAt: lineage.InCheck,
@@ -32,7 +32,7 @@ func droppedAsInvalid(_ *importCheck, n *lineage.Node) *draft {
 	if !n.Traits().Computed || !n.IsTop() {
 		return nil
 	}
-	f := found(ImportInvalid, "The cloud returned a value that seems to fail the provider's own validation, so the import dropped it from the inputs.")
+	f := found(ImportInvalid, "The import left this out of the inputs, because the provider's validation rejects the value in the cloud.")
 	return f.with(note.EffectNone).inferredIf(true).leftOut(n).blaming("Make the validator accept what the API returns.")
 }
 
@@ -40,7 +40,7 @@ func rejectedValue(imp *importCheck, n *lineage.Node) *draft {
 	if !fromCloud(n) {
 		return nil
 	}
-	f := found(ImportInvalid, "This value came from the cloud, not from your program, and it fails the provider's own validation.").
+	f := found(ImportInvalid, "This value came from the cloud, but the provider's own validation rejects it.").
 		blaming("Make the validator accept what the API returns.")
 	if n.Schema != nil && n.Schema == imp.terraformID() {
 		f.saying(idIsNoInput)
@@ -54,7 +54,7 @@ func rejectedValue(imp *importCheck, n *lineage.Node) *draft {
 	return f.offering(note.ActionSet)
 }
 
-const idIsNoInput = "This is the resource's ID. The import puts it among the inputs, where the provider does not take it."
+const idIsNoInput = "This is the resource's ID. The import adds it to the inputs, but the provider does not accept it there."
 
 // failedForID is for a provider on Terraform's first SDK. Its validation names no property, so the bridge passes it on
 // as an error, and that stops `pulumi import`.

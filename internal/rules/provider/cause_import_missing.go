@@ -16,10 +16,9 @@ func init() {
 	define(ImportMissing, unit{
 		Definition: finding.Definition{
 			Phrases: finding.Phrases{
-				note.ActionMatchState: "to keep it, write {paths} " + finding.AsInState,
-				note.ActionSet: "set {paths} in your program and run `pulumi up`{risk}. If it must not touch the cloud, only editing state avoids that: " +
-					"add the value to the resource's inputs and outputs, with `pulumi stack export` and `pulumi stack import`",
-				note.ActionIgnoreChanges: "if the resource has this value already, keep it with ignoreChanges{paths}",
+				note.ActionMatchState:    "to keep it, set {values}",
+				note.ActionSet:           "set {paths} in your program, and run `pulumi up` to send it to the cloud",
+				note.ActionIgnoreChanges: "if the resource already has this value, add ignoreChanges{paths}",
 			},
 		},
 		partsAt: lineage.InState,
@@ -51,15 +50,15 @@ func rejectedAsMissing(imp *importCheck, n *lineage.Node) *draft {
 	unset := n.Parent == nil || n.Program.IsEmpty()
 	switch {
 	case unset && noneOfPattern.MatchString(imp.rejection):
-		f := found(ImportMissing, "One of several properties is required, and the cloud returned none of them. Pulumi's error lists them.")
+		f := found(ImportMissing, "The resource needs one of several properties, but the import read none of them. Pulumi's error lists them.")
 		return f.with(note.EffectError).recurring(note.RecursNo).blaming(fillOnImport).
-			advising("Set the one that applies in your program, and preview before `pulumi up`: writing it may replace the resource.")
+			advising("Set the right one in your program. Preview first, because that may replace the resource.")
 	case n.Parent == nil || !unset || !missingPattern.MatchString(imp.rejection):
 		return nil
 	case n.Stored.IsEmpty():
 		return missingOnImport().with(note.EffectError).inferredIf(imp.Schema == nil)
 	case n.Stored.IsZero():
-		f := found(ImportMissing, "This is required, and the import left it out of the inputs because the cloud has the type's zero value.")
+		f := found(ImportMissing, "This is required, but the import left it out because its value is zero, false or empty.")
 		return f.with(note.EffectError).recurring(note.RecursNo).offering(note.ActionMatchState)
 	default:
 		return nil
@@ -73,11 +72,11 @@ func setButUnread(d *diff, n *lineage.Node) *draft {
 	case !n.Traits().Required || !isUnread(n):
 		return nil
 	case d.operation == note.OperationImport:
-		return missingOnImport().advising("Take out the import option, and run `pulumi import` instead. " + addToState)
+		return missingOnImport().advising("Remove the import option, and run `pulumi import` instead. " + addToState)
 	case followsImport(d.call, n):
 		return missingOnImport()
 	case n.IsTop() && n.Stored.IsNull():
-		return missingOnImport().inferredIf(true).also("If the resource was not imported, a refresh emptied it or a new provider version added it.")
+		return missingOnImport().inferredIf(true).also("If you did not import the resource, a refresh emptied this value or a new provider version added it.")
 	default:
 		return nil
 	}
@@ -104,34 +103,34 @@ func reviseForImport(d *diff, f *draft) {
 	case !followsImport(d.call, n):
 		// Only the history tells an earlier import from an edit.
 		if f.Replaces() && isProperty && isUnread(n) {
-			f.also("If the resource was imported and already has this value, do not apply this. `pulumi-diff-explain cause import-missing` says how to keep it.")
+			f.also("If you imported the resource and it already has this value, do not apply this. See `pulumi-diff-explain cause import-missing`.")
 		}
 	case n.Step.IsKey() && isUnread(n) && (isProperty || f.Replaces()):
 		f.become(unreadInput(f.Replaces()))
 	case n.Checked.IsNull() && !n.Stored.IsEmpty():
-		missing := found(ImportMissing, "The import read a value here, and your program does not have it. `pulumi up` removes it or resets it to its default.")
+		missing := found(ImportMissing, "The import read this value, but your program does not set it. `pulumi up` removes it or resets it to the default.")
 		f.become(missing.refined("not-in-program").recurring(note.RecursNo).offering(note.ActionMatchState))
 	case f.Replaces() && !n.Stored.IsEmpty():
-		f.advising("To keep the imported resource, write this " + finding.WhereToFind(d.followsRead) + ".").recurring(note.RecursUnknown)
+		f.advising("To keep the imported resource, use the value that the import read. " + finding.WhereToFind(d.followsRead)).recurring(note.RecursUnknown)
 	case !f.Replaces():
 		f.Add(overwritesImport)
 	}
 }
 
-var overwritesImport = finding.Say("`pulumi up` overwrites what the import found in the cloud.").WithCode(finding.Imported)
+var overwritesImport = finding.Say("`pulumi up` overwrites the value that was imported.").WithCode(finding.Imported)
 
 // unreadInput is an inference, as the cloud may really have no value.
 func unreadInput(replaces bool) *draft {
-	f := found(ImportMissing, "Your program sets this, but the cloud did not return it, so the import has no value for it.").inferredIf(true).blaming(fillOnImport)
+	f := found(ImportMissing, "Your program sets this, but the import could not read it.").inferredIf(true).blaming(fillOnImport)
 	if replaces {
 		return f.offering(note.ActionIgnoreChanges)
 	}
-	return f.also("`pulumi up` overwrites any value that the cloud has with yours.").advising("Before you apply this, check that your value is the one in use.")
+	return f.also("`pulumi up` overwrites the value in the cloud with yours.").advising("Before you apply this, check that your value is the one in use.")
 }
 
-const addToState = "If the resource has this value already, keep it by adding the value to its inputs and outputs in state, with `pulumi stack export` and `pulumi stack import`."
+const addToState = "If the resource already has this value, add it to the resource's inputs and outputs with `pulumi stack export` and `pulumi stack import`."
 
-const fillOnImport = "Have the importer or Read fill it in, or document that it cannot be imported."
+const fillOnImport = "Set it in the importer or in Read, or document that it cannot be imported."
 
 // droppedAsDeprecated is for a mapping, which has neither defaults nor conflicts. An import leaves out a value that is the
 // default, and Check then puts it back, unless the property is deprecated.
@@ -139,9 +138,9 @@ func droppedAsDeprecated(_ *importCheck, n *lineage.Node) *draft {
 	if !n.Traits().Deprecated || n.Traits().Live() {
 		return nil
 	}
-	f := found(ImportMissing, "This property is deprecated, and the import left it out of the inputs. It has its default, or it conflicts with the property that replaces it.")
+	f := found(ImportMissing, "The import left out this deprecated property. Either it has its default value, or it conflicts with its successor.")
 	return f.refined("deprecated").with(note.EffectNone).recurring(note.RecursNo).inferredIf(true).
-		advising("Leave it out of your program. If the next preview changes it, set the property that replaces it.")
+		advising("Leave it out of your program. If the next preview changes it, set its successor.")
 }
 
 // noImporterPattern is how SDKv2 and the Plugin Framework word a type that cannot be imported.
@@ -156,27 +155,27 @@ func failedForNoImporter(c *call, _ *lineage.Node) *draft {
 
 func notImportable() *draft {
 	return found(ImportMissing, "The provider cannot import this type of resource.").refined("no-importer").on(nil, note.EffectError).
-		advising("Leave the object unmanaged, or check in the resource's documentation whether creating it again takes it over.").blaming("Add an importer.")
+		advising("Leave the object unmanaged, or check in the resource's documentation whether a create can take it over.").blaming("Add an importer.")
 }
 
 func nothingImported(c *call) *draft {
 	if c.Schema.Is().LacksImporter {
 		return notImportable()
 	}
-	reasons := "It seems that nothing has that ID."
+	reasons := "Probably nothing has that ID."
 	switch origin := c.Schema.Is().Origin; {
 	case origin == evidence.SDKv2:
-		reasons = "Either nothing has that ID, or the provider's importer failed, whose error the bridge discards."
+		reasons = "Either nothing has that ID, or the provider's importer failed and the bridge dropped the error."
 	case origin == evidence.Mapping && c.Schema != nil:
-		reasons = "Nothing has that ID, or this type cannot be imported, or its importer failed and the bridge discarded the error."
+		reasons = "The ID may be wrong, the type may not support import, or the importer may have failed without an error."
 	}
 	f := found(ImportMissing, "The provider returned nothing for this ID. %s", reasons)
 	return f.on(nil, note.EffectError).inferredIf(true).
-		advising("Check in the resource's documentation that it can be imported, and with what ID. Then check the provider's region and account.")
+		advising("Check the ID's format in the resource's documentation, and the provider's region and account.")
 }
 
 func missingOnImport() *draft {
 	// The remark is for a resource that is being replaced, where setting the value is no fix.
-	return found(ImportMissing, "This is required, but the cloud did not return it, so the import has no value for it.").recurring(note.RecursNo).
+	return found(ImportMissing, "This is required, but the import could not read it.").recurring(note.RecursNo).
 		offering(note.ActionSet).advising(addToState).blaming(fillOnImport)
 }

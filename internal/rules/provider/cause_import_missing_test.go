@@ -10,7 +10,7 @@ var _ = shown(provider.ImportMissing,
 	},
 	fixture{
 		reason: "a required one cannot", schema: schema{"a": "string required forcenew"}, replaces: []string{"a"}, step: importOption,
-		old: none, program: "a: x", says: "adding the value to its inputs and outputs in state",
+		old: none, program: "a: x", says: "add it to the resource's inputs and outputs",
 		want: "a import-missing replace", bare: anything,
 	},
 	fixture{
@@ -30,12 +30,12 @@ var _ = shown(provider.ImportMissing,
 	},
 	fixture{
 		reason: "one that changes in place is overwritten", schema: schema{"a": "string"}, step: importOption,
-		old: none, program: "a: x", says: "overwrites any value",
+		old: none, program: "a: x", says: "overwrites the value in the cloud",
 		want: "a import-missing update", bare: "a import-missing update",
 	},
 	fixture{
 		reason: "a new entry of a map that was read is not", schema: schema{"m": "map"}, step: importOption,
-		old: "m: {a: x}", state: "m: {a: x}", program: "m: {a: x, b: y}", says: "overwrites what the import found",
+		old: "m: {a: x}", state: "m: {a: x}", program: "m: {a: x, b: y}", says: "overwrites the value that was imported",
 		want: "m.b input-changed update", bare: anything,
 	},
 	fixture{

@@ -16,7 +16,7 @@ func init() {
 	define(InputChanged, unit{
 		Definition: finding.Definition{
 			Traits:  finding.IsEdit,
-			WhenCut: "An entry inside this, whose key may be secret, is added, changed or removed.",
+			WhenCut: "An entry is added, changed or removed. Its key may be secret.",
 		},
 		partsAt: lineage.InProgram,
 		probe:   droppedBesideEdit,
@@ -42,14 +42,14 @@ func isEdited(c *call, n *lineage.Node) bool {
 // recorderOf names what wrote the old inputs.
 func recorderOf(n *lineage.Node) string {
 	return [...]string{
-		lineage.UpOrRefresh: "the last up or refresh recorded", lineage.Up: "the last up recorded", lineage.Import: "the import read",
+		lineage.UpOrRefresh: "the last update or refresh recorded", lineage.Up: "the last update recorded", lineage.Import: "the import read",
 	}[n.RecordedBy()]
 }
 
 // unlessRefreshed completes what looks like an edit.
 func unlessRefreshed(n *lineage.Node, f *draft) *draft {
 	if n.MayBeRefresh() {
-		return f.adding(finding.Say("If you made no edit, a refresh recorded drift or a permanent diff.").WithCode(finding.MayBeNoEdit).AsOptional())
+		return f.adding(finding.Say("If you did not edit it, a refresh changed the recorded value.").WithCode(finding.MayBeNoEdit).AsOptional())
 	}
 	return f.recurring(note.RecursNo)
 }
@@ -64,11 +64,11 @@ func editedInput(d *diff, n *lineage.Node) *draft {
 	f := whatWasEdited(d.call, n)
 	unlessRefreshed(n, f.withDocuments(compareDocuments(d.call, f, n.Checked, n.Old)))
 	if n.Rewritten() {
-		f.also("The provider also rewrites this input, so the difference may be its own.").inferredIf(true).recurring(note.RecursUnknown)
+		f.also("The provider also rewrites this input, so the change may come from the provider.").inferredIf(true).recurring(note.RecursUnknown)
 		f.ambiguous = true
 	}
 	if evidence.Conversion(n.Program, n.Config) == evidence.Truncated {
-		f.alsoOptional("Its fraction is cut off, as the provider takes an integer.")
+		f.alsoOptional("The provider takes a whole number, so the fraction is cut off.")
 	}
 	if n.HasStateFunc() {
 		f.alsoOptional(stateHoldsResult)
@@ -80,7 +80,7 @@ func outputAsString(n *lineage.Node) *draft {
 	if !n.Checked.HoldsOutputText() {
 		return nil
 	}
-	f := found(InputChanged, "Your program uses an output as a plain string here, so the value holds the SDK's complaint about that, and not the output's value.")
+	f := found(InputChanged, "Your program uses an output as a plain string, so this holds the SDK's error message instead of the value.")
 	return f.refined("output-as-string").recurring(note.RecursNo).advising("Do not apply this. Build the string with `pulumi.interpolate` in TypeScript, " +
 		"`Output.format` in Python or `Output.Format` in .NET, or inside the output's `apply`.")
 }
@@ -99,18 +99,18 @@ func changedFile(d *diff, n *lineage.Node) *draft {
 	var f *draft
 	switch {
 	case now.Place == 0 || before.Place == 0:
-		f = found(InputChanged, "This is %s, and the hash of its content changed.", what)
+		f = found(InputChanged, "This is %s, and its content changed.", what)
 	case now.Place != before.Place:
-		f = found(InputChanged, "This is %s, and the hash of its content changed, as did its path.", what)
+		f = found(InputChanged, "This is %s, and its content and path changed.", what)
 	default:
-		f = found(InputChanged, "This is %s, and the hash of its content changed while its path did not.", what)
+		f = found(InputChanged, "This is %s, and its content changed while its path did not.", what)
 		if now.IsArchive {
-			f.also("A zip or tar file that is made again gets a new hash from its files' times alone.")
+			f.also("Rebuilding a zip or tar file changes it, because it stores the files' times.")
 		}
 	}
 	f.refined(evidence.FileDetail)
 	if mayBeRepacked := now.IsArchive && now.Place != 0; mayBeRepacked {
-		return f.advising("If no file in it changed, give Pulumi the folder in place of a packed file, or pack it with fixed times.")
+		return f.advising("If no file in it changed, give Pulumi the folder instead, or build the archive with fixed times.")
 	}
 	return f.recurring(note.RecursNo)
 }
@@ -125,19 +125,19 @@ func whatWasEdited(c *call, n *lineage.Node) *draft {
 	wasFilledIn := n.Old.IsNull() && n.Step.IsKey() && !n.Prior.IsEmpty()
 	switch {
 	case n.Old.IsDefault(), wasFilledIn && n.HadDefault():
-		return foundWith(InputChanged, edit("Your program now sets this, which had its default."))
+		return foundWith(InputChanged, edit("Your program now sets this. It had its default before."))
 	case wasFilledIn && n.Computed:
-		return foundWith(InputChanged, edit("Your program now sets this, which had its default or a value of the provider's choice."))
+		return foundWith(InputChanged, edit("Your program now sets this. Before, the provider chose the value."))
 	case n.Leftover:
-		return foundWith(InputChanged, edit("Your program does not have this element, which %s.", recorder)).withIndex(n)
+		return foundWith(InputChanged, edit("Your program no longer has this element, which %s.", recorder)).withIndex(n)
 	case n.Old.IsNull() && !n.Step.IsKey():
-		return foundWith(InputChanged, edit("Your program has this element, which is not among those that %s.", recorder))
+		return foundWith(InputChanged, edit("This element is not among those that %s.", recorder))
 	case n.Old.IsNull():
 		return foundWith(InputChanged, edit("Your program sets this, and %s no value for it.", recorder))
 	case !n.Checked.IsNull():
-		return foundWith(InputChanged, edit("Your program's value differs from what %s.", recorder))
+		return foundWith(InputChanged, edit("Your value differs from what %s.", recorder))
 	}
-	f := foundWith(InputChanged, edit("Your program does not set this, and %s a value for it.", recorder))
+	f := foundWith(InputChanged, edit("Your program does not set this, but %s a value for it.", recorder))
 	if today := todaysDefault(c, n.Traits()); today.Source != "" {
 		f.alsoOptional("It goes back to %s.", today.describe(n.Traits()))
 	}
@@ -148,15 +148,15 @@ func editedOrder(_ *diff, n *lineage.Node) *draft {
 	if !n.OrderEdited {
 		return nil
 	}
-	return unlessRefreshed(n, foundWith(InputChanged, edit("Your program lists these in another order than %s.", recorderOf(n))))
+	return unlessRefreshed(n, foundWith(InputChanged, edit("The order differs from what %s.", recorderOf(n))))
 }
 
 // MarkUnedited corrects what looked like an edit, once git has shown that the program is as it was deployed.
 func MarkUnedited(f *finding.Finding) {
-	f.Add(finding.Say("Git shows no change to your program since the last up, and its configuration is the same. " +
-		"So the value comes from somewhere else, such as the clock, an environment variable or a file that git ignores."))
+	f.Add(finding.Say("Neither your program (according to git) nor its configuration has changed since the last update. " +
+		"The value may come from the clock, an environment variable or a file that git ignores."))
 	f.Recurs = note.RecursUnknown
-	f.Advice = "Find out where the value comes from before you apply it. `pulumi-diff-explain run --twice -- pulumi preview` shows whether it changes on every run."
+	f.Advice = "Find its source before you apply it. `pulumi-diff-explain run --twice` shows whether it changes on every run."
 }
 
 // IsPlainEdit reports whether a finding says only that the program was edited.
@@ -175,7 +175,7 @@ func NeedsNoExperiment(f *finding.Finding) bool {
 // ChangedArgument is an edit to a component. Pulumi compares those itself.
 func ChangedArgument(effect note.Effect) *finding.Finding {
 	return finding.New(InputChanged, effect,
-		edit("This argument differs from what the last up recorded."), finding.Say("Pulumi records the new one, and calls no provider for it.").AsOptional())
+		edit("This argument differs from what the last update recorded."), finding.Say("Pulumi only records the new value.").AsOptional())
 }
 
 // ChangedHiddenArgument is for a component that updates although only its secrets and files can differ. Those are the candidates.
@@ -184,9 +184,9 @@ func ChangedHiddenArgument(candidates []evidence.Path) *finding.Finding {
 	f.Certainty = note.Inferred
 	if len(candidates) == 1 {
 		f.Path = candidates[0]
-		f.Add(finding.Say("No argument that can be compared differs, and this one is a secret or a file."))
+		f.Add(finding.Say("This secret or file must have changed, because no other argument did."))
 	} else {
-		f.Add(finding.Say("No argument that can be compared differs, so it is one of the secrets or files among them."))
+		f.Add(finding.Say("One of its secrets or files must have changed, because no other argument did."))
 	}
 	return f
 }

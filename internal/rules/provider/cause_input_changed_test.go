@@ -16,12 +16,12 @@ var _ = shown(provider.InputChanged,
 	fixture{
 		reason: "a list is reordered", schema: schema{"a": "list"},
 		old: "a: [p, q]", state: "a: [p, q]", program: "a: [q, p]",
-		want: "a input-changed update", bare: "a input-changed update", says: "another order",
+		want: "a input-changed update", bare: "a input-changed update", says: "The order differs",
 	},
 	fixture{
 		reason: "an added value that replaces may be one that an import missed", schema: schema{"a": "string forcenew"}, replaces: []string{"a"},
 		old: none, program: "a: x",
-		want: "a input-changed replace", bare: "a input-changed replace", says: "If the resource was imported",
+		want: "a input-changed replace", bare: "a input-changed replace", says: "If you imported the resource",
 	},
 	fixture{
 		reason: "an output is used as a string", schema: schema{"a": "string forcenew"}, replaces: []string{"a"},

@@ -22,14 +22,13 @@ func unknownInput(_ *diff, n *lineage.Node) *draft {
 	if n.Checked.Kind() != evidence.Unknown {
 		return nil
 	}
-	return found(InputUnknown, "The value comes from something that is not known until it is applied. "+
-		"If it turns out the same as now, this change will not happen.").recurring(note.RecursNo)
+	return found(InputUnknown, "This value is not known until the update runs. If it turns out the same, nothing changes.").recurring(note.RecursNo)
 }
 
 // MayTurnOutSame is said of a change that rests on an unknown value.
-var MayTurnOutSame = finding.Say("If the value turns out the same, this will not happen.").WithCode(finding.MayTurnOutSame)
+var MayTurnOutSame = finding.Say("If the value turns out the same, nothing changes.").WithCode(finding.MayTurnOutSame)
 
 // UnknownArgument is an unknown input of a component.
 func UnknownArgument(effect note.Effect) *finding.Finding {
-	return finding.New(InputUnknown, effect, finding.Say("This argument comes from something that is not known until it is applied."), MayTurnOutSame)
+	return finding.New(InputUnknown, effect, finding.Say("This argument is not known until the update runs."), MayTurnOutSame)
 }

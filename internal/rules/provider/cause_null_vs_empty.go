@@ -27,7 +27,7 @@ func nullAgainstEmpty(d *diff, n *lineage.Node) *draft {
 	case lineage.Nulled:
 		return toldApart(n)
 	case lineage.Blurred:
-		f := found(NullVsEmpty, "When a resource changes, the provider's plan swaps null and empty in parts that stay as they are.")
+		f := found(NullVsEmpty, "The provider swaps null and empty values here whenever the resource changes.")
 		f.alone = func() *draft { return toldApart(n).inferredIf(!n.Of().HasPlan()) }
 		return f.doubted(true)
 	case lineage.Written:
@@ -42,17 +42,17 @@ func nullAgainstEmpty(d *diff, n *lineage.Node) *draft {
 
 func toldApart(n *lineage.Node) *draft {
 	if n.Checked.IsNull() && n.Prior.IsNull() {
-		return found(NullVsEmpty, "Neither your program nor state has a value here, and the provider plans %s.", emptiness(n.Planned)).
-			blaming("Have Create, Update and Read store what the plan has.")
+		return found(NullVsEmpty, "Neither your program nor state has a value here, but the provider plans %s.", emptiness(n.Planned)).
+			blaming("Store the planned value in Create, Update and Read.")
 	}
-	f := found(NullVsEmpty, "Your program has %s here and state has %s, and the provider tells the two apart.",
+	f := found(NullVsEmpty, "Your program has %s and state has %s. The provider treats that as a change.",
 		emptiness(n.Checked), emptiness(n.Prior))
 	if n.Prior.IsNull() {
 		f.offering(note.ActionRemove)
 	} else {
 		f.offering(note.ActionMatchState)
 	}
-	return f.recurring(note.RecursLikely).offering(note.ActionIgnoreChanges).blaming("Have Create, Update and Read store null or empty as the program gave it.")
+	return f.recurring(note.RecursLikely).offering(note.ActionIgnoreChanges).blaming("In Create, Update and Read, store null or empty as the program gave it.")
 }
 
 func emptyEdit(_ *diff, n *lineage.Node) *draft {
@@ -62,7 +62,7 @@ func emptyEdit(_ *diff, n *lineage.Node) *draft {
 	if n.Old != nil && n.MayBeRefresh() {
 		return nil
 	}
-	return found(NullVsEmpty, "Your program now has %s here and state has %s. The provider takes them for the same, so the edit does nothing.",
+	return found(NullVsEmpty, "Your program now has %s and state has %s. The provider treats them as equal, so your edit has no effect.",
 		emptiness(n.Checked), emptiness(n.Prior))
 }
 
@@ -70,7 +70,7 @@ func emptyRead(_ *call, n *lineage.Node) *draft {
 	if !n.Lead().IsZero() || !n.Base().IsZero() {
 		return nil
 	}
-	f := found(NullVsEmpty, "State had %s and the refresh read %s. That is not a change in the cloud.", emptiness(n.Lead()), emptiness(n.Base()))
+	f := found(NullVsEmpty, "State had %s and the refresh read %s. Nothing changed in the cloud.", emptiness(n.Lead()), emptiness(n.Base()))
 	return f.with(note.EffectNone).recurring(note.RecursNo).standingIf(true)
 }
 

@@ -28,7 +28,7 @@ func init() {
 
 // movedHere tells of a DiffConfig on the behalf of a resource, which the call does not name.
 func movedHere(setting evidence.Path, effect note.Effect) *draft {
-	f := found(OptionChanged, "A resource's provider changed: it comes to this instance from one in which this setting differs.").refined("provider")
+	f := found(OptionChanged, "A resource moves to this provider from one that has a different value for this setting.").refined("provider")
 	if effect == note.EffectReplace {
 		return f.also("That replaces the resource.").on(setting, effect).recurring(note.RecursNo)
 	}
@@ -72,9 +72,9 @@ func RecordedOptions(s Step) (findings []*finding.Finding) {
 		options = append(options, "retainOnDelete")
 	}
 	for _, option := range options {
-		f := changedOption(option, note.EffectNone, "The resource option %s changes. Pulumi records that in state, and nothing happens in the cloud.", option)
+		f := changedOption(option, note.EffectNone, "The %s option changes. Pulumi only records that in state.", option)
 		if s.Op == apitype.OpSame {
-			f.Add(finding.Say("The provider sees no change, whatever is drawn under this row."))
+			f.Add(finding.Say("The provider sees no change, even if Pulumi shows properties here."))
 		}
 		findings = append(findings, f)
 	}
@@ -84,8 +84,8 @@ func RecordedOptions(s Step) (findings []*finding.Finding) {
 // Retried is the update of a resource whose state has errors from its last create or update. The SDKv2 bridge records the
 // values that it tried to set, so its next Diff finds nothing to send.
 func Retried() *finding.Finding {
-	f := changedOption("retry", note.EffectUpdate, "The last create or update failed part-way, and state may hold values that the cloud refused. "+
-		"The provider compares your program with state, so this update may not send them again, and will then look like a success.")
+	f := changedOption("retry", note.EffectUpdate, "The last create or update failed partway, so state may hold values that the cloud refused. "+
+		"This update may not send them again, and will still look successful.")
 	f.Recurs = note.RecursUnknown
 	f.Offers = []finding.Offer{{Action: note.ActionRun, Command: []string{"refresh"}}}
 	return f
@@ -93,7 +93,7 @@ func Retried() *finding.Finding {
 
 // AlreadyDeleted is the replacement that an earlier update began with the delete.
 func AlreadyDeleted(isSure bool) *finding.Finding {
-	f := changedOption("pending", note.EffectReplace, "This is already deleted: an earlier update deleted it to replace it, and did not get to create it again.")
+	f := changedOption("pending", note.EffectReplace, "The old resource is already gone. An earlier update deleted it and stopped before it created the new one.")
 	if !isSure {
 		f.Certainty = note.Inferred
 	}
@@ -105,15 +105,15 @@ func ReplacedByOption(s Step) *finding.Finding {
 	switch {
 	case s.New.External:
 		return changedOption("external", note.EffectReplace,
-			"Your program used to declare this resource, and now looks one up. Unless that is the same one, Pulumi deletes the one that it managed.")
+			"Your program used to declare this resource, and now looks one up. Pulumi deletes the old one, unless the lookup has the same ID.")
 	case s.Old.External:
 		f := changedOption("external", note.EffectReplace,
-			"Your program used to look this resource up, and now declares it. Pulumi creates a new one, and leaves the one that it read as it is.")
-		f.Advice = "To manage the existing one instead, give its ID in the resource's import option."
+			"Your program used to look this resource up, and now declares it. Pulumi creates a new one and leaves the old one alone.")
+		f.Advice = "To manage the existing one instead, put its ID in the import option."
 		return f
 	case slices.Contains(s.Keys, "deletedWith") || slices.Contains(s.Keys, "replaceWith"):
 		option := s.Keys[0]
-		f := changedOption(option, note.EffectReplace, "Replaced because its option %s names %s, which is replaced.", option, cmp.Or(s.ReplacedWith.Name, "a resource"))
+		f := changedOption(option, note.EffectReplace, "Its %s option names %s, which is replaced.", option, cmp.Or(s.ReplacedWith.Name, "a resource"))
 		if s.ReplacedWith.URN != "" {
 			f.Root = &finding.Root{URN: s.ReplacedWith.URN}
 		}
@@ -138,22 +138,22 @@ func ReplacedByEngine(s Step) *finding.Finding {
 	case s.Old.Taint:
 		return tainted(s.URN)
 	case slices.Contains(s.Keys, "provider") && oldProvider != newProvider:
-		return replaced("provider", note.Observed, "The resource's provider changed from %s to %s, and the two differ in a setting that forces replacement.",
+		return replaced("provider", note.Observed, "It moves from the provider %s to %s, and a setting that differs between them forces a replacement.",
 			urns.Name(oldProvider), urns.Name(newProvider))
 	case slices.Contains(s.Keys, "id"):
 		return replaced("replace", note.Observed, "You asked for this replacement, with --replace or --target-replace.")
 	case s.Registration.GetReplacementTrigger() != nil:
-		return replaced("replace", note.Observed, "Pulumi replaces this because its option replacementTrigger changed, or is not known yet.")
+		return replaced("replace", note.Observed, "Its replacementTrigger option changed, or is not known yet.")
 	case s.Registration.GetImportId() != "":
-		return replaced("replace", note.Inferred, "The option import names another ID than state has, so Pulumi takes that resource and deletes the present one.")
+		return replaced("replace", note.Inferred, "The import option has a different ID from state, so Pulumi imports that resource and deletes the current one.")
 	default:
 		return replaced("replace", note.Inferred,
-			"Pulumi itself chose this replacement, not a provider: an option asks for it, or an earlier run deleted the resource and did not get to create it again.")
+			"Pulumi chose this replacement, not the provider. Either an option asks for it, or an earlier update deleted the resource and stopped.")
 	}
 }
 
 func tainted(urn string) *finding.Finding {
-	f := changedOption("taint", note.EffectReplace, "The resource is tainted, so Pulumi replaces it unless you untaint it.")
+	f := changedOption("taint", note.EffectReplace, "The resource is marked as tainted, so Pulumi replaces it.")
 	// A command must stay one line, whatever the resource's name.
 	if plaintext.Line(urn) == urn {
 		f.Offers = []finding.Offer{{Action: note.ActionRun, Command: []string{"state", "untaint", urn}}}

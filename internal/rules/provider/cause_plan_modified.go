@@ -26,8 +26,8 @@ func init() {
 func modifiedByPlan(d *diff, n *lineage.Node) *draft {
 	switch n.Fate() {
 	case lineage.Overridden:
-		return found(PlanModified, "%s puts something else in place of your program's value.", d.planName()).
-			offering(note.ActionIgnoreChanges).blaming("Leave a value that the program sets as it is in the plan.")
+		return found(PlanModified, "%s overrides your value.", d.planName()).
+			offering(note.ActionIgnoreChanges).blaming("Do not change a value that the program sets in the plan.")
 	case lineage.Filled:
 		return plannedByProvider(d.call)
 	default:
@@ -56,7 +56,7 @@ func findInputsBehind(exp *experimenter, f *draft) {
 		}
 	}
 	if len(behind) > 0 {
-		f.also("It does so because of %s: without that, another plan has no such change.", strings.Join(behind, " or "))
+		f.also("This is caused by %s. Without it, the provider plans no such change.", strings.Join(behind, " or "))
 	}
 }
 
@@ -66,7 +66,7 @@ func plannedByProvider(c *call) *draft {
 }
 
 func replacedUnchanged(path evidence.Path) *draft {
-	return found(PlanModified, "The provider's plan asks for a replacement here, although the value stays as it is.").on(path, note.EffectReplace)
+	return found(PlanModified, "The provider asks for a replacement here, although the value does not change.").on(path, note.EffectReplace)
 }
 
 // changedWithAnother is what an experiment shows of a path that no rule could explain.

@@ -24,10 +24,10 @@ func init() {
 }
 
 func changedSetting(path evidence.Path, effect note.Effect) *draft {
-	f := found(ProviderConfigChanged, "This provider setting differs from what the last up recorded.").on(path, effect).recurring(note.RecursNo)
+	f := found(ProviderConfigChanged, "This provider setting has changed since the last update.").on(path, effect).recurring(note.RecursNo)
 	switch {
 	case effect == note.EffectReplace:
-		f.also("It replaces the provider, and with it every resource that uses the provider.")
+		f.also("That replaces the provider and every resource that uses it.")
 	case path.Top() == versionSetting:
 		f.saying("The provider's version changes.")
 	}
@@ -69,7 +69,7 @@ func reachedByConfig(c *call, value, former *evidence.Value) *draft {
 			}
 		}
 		if copied && key != versionSetting {
-			return found(ProviderConfigChanged, "Your program does not set this. The provider seems to copy it from its setting %s, which changed.", key).
+			return found(ProviderConfigChanged, "The provider seems to copy this from its %s setting, which changed.", key).
 				inferredIf(true).recurring(note.RecursNo)
 		}
 	}
@@ -81,7 +81,8 @@ func reachedByConfig(c *call, value, former *evidence.Value) *draft {
 func besideChangedSetting(c *call) *draft {
 	for _, changes := range c.settingChanges() {
 		if !changes.moved && !slices.Contains(changes.keys, versionSetting) {
-			return found(ProviderConfigChanged, "Your program does not set this, and nothing in the resource explains it. The provider's setting %s changed in this run. Or its own plan would change this anyway.",
+			return found(ProviderConfigChanged, "Your program does not set this. "+
+				"The change may come from the provider's %s setting, which changed, or from the provider itself.",
 				strings.Join(changes.keys, " or ")).inferredIf(true)
 		}
 	}
@@ -108,9 +109,9 @@ func LinkToSetting(f *finding.Finding, settings []*finding.Finding) {
 
 // ReplacedWithProvider is the replacement of a resource whose provider is replaced. cause is the provider's finding.
 func ReplacedWithProvider(cause *finding.Finding) *finding.Finding {
-	remark := finding.Say("Replaced because its provider %s is replaced.", urns.Name(cause.URN))
+	remark := finding.Say("Its provider %s is replaced.", urns.Name(cause.URN))
 	if len(cause.Path) > 0 {
-		remark = finding.Say("Replaced because its provider %s is replaced, because the setting %s changed.", urns.Name(cause.URN), cause.Path[:1].String())
+		remark = finding.Say("Its provider %s is replaced, because the %s setting changed.", urns.Name(cause.URN), cause.Path[:1].String())
 	}
 	f := finding.New(ProviderConfigChanged, note.EffectReplace, remark)
 	f.Root = &finding.Root{URN: cause.URN, Path: cause.Path}
@@ -120,7 +121,7 @@ func ReplacedWithProvider(cause *finding.Finding) *finding.Finding {
 // Unconfigured is the update that a preview shows when a setting of the resource's provider is unknown.
 func Unconfigured(providerURN string, setting evidence.Path) *finding.Finding {
 	f := finding.New(ProviderConfigChanged, note.EffectUpdate, finding.Say(
-		"Pulumi could not ask the provider %s, whose setting %s is not known yet. So it shows an update, and `pulumi up` may find no change.",
+		"Pulumi shows an update because the provider %s has a setting, %s, that is not known yet. There may be no real change.",
 		urns.Name(providerURN), setting.String()))
 	f.Root = &finding.Root{URN: providerURN, Path: setting}
 	return f
@@ -129,5 +130,5 @@ func Unconfigured(providerURN string, setting evidence.Path) *finding.Finding {
 // ReplacedUnderVersion is a provider that another version of itself would replace.
 func ReplacedUnderVersion(version string) *finding.Finding {
 	return finding.New(ProviderConfigChanged, note.EffectReplace,
-		finding.Say("Version %s would replace this provider, and with it every resource that uses the provider.", version))
+		finding.Say("Version %s would replace this provider and every resource that uses it.", version))
 }

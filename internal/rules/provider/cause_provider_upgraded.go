@@ -14,7 +14,7 @@ func init() {
 		Definition: finding.Definition{
 			Traits: finding.ByPlan | finding.Follows | finding.Derived,
 			Phrases: finding.Phrases{
-				note.ActionRun: "run `{command}` first, so that the new version stores its own value",
+				note.ActionRun: "run `{command}` first, so that the new version stores a value",
 			},
 		},
 	})
@@ -55,13 +55,13 @@ func broughtByUpgrade(d *diff, f *draft) {
 	}
 	switch {
 	case upgrade.Trial && (upgrade.From == "" || upgrade.From == upgrade.To):
-		f.also("That is what version %s would do, and the present version does not.", upgrade.To)
+		f.also("Version %s would do this, but the current version does not.", upgrade.To)
 	case upgrade.Trial:
-		f.also("That is what version %s would do, and version %s does not.", upgrade.To, upgrade.From)
+		f.also("Version %s would do this, but version %s does not.", upgrade.To, upgrade.From)
 	case upgrade.From == upgrade.To:
-		f.also("This run changes the provider's plugin or its parameters%s, which may be what brings this.", atVersion(upgrade.To))
+		f.also("This may be because the provider's plugin or its parameters change in this run%s.", atVersion(upgrade.To))
 	default:
-		f.also("This run takes the provider from %s to %s, which may be what brings this.",
+		f.also("This may be because the provider changes from %s to %s in this run.",
 			versionName(upgrade.From), versionName(upgrade.To))
 	}
 }
@@ -75,20 +75,20 @@ func (f *draft) hasOtherOrigin() bool {
 
 func newInVersion(vague *draft, isNew bool) *draft {
 	if !isNew {
-		return found(ProviderUpgraded, "The provider's other version changes this, for a reason that cannot be seen.").
+		return found(ProviderUpgraded, "The new provider version changes this, and does not show why.").
 			advising("Look for this property in the provider's upgrade guide before you apply.")
 	}
-	f := found(ProviderUpgraded, "Neither your program nor state has this property, which seems to be new in the provider's other version.")
+	f := found(ProviderUpgraded, "Neither your program nor state has this property. It seems to be new in this provider version.")
 	f.blaming("Migrate old state so that it has the property.").offeringRefresh()
 	if vague.Replaces() {
-		f.also("If a refresh does not end the replacement, stay on the earlier version.")
+		f.also("If a refresh does not stop the replacement, stay on the earlier version.")
 	}
 	return f
 }
 
 func versionName(version string) string {
 	if version == "" {
-		return "an unnamed version"
+		return "an unknown version"
 	}
 	return "version " + version
 }
@@ -110,5 +110,5 @@ func OtherwiseUnder(version string, stillChanges bool) finding.Remark {
 
 // FailsUnder is said of an error that only another version of the provider gives.
 func FailsUnder(version string) finding.Remark {
-	return finding.Say("That is what version %s would do.", version)
+	return finding.Say("This happens only with version %s.", version)
 }

@@ -15,8 +15,8 @@ func init() {
 		Definition: finding.Definition{
 			Traits: finding.BlamesState | finding.MayBeOutside,
 			Phrases: finding.Phrases{
-				note.ActionMatchState: "to keep state's value, write {paths} " + finding.AsInState,
-				note.ActionApply:      "if it was changed outside Pulumi, run `{command}` to put yours back",
+				note.ActionMatchState: "to keep it, set {values}",
+				note.ActionApply:      "if it was changed outside Pulumi, run `{command}` to restore your value",
 			},
 		},
 		partsAt: lineage.InState,
@@ -34,12 +34,12 @@ func otherInState(d *diff, n *lineage.Node) *draft {
 	if isPermanent(d.call, n) && n.Prior.IsScalar() && d.hadEarlier(n.Path(), n.Prior) {
 		return neverApplied()
 	}
-	f := foundWith(StateDiffers, mayBeDrift("State holds another value than your program: the cloud rewrote it, or a refresh picked up a change made outside Pulumi."))
+	f := foundWith(StateDiffers, mayBeDrift("State has a different value from your program. Either the cloud rewrote it, or it was changed outside Pulumi."))
 	if n.JustRead() || isPermanent(d.call, n) {
-		f.saying("State holds another value than your program.")
+		f.saying("State has a different value from your program.")
 	}
 	f.withExtension(n.Wanted(), n.Prior)
-	f.offering(note.ActionMatchState, note.ActionApply).blaming("If the API rewrites the value, treat the two as equal or keep the program's form in Read.")
+	f.offering(note.ActionMatchState, note.ActionApply).blaming("If the API rewrites the value, treat the two as equal or keep the program's value in Read.")
 	if givesUpValue(d, n) {
 		f.Offer(note.ActionMatchState).Risk = note.RiskDiscardsValue
 	}
@@ -48,7 +48,7 @@ func otherInState(d *diff, n *lineage.Node) *draft {
 		f.Recurs = note.RecursLikely
 	}
 	if n.Displaced && n.Parent.Parent.Traits().Type == evidence.SetType {
-		f.also("This one field makes it a different element of the set.")
+		f.also("Because of this field, the provider sees a different element of the set.")
 	}
 	return blameState(d, n, f.withDocuments(relation))
 }
@@ -60,11 +60,11 @@ func givesUpValue(d *diff, n *lineage.Node) bool {
 }
 
 func neverApplied() *draft {
-	f := found(StateDiffers, "State still has the value that your program had before an edit. `pulumi up` has run since, but the edit was never applied.")
+	f := found(StateDiffers, "You edited this value and ran `pulumi up`, but state still has the old one.")
 	f.Offers = []finding.Offer{{Action: note.ActionMatchState, Risk: note.RiskDiscardsValue}}
 	return f.refined("not-applied").recurring(note.RecursLikely).
-		also("The provider or the cloud cannot change this in place, and does not say so.").
-		blaming("Apply the change in Update, or have it force a replacement.").causedIn(evidence.UpdateHook)
+		also("The provider or the cloud silently ignores the change.").
+		blaming("Apply the change in Update, or make it force a replacement.").causedIn(evidence.UpdateHook)
 }
 
 // reorderedByRefresh is no respelling: the order of rules is what they mean, and the provider does not forgive it.
@@ -72,7 +72,7 @@ func reorderedByRefresh(d *diff, n *lineage.Node) *draft {
 	if !n.JustRead() {
 		return nil
 	}
-	return blameState(d, n, found(StateDiffers, "State holds the same items in another order.").offering(note.ActionMatchState, note.ActionApply))
+	return blameState(d, n, found(StateDiffers, "State has the same items in a different order.").offering(note.ActionMatchState, note.ActionApply))
 }
 
-func otherInput(*call, *lineage.Node) *draft { return overwritten(StateDiffers, "another value") }
+func otherInput(*call, *lineage.Node) *draft { return overwritten(StateDiffers, "a different value") }

@@ -15,8 +15,8 @@ func init() {
 		Definition: finding.Definition{
 			Traits: finding.BlamesState | finding.MayBeOutside,
 			Phrases: finding.Phrases{
-				note.ActionMatchState: "if it should stay, write {paths} " + finding.AsInState,
-				note.ActionApply:      "if it should go, run `{command}`",
+				note.ActionMatchState: "to keep it, set {values}",
+				note.ActionApply:      "to remove it, run `{command}`",
 			},
 		},
 		partsAt: lineage.InState,
@@ -29,19 +29,19 @@ func extraInState(d *diff, n *lineage.Node) *draft {
 	if n.Fate() != lineage.Dropped {
 		return nil
 	}
-	plans := "remove it."
+	plans := "removes it."
 	if !n.Of().HasPlan() && !n.Leftover && n.Parent.Traits().Type != evidence.MapType && n.Prior.IsScalar() {
-		plans = "remove it, or to put its default back."
+		plans = "removes it or resets it to the default."
 	}
-	f := found(StateExtra, "State holds this although your program does not set it, so the provider plans to %s", plans).withIndex(n)
-	providerFix := "If the cloud adds it, have Read leave it out."
+	f := found(StateExtra, "State has this value but your program does not, so the update %s", plans).withIndex(n)
+	providerFix := "If the cloud adds it, leave it out in Read."
 	if n.IsField() && d.kind() != notBridged {
-		providerFix = "If the cloud fills it in, mark it Computed as well as Optional."
+		providerFix = "If the cloud sets it, mark it Computed as well as Optional."
 	}
 	blameState(d, n, f.offering(note.ActionMatchState, note.ActionApply).blaming(providerFix))
 	// A lone value that an update does not send is filled in again. A list can be sent without it.
 	if isCollection := n.Prior.Kind() == evidence.List || n.Leftover; isCollection && f.Recurs == note.RecursLikely && d.wasNeverUpdated() {
-		f.also("That up created the resource, so one update may still remove this.").recurring(note.RecursUnknown)
+		f.also("One more update may still remove it.").recurring(note.RecursUnknown)
 	}
 	return f
 }

@@ -11,7 +11,7 @@ var _ = shown(provider.StateExtra,
 	fixture{
 		reason: "the program has nothing else in the map", schema: schema{"m": "map"},
 		program: "m: {}", state: "m: {added: v}", only: sdkv2,
-		want: "m.added state-extra update: match-state m.added !adopts-drift, apply !deletes, ignore-changes m", says: "a change made outside Pulumi then stays",
+		want: "m.added state-extra update: match-state m.added !adopts-drift, apply !deletes, ignore-changes m", says: "change made outside Pulumi stays",
 	},
 	fixture{
 		reason: "an element of a set has no index to name", schema: schema{"s": "set"},

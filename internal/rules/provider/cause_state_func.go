@@ -15,7 +15,7 @@ func init() {
 		Definition: finding.Definition{
 			Traits: finding.IsHooksDoing,
 			Phrases: finding.Phrases{
-				note.ActionSet: "give {paths} its original value, not the stored result",
+				note.ActionSet: "set {paths} to its original value, not the one from state",
 			},
 		},
 		partsAt: lineage.InPlan,
@@ -29,10 +29,10 @@ func transformedAgain(_ *diff, n *lineage.Node) *draft {
 	if !n.HasStateFunc() || n.Checked.IsNull() || !n.ChangedByPlanAlone() {
 		return nil
 	}
-	f := found(StateFunc, "Your program's value equals the stored one, but the provider transforms it before comparing.").also(stateHoldsResult)
+	f := found(StateFunc, "Your value equals the one in state, but the provider transforms it before comparing.").also(stateHoldsResult)
 	// The original value gives the stored result, so this does not depart from the cloud's.
 	f.Offers = []finding.Offer{{Action: note.ActionSet}}
-	return f.offering(note.ActionIgnoreChanges).blaming("Make the StateFunc leave its own results alone, and have Read store the same form.")
+	return f.offering(note.ActionIgnoreChanges).blaming("Make the StateFunc leave its own results unchanged, and store the same form in Read.")
 }
 
 func sameResult(_ *diff, n *lineage.Node) *draft {
@@ -43,5 +43,5 @@ func sameResult(_ *diff, n *lineage.Node) *draft {
 }
 
 func transformedAlike() *draft {
-	return found(StateFunc, stateHoldsResult).also("Your program's value gives the same result, so nothing changes.")
+	return found(StateFunc, stateHoldsResult).also("Your value gives the same result, so nothing changes.")
 }

@@ -51,9 +51,9 @@ func respelledSetting(d *diff, n *lineage.Node) *draft {
 	}
 	for _, setting := range evidence.Keys(d.providerConfig) {
 		if evidence.Equal(d.providerConfig.Field(setting), planned, nil) {
-			f := normalized(d.call, respelling).also("Your program does not set this, and the plan takes it from the provider's setting %s.", setting)
+			f := normalized(d.call, respelling).also("The value comes from the provider's %s setting.", setting)
 			f.trial = byState
-			return blameState(d, n, f.also("Writing that setting as state has it would end this for every resource."))
+			return blameState(d, n, f.also("Writing that setting the way state has it fixes this for every resource."))
 		}
 	}
 	return nil
@@ -64,10 +64,10 @@ func reorderedInState(d *diff, n *lineage.Node) *draft {
 }
 
 func normalized(c *call, respelling string) *draft {
-	f := found(StateNormalized, "State holds %s, and the provider takes that for a change.", respellings[respelling])
+	f := found(StateNormalized, "State has %s, but the provider treats that as a change.", respellings[respelling])
 	providerFix := c.terms("Treat the two forms as equal, with a DiffSuppressFunc.", "Give it a type with semantic equality.", "Treat the two forms as equal.")
 	if respelling == evidence.Order {
-		providerFix = "Compare it as a set, or have Read keep the program's order."
+		providerFix = "Compare it as a set, or keep the program's order in Read."
 	}
 	return f.refined(respelling).recurring(note.RecursLikely).offering(note.ActionMatchState).blaming(providerFix)
 }
@@ -82,7 +82,7 @@ func respelledByRead(c *call, n *lineage.Node) *draft {
 	}
 	forgiven := mayForgive || n.IsOutput() || n.Top().Checked.IsNull()
 	if respelling == "" && mayForgive && !n.Checked.IsNull() && mayMeanSame(c, n.Unrefreshed, n.Stored) {
-		f := found(StateNormalized, "The refresh read the same with more to it, which the provider may take for equal.").standingIf(true)
+		f := found(StateNormalized, "The refresh read a longer form of the same value, which the provider may treat as equal.").standingIf(true)
 		f.mayBeDrift = true
 		return f
 	}
@@ -108,6 +108,6 @@ func respelledInput(c *call, n *lineage.Node) *draft {
 
 // reclassifyAsForgiven is for what a refresh took for drift, and the provider then for no change.
 func reclassifyAsForgiven(f *finding.Finding) {
-	f.Reclassify(StateNormalized, finding.Say("The refresh read another value here, which the provider takes for the same as the recorded input."))
+	f.Reclassify(StateNormalized, finding.Say("The refresh read a different value, but the provider treats it as equal to yours."))
 	f.Standing = true
 }

@@ -16,13 +16,10 @@ func init() {
 	define(StateOmitted, unit{
 		Definition: finding.Definition{
 			Traits: finding.BlamesState,
-			Phrases: finding.Phrases{
-				note.ActionRemove: "leave out {paths}, which says nothing",
-			},
 		},
 		partsAt:           lineage.InState,
 		hook:              evidence.ReadHook,
-		inDynamicProvider: "Return it in `outs` from your provider's `create` and `update`: its `diff` is given those as the old values.",
+		inDynamicProvider: "Return it in `outs` from your provider's `create` and `update` methods. The `diff` method gets those as the old values.",
 	})
 	valueChanges.add(atState, needsPlan(omittedFromState))
 	inputRead.add(atState, omittedInput)
@@ -36,7 +33,7 @@ func omittedFromState(d *diff, n *lineage.Node) *draft {
 		return blameState(d, n, omittedBlock(d, n))
 	}
 	if n.JustRead() {
-		f := blameState(d, n, found(StateOmitted, "Your program sets this, and state has nothing.").offering(note.ActionApply))
+		f := blameState(d, n, found(StateOmitted, "Your program sets this, but state has no value for it.").offering(note.ActionApply))
 		if !n.Traits().Sensitive {
 			// The value may be in force all the same.
 			f.offering(note.ActionRemove).Offer(note.ActionRemove).Risk = note.RiskDiscardsValue
@@ -47,9 +44,9 @@ func omittedFromState(d *diff, n *lineage.Node) *draft {
 	if other := storedUnder(n); other != "" {
 		f.also("State has the same value under %s.", other)
 	} else if !n.Traits().Sensitive {
-		f.also("If the service dropped it, the setting is not in force.").offering(note.ActionRemove)
+		f.also("The setting may not be in effect.").offering(note.ActionRemove)
 	}
-	return blameState(d, n, f.blaming("Have Create, Update and Read store it, or keep the prior value when the API does not return it."))
+	return blameState(d, n, f.blaming("Store it in Create, Update and Read, and keep the prior value when the API does not return it."))
 }
 
 // storedUnder names another top-level property in which only state has the program's value, or returns "". A name
@@ -71,18 +68,18 @@ func storedUnder(n *lineage.Node) string {
 
 // omittedBlock explains a block that says nothing, and that the program can do without unless a default brings it back.
 func omittedBlock(d *diff, n *lineage.Node) *draft {
-	const writeBack = "Read write the block back when its fields are empty or zero."
-	f := found(StateOmitted, "Your program sets this block, but the provider did not store it.").recurring(note.RecursLikely).offering(note.ActionRemove)
+	const writeBack = "In Read, store the block even if its fields are empty or zero."
+	f := found(StateOmitted, "The provider does not store this block, because all of its fields are empty or zero.").recurring(note.RecursLikely).offering(note.ActionRemove)
 	inSchema := slices.ContainsFunc(n.Traits().Defaults, func(source evidence.Default) bool { return source.Terraform }) && d.kind() == sdkv2
 	hidden := hiddenDefault(d.call, d.exp, n)
 	switch {
 	case inSchema || hidden == yes:
-		return f.also("Leaving it out does not help, as its default puts it back.").also(blockDefault).
-			blaming(dropBlockDefault + " Or have " + writeBack).causedIn(evidence.DefaultHook)
+		return f.also("Removing it does not help, because its default adds it again.").also(blockDefault).
+			blaming(dropBlockDefault + " " + writeBack).causedIn(evidence.DefaultHook)
 	case hidden == open:
-		f.also("Leaving it out helps only if it has no default, which cannot be seen from here.")
+		f.also("Removing it helps only if it has no default.")
 	}
-	return f.blaming("Have " + writeBack)
+	return f.blaming(writeBack)
 }
 
 func omittedInput(_ *call, n *lineage.Node) *draft {

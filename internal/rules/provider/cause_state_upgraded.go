@@ -21,7 +21,7 @@ func init() {
 		Definition: finding.Definition{
 			Traits: finding.BlamesState,
 			Phrases: finding.Phrases{
-				note.ActionSet: "look in the provider's upgrade guide for a new unit, form or name, and write {paths} that way",
+				note.ActionSet: "look in the provider's upgrade guide for a new unit, format or name, and update {paths}",
 			},
 		},
 		partsAt: lineage.InUpgrade,
@@ -49,14 +49,14 @@ func migrated(_ *diff, n *lineage.Node) *draft {
 	if n.Prior.IsEmpty() {
 		what = "lost it"
 	}
-	f := found(StateUpgraded, "The stored state agrees with your program, but the provider's migration of that state %s.", what)
+	f := found(StateUpgraded, "State matched your program, but the provider's state migration %s.", what)
 	// Written that way the value equals the migrated one, so this does not depart from the cloud's.
 	f.Offers = []finding.Offer{{Action: note.ActionSet}}
 	return f.offering(note.ActionIgnoreChanges).blaming("Check the state upgrader or TransformFromState, and document the change.")
 }
 
 func reshaped(*diff, *lineage.Node) *draft {
-	f := found(StateUpgraded, "State holds a list here, where the provider now takes a single value. An update stores it in the new shape.")
+	f := found(StateUpgraded, "State has a list, but the provider now takes a single value. One update stores it in the new form.")
 	f.trial = noTrial
 	return f.recurring(note.RecursNo).doubted(true)
 }
@@ -67,7 +67,7 @@ func migratedByRead(c *call, n *lineage.Node) *draft {
 	if inSet || n.Aspect == lineage.Order || !evidence.Same(n.Prior, n.Stored, n.Schema) {
 		return nil
 	}
-	f := found(StateUpgraded, "The provider's migration of the stored state changed this. That is not a change in the cloud.")
+	f := found(StateUpgraded, "The provider's state migration changed this. Nothing changed in the cloud.")
 	return f.recurring(note.RecursNo).standingIf(n.IsOutput() || n.Unrefreshed.IsNull())
 }
 
@@ -84,7 +84,7 @@ func schemaVersion(state *structpb.Struct) string {
 func admitMigration(findings []*draft) {
 	for _, f := range findings {
 		if f.Is(finding.FromOutside) {
-			f.also("Or the cloud is as it was: this refresh also migrated state to the provider's new schema, which may have changed it.").inferredIf(true)
+			f.also("It may also come from the provider's state migration, which ran in this refresh.").inferredIf(true)
 		}
 	}
 }
@@ -94,9 +94,9 @@ func unrecoverable(c *call, _ *lineage.Node) *draft {
 	if !strings.Contains(clipped(c.Err.Error()), "Failed to recover raw state") {
 		return nil
 	}
-	f := found(StateUpgraded, "State no longer fits the bridge's record of its shape, %s. A state hook in the provider, or an edit by hand, has changed it.",
+	f := found(StateUpgraded, "State no longer matches the bridge's record of its shape, %s. A state hook in the provider or a manual edit changed it.",
 		evidence.DeltaKey)
 	return f.with(note.EffectError).inferredIf(true).recurring(note.RecursLikely).
-		advising("Go back to the provider's earlier version. Or take that key out of the resource's outputs, with `pulumi stack export` and `pulumi stack import`.").
-		blaming("Have TransformFromState remove that key when it changes the shape of state.")
+		advising("Go back to the earlier provider version, or remove that key from the resource's outputs with `pulumi stack export` and `pulumi stack import`.").
+		blaming("Remove that key in TransformFromState when the shape of state changes.")
 }

@@ -36,18 +36,17 @@ func init() {
 
 // noRuleFits says what each stage held, and no more.
 func noRuleFits(n *lineage.Node) *draft {
-	recorded := "as recorded"
+	f := found(Unexplained, "The provider reports a change here, although your program and state agree.")
 	switch {
-	case !n.Of().HasOld():
-		recorded = "the recorded inputs are not known"
-	case n.Edited():
-		recorded = "the recorded inputs differ"
+	case n.Agrees():
+	case n.Checked.Shape() == n.Prior.Shape():
+		f.saying("The cause is not known. Your value differs from the one in state.")
+	default:
+		f.saying("The cause is not known. Your program has %s and state has %s.", n.Checked.Shape(), n.Prior.Shape())
 	}
-	state := "has the same"
-	if !n.Agrees() {
-		state = "differs: it has " + n.Prior.Shape()
+	if n.Of().HasOld() && n.Edited() {
+		f.also("The input has changed since the last update.")
 	}
-	f := found(Unexplained, "No rule explains this change. The new inputs have %s, %s, and state %s.", n.Checked.Shape(), recorded, state)
 	if n.Of().HasPlan() {
 		f.also("The provider plans %s.", n.Planned.Shape())
 	}
@@ -55,17 +54,17 @@ func noRuleFits(n *lineage.Node) *draft {
 }
 
 func noPropertyNamed(effect note.Effect) *draft {
-	return found(Unexplained, "The provider asks to %s the resource and names no property as the reason.", string(effect)).on(nil, effect)
+	return found(Unexplained, "The provider asks to %s the resource, but does not say which property changed.", string(effect)).on(nil, effect)
 }
 
 // disproved takes the place of a finding whose path still changes when its difference is put right.
 func disproved(f *draft) *draft {
-	return found(Unexplained, "The provider still changes this in a plan with the difference put right, so it is not simply %s.", string(f.Cause))
+	return found(Unexplained, "The cause is not known. It looked like %s, but the diff stays when that is corrected.", string(f.Cause))
 }
 
 func tooLarge() *draft {
 	return found(Unexplained,
-		"This resource is too large to explain: the limits are %s values, %s MiB and %s levels of nesting, or fewer levels for thousands of values.",
+		"This resource is too large to explain. The limits are %s values, %s MiB and %s levels of nesting, or fewer levels for thousands of values.",
 		strconv.Itoa(evidence.MaxValues), strconv.Itoa(evidence.MaxBytes>>20), strconv.Itoa(evidence.MaxDepth)).refined(TooLarge)
 }
 
@@ -79,19 +78,19 @@ func failedCall(c *call) *draft {
 	grpcCode := status.Code(c.Err)
 	switch {
 	case errors.Is(c.Err, evidence.ErrUnanswered):
-		f = found(Unexplained, "The provider was never seen to answer %s: Pulumi was stopped first, or the log ends early.", what).refined("unfinished")
+		f = found(Unexplained, "The provider never answered %s. Either Pulumi was stopped, or the log ends early.", what).refined("unfinished")
 	case errors.Is(c.Err, evidence.ErrPanicked):
-		f = found(Unexplained, "The provider panicked in %s, which ends its process.", what).refined("crashed")
+		f = found(Unexplained, "The provider crashed during %s.", what).refined("crashed")
 	case grpcCode == codes.Unavailable:
-		f = found(Unexplained, "The provider became unavailable during %s, as it does when it crashes or is killed.", what).refined("unavailable")
+		f = found(Unexplained, "The provider stopped responding during %s. It probably crashed or was killed.", what).refined("unavailable")
 	case interrupted(c.Err):
-		f = found(Unexplained, "The provider did not finish %s, which was cancelled or ran out of time.", what).refined("cancelled")
+		f = found(Unexplained, "The provider did not finish %s, which was cancelled or timed out.", what).refined("cancelled")
 	default:
-		return found(Unexplained, "The provider failed %s with status %s. Pulumi shows the error's text, which is left out here as it may hold a secret.",
+		return found(Unexplained, "The provider failed %s with status %s. See Pulumi's output for the error.",
 			what, code.Code(grpcCode).String()).refined(failed)
 	}
 	if changesTheCloud(c) {
-		f.also("The cloud may have changed without Pulumi recording it, so look at the resource there before you run again.")
+		f.also("The cloud may have changed without Pulumi recording it. Check the resource there before you try again.")
 	}
 	return f
 }
@@ -114,7 +113,7 @@ func IsCutShort(f *finding.Finding) bool {
 
 // Rejection is a Check that answered with failures. Their text may hold values. isWarning is for one in `pulumi import`.
 func Rejection(isWarning bool) *finding.Finding {
-	f := rejection("The provider rejects these inputs. Pulumi shows its reasons.")
+	f := rejection("The provider rejects these inputs. See Pulumi's output for the reasons.")
 	if isWarning {
 		onlyWarned(f)
 	}
@@ -123,12 +122,12 @@ func Rejection(isWarning bool) *finding.Finding {
 
 // InputsRejectedBy is a [Rejection] by another version of the provider.
 func InputsRejectedBy(version string) *finding.Finding {
-	return rejection("Version %s rejects these inputs, which the present version accepts.", version)
+	return rejection("Version %s rejects these inputs, but the current version accepts them.", version)
 }
 
 // SettingsRejectedBy is the same for the provider's own settings.
 func SettingsRejectedBy(version string) *finding.Finding {
-	return rejection("Version %s rejects this provider's settings, so the upgrade would fail. Look for renamed or newly required settings in its upgrade guide.", version)
+	return rejection("Version %s rejects this provider's settings, so the upgrade would fail. Look for renamed or new required settings in its upgrade guide.", version)
 }
 
 func rejection(format string, arguments ...any) *finding.Finding {
@@ -137,5 +136,5 @@ func rejection(format string, arguments ...any) *finding.Finding {
 
 // UnaskedUpdate is a step of the engine for which nothing shows a reason.
 func UnaskedUpdate() *finding.Finding {
-	return &found(Unexplained, "Pulumi updates this, and the log has no change of its inputs, nor any answer from a provider, that asks for it.").Finding
+	return &found(Unexplained, "The cause is not known. The log shows no changed input, and no provider asks for this update.").Finding
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // OptionMayReplace is said of a refresh's finding where the resource's options are not known.
-var OptionMayReplace = finding.Say("If the resource's replaceOnChanges option covers this, `pulumi up` replaces the resource.")
+var OptionMayReplace = finding.Say("If the resource has this in replaceOnChanges, `pulumi up` replaces it.")
 
 // WithCautions returns copies of one call's findings, with what the wrap cannot rule out about undoing a change. It does
 // not see the stack's other resources, nor any resource's options. The command sees those, and gets the findings as they are.
@@ -27,7 +27,7 @@ func addCautions(f *finding.Finding, schema *evidence.Schema) {
 	advisesRestoring := isAboutTheCloud && f.Advises(note.ActionApply)
 	isDrift := f.Cause == Drift && len(f.Path) > 0 && f.Root == nil && !f.Standing
 	if isDrift || advisesRestoring {
-		f.Add(finding.Say("Another resource of the stack may have set this. If so, changing it here would undo that."))
+		f.Add(finding.Say("Another resource in the stack may have set this. If so, do not change it here."))
 	}
 	if !advisesRestoring {
 		return
@@ -43,6 +43,6 @@ func addCautions(f *finding.Finding, schema *evidence.Schema) {
 		f.Circumstances.MayUndoAnother = true
 	}
 	if advised := f.Advised(); len(advised) > 0 && advised[0].Risk == note.RiskDeletes {
-		f.Offers, f.Advice = nil, "Check that no other resource sets this before you run `pulumi up`, which removes it."
+		f.Offers, f.Advice = nil, "`pulumi up` removes this. Before you run it, check that no other resource sets it."
 	}
 }

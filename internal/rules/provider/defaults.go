@@ -55,15 +55,15 @@ func (today currentDefault) describe(traits *evidence.Traits) string {
 		}
 		return "the default from the environment variable " + today.Name
 	case evidence.FromConfig:
-		return "the default from the provider's configuration key " + today.Name
+		return "the default from the provider setting " + today.Name
 	case evidence.FromSchema:
-		return "the default in the provider's Terraform schema" + unset
+		return "the provider's default" + unset
 	case evidence.FromBridge:
-		return "the default that the Pulumi provider adds to the Terraform schema" + unset
+		return "the Pulumi provider's default" + unset
 	case evidence.FromAutoName:
 		return "an automatic name"
 	case evidence.FromFunction:
-		return "the default that a function in the provider works out" + unset
+		return "a default that the provider computes" + unset
 	default:
 		return "a default"
 	}
@@ -81,6 +81,6 @@ func outdatedDefault(c *call, v *evidence.Value, traits *evidence.Traits) (today
 
 // What to say of a default on a whole block.
 const (
-	blockDefault     = "The bridge applies a block's default. Terraform does not, and so has no diff without the block."
+	blockDefault     = "The bridge applies default blocks, although Terraform does not."
 	dropBlockDefault = "Remove the default from the block."
 )

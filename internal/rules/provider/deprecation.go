@@ -30,13 +30,13 @@ func linkToSuccessor(d *diff, f *draft) {
 	if successor.Replaces() {
 		f.Effect, f.forcing = successor.Effect, successor.forcing
 	}
-	f.saying("Your program has moved this value to %s, as this property is deprecated. The provider takes that for a change.", attributeName(d.Schema, successor.Path))
+	f.saying("You moved this value to %s because this property is deprecated, but the provider treats that as a change.", attributeName(d.Schema, successor.Path))
 	f.refined("deprecated").successor = successor
 	if f.Replaces() {
-		f.advising("To keep the resource, go on using the deprecated property, and ask the provider's author for a migration.")
+		f.advising("To keep the resource, keep using the deprecated property, and ask the provider's author for a migration.")
 	}
 	f.blaming("Migrate state from the deprecated property to its successor, or plan the move as no change.")
-	successor.followFrom(f).Remarks = []finding.Remark{finding.Say("This takes the place of the deprecated property.")}
+	successor.followFrom(f).Remarks = []finding.Remark{finding.Say("This replaces the deprecated property.")}
 }
 
 func holdsSame(a, b *evidence.Value) bool {

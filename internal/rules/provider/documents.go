@@ -13,7 +13,7 @@ const mostInside = 100
 
 // valuesWouldTell is said of two documents that differ.
 var valuesWouldTell = finding.Remark{
-	Code: finding.ValuesWouldTell, Optional: true, Format: "`pulumi-diff-explain run --values` names the keys, unless the document is secret.",
+	Code: finding.ValuesWouldTell, Optional: true, Format: "To see which keys differ, use `pulumi-diff-explain run --values`.",
 }
 
 // innerDifferences returns the edits that would make one document hold what another does, apart from the order of

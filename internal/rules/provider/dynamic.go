@@ -19,9 +19,9 @@ func changedProviderCode(c *call, n *lineage.Node) *draft {
 	if n.Step.Key != providerCodeKey || !urns.IsDynamic(c.urn) {
 		return nil
 	}
-	f := found(InputChanged, "The code of your dynamic provider changed, or a value that it captures did. Pulumi keeps both among the resource's inputs.")
+	f := found(InputChanged, "The code of your dynamic provider changed, or a value that it captures. Pulumi counts both as inputs.")
 	return f.refined("provider-code").recurring(note.RecursNo).
-		advising("If that needs no update, give the provider a `diff` method that compares only the inputs that matter.")
+		advising("To avoid this update, give the provider a `diff` method that compares only the inputs that matter.")
 }
 
 // suspectUnreturned completes a dynamic provider's answer that names no property, when nothing is edited. Its diff is

@@ -25,9 +25,9 @@ const keptForFixes = 10
 type shortage string
 
 const (
-	tooMany   shortage = "the limit on experiments for one resource was reached"
-	outOfTime shortage = "the time for experiments ran out"
-	cancelled shortage = "the run was cancelled, or the provider stopped answering"
+	tooMany   shortage = "it reached the limit on tests for one resource"
+	outOfTime shortage = "the time for tests ran out"
+	cancelled shortage = "you cancelled, or the provider stopped answering"
 )
 
 // maxLookups bounds the work of questions that earlier experiments answer, counted in remedies. It runs out only

@@ -143,6 +143,6 @@ func (f *draft) leftOut(n *lineage.Node) *draft {
 func onlyWarned(f *finding.Finding) {
 	if f.Effect == note.EffectError {
 		f.Effect = note.EffectNone
-		f.Add(finding.Say("`pulumi import` only warns of this, but a program with these inputs fails."))
+		f.Add(finding.Say("`pulumi import` only warns about this, but a program with these inputs fails."))
 	}
 }

@@ -62,7 +62,7 @@ func (exp *experimenter) test() {
 	for _, f := range changing(d.findings) {
 		hasUntriedFix := len(f.Offers) > 0 && !f.Offers[0].Tried
 		if exp.shortage != "" && f.root == nil && (!f.isTested() || hasUntriedFix || f.Replaces()) {
-			f.alsoOptional("This was not tested in full: %s.", string(exp.shortage))
+			f.also("This was not fully tested, because %s.", string(exp.shortage))
 		}
 	}
 	for _, f := range d.findings {
@@ -155,7 +155,7 @@ func (exp *experimenter) findReplacement() {
 		for _, i := range culprits {
 			if f := exp.convict(i); f.Effect != note.EffectReplace {
 				f.Effect = note.EffectReplace
-				f.forcing = finding.Say("Another plan shows that this is what forces the replacement.")
+				f.forcing = finding.Say("A test shows that this is what forces the replacement.")
 			}
 		}
 		forcing = append(forcing, culprits...)

@@ -117,7 +117,7 @@ func refreshed(c *call, before, after, recorded, inputs *evidence.Value) (findin
 
 // overwritten says that Read replaced a recorded input although state is as it was.
 func overwritten(cause note.Cause, with string) *draft {
-	return found(cause, "The cloud has not changed, but the refresh overwrote the recorded input with what state holds: %s.", with)
+	return found(cause, "Nothing changed in the cloud, but the refresh overwrote the recorded input with %s from state.", with)
 }
 
 // hasDrifted reports whether the Read before this Diff found the cloud changed at a path.

@@ -17,7 +17,7 @@ func repeatsWithoutEdit(d *diff, f *draft) {
 	if !isPlansDoing || f.Recurs != note.RecursUnknown || !d.isAsDeployed() || !d.outlastedLastUp(f.Replaces()) {
 		return
 	}
-	f.also("The last up did not end this change.").MustRepeat(note.RecursLikely)
+	f.also("The last update did not get rid of this diff.").MustRepeat(note.RecursLikely)
 	for _, knockOn := range d.findings {
 		if knockOn.root == f {
 			knockOn.Recurs = f.Recurs

@@ -26,7 +26,7 @@ func (a *attribution) markReplacements() {
 			a.forces(f)
 		} else if oneProperty && !a.Answer.Replacing.HasAtOrBelow(nil) {
 			f.Effect = note.EffectReplace
-			f.forcing = finding.Say("The provider does not say what forces the replacement, and only this property changes.")
+			f.forcing = finding.Say("The provider does not say what forces the replacement, but only this property changes.")
 		}
 	}
 }
@@ -75,7 +75,7 @@ func (a *attribution) blameMove(neighbours []*draft, forcing evidence.Path) {
 	if slices.ContainsFunc(neighbours, (*draft).Replaces) {
 		return
 	}
-	reason := finding.Say("That moves or re-creates an element whose %s cannot change in place.", attributeName(a.Schema, forcing))
+	reason := finding.Say("That moves or recreates an element whose %s cannot change in place.", attributeName(a.Schema, forcing))
 	for _, f := range neighbours {
 		f.Effect, f.forcing = note.EffectReplace, reason
 	}

@@ -19,23 +19,23 @@ func emptiness(v *evidence.Value) string {
 	if v.IsEmpty() {
 		return v.Shape()
 	}
-	return "the type's zero value"
+	return "zero or false"
 }
 
 var respellings = map[string]string{
 	evidence.JSON:       "the same JSON document, formatted differently",
 	evidence.YAML:       "the same YAML document, formatted differently",
-	evidence.Whitespace: "the same text with other spaces or line breaks",
-	evidence.Case:       "the same text in other upper and lower case",
-	evidence.Order:      "the same items in another order",
+	evidence.Whitespace: "the same text with different spaces or line breaks",
+	evidence.Case:       "the same text in a different case",
+	evidence.Order:      "the same items in a different order",
 	evidence.Numeral:    "the same number, written differently",
-	evidence.Trailing:   "the same text but for a dot or slash at its end",
+	evidence.Trailing:   "the same text except for a final dot or slash",
 	evidence.Time:       "the same time, written differently",
 	evidence.Duration:   "the same duration, written differently",
-	evidence.Quantity:   "the same amount in another unit",
+	evidence.Quantity:   "the same amount in a different unit",
 }
 
-const stateHoldsResult = "State holds the result of a function that the provider applies to the input (StateFunc), not the input itself."
+const stateHoldsResult = "The provider stores a transformed form of this input, such as a hash (StateFunc)."
 
 // respelling names the way in which the two values that a walk compares say the same, or returns "".
 func respelling(c *call, n *lineage.Node) string {
@@ -64,25 +64,27 @@ func compareDocuments(c *call, f *draft, a, b *evidence.Value) evidence.Document
 func (f *draft) withDocuments(relation evidence.DocumentRelation) *draft {
 	switch relation {
 	case evidence.EqualDocuments:
-		return f.alsoOptional("As documents the two are equal: only their formatting differs.")
+		return f.alsoOptional("Only the document's formatting differs.")
 	case evidence.SecondAdds:
-		return f.alsoOptional("The stored document only adds to yours.")
+		return f.alsoOptional("The stored document has everything in yours, and more.")
 	case evidence.FirstAdds:
 		return f.alsoOptional("Your document only adds to the stored one.")
 	case evidence.DifferentDocuments:
-		return f.alsoOptional("The two documents differ in content, not only in formatting.")
+		return f.alsoOptional("The documents differ in content, not only in formatting.")
 	default:
 		return f
 	}
 }
 
+var indexInState = finding.Say("The index is the element's position in state.").AsOptional()
+
 // withIndex says whose index an element has, if that is not the program's.
 func (f *draft) withIndex(n *lineage.Node) *draft {
 	switch {
 	case n.Former:
-		return f.adding(finding.Say("The index is the one that it had there.").WithCode(finding.FormerIndex).AsOptional())
+		return f.adding(finding.Say("The index is the position that it had.").WithCode(finding.FormerIndex).AsOptional())
 	case n.Leftover:
-		return f.alsoOptional("The index is state's.")
+		return f.adding(indexInState)
 	default:
 		return f
 	}
@@ -94,8 +96,8 @@ func (f *draft) withExtension(wanted, stored *evidence.Value) *draft {
 		long, short *evidence.Value
 		start, end  finding.Remark
 	}{
-		{stored, wanted, finding.Say("State's value ends with yours, as an ARN does with its ID."), finding.Say("State's value starts with yours.")},
-		{wanted, stored, finding.Say("Your value ends with state's, as an ARN does with its ID."), finding.Say("Your value starts with state's.")},
+		{stored, wanted, finding.Say("The value in state ends with yours."), finding.Say("The value in state starts with yours.")},
+		{wanted, stored, finding.Say("Your value ends with the one in state."), finding.Say("Your value starts with the one in state.")},
 	} {
 		if addsBefore, addsAfter := evidence.Extends(c.long, c.short); addsBefore {
 			return f.adding(c.start)

@@ -22,19 +22,21 @@ func blameState(d *diff, n *lineage.Node, f *draft) *draft {
 	case n.RecordedBy() == lineage.Import:
 		return f.also("The import read it that way.")
 	case looksEdited:
-		f.Add(finding.Say("Or you have just edited it: a refresh overwrites the recorded inputs, so the two look alike.").WithCode(finding.MayBeEdit))
+		f.Add(finding.Say("Or you have just edited it. After a refresh the two cases look the same.").WithCode(finding.MayBeEdit))
 	case !n.Of().HasOld():
-		f.also("Or you have just edited it: the recorded inputs are not known.")
+		f.also("Or you have just edited it. The inputs of the last update are not known.")
 	case n.JustRead():
 		return broughtByRefresh(d, f)
 	case isPermanent(d.call, n):
-		return f.also("The last up stored it that way.").recurring(note.RecursLikely)
+		return f.adding(storedByUpdate).recurring(note.RecursLikely)
 	default:
 		return f
 	}
 	f.ambiguous, f.ProviderFix = true, ""
 	return f.inferredIf(true).recurring(note.RecursUnknown)
 }
+
+var storedByUpdate = finding.Say("The last update stored it that way.").WithCode(finding.StoredByUpdate).AsOptional()
 
 // isPermanent reports whether the last up left state as it is, under the provider as it is now.
 func isPermanent(c *call, n *lineage.Node) bool {
@@ -46,10 +48,10 @@ func isPermanent(c *call, n *lineage.Node) bool {
 func broughtByRefresh(d *diff, f *draft) *draft {
 	refresh := "The refresh in this run"
 	if d.refreshedEarlier {
-		refresh = "A refresh since the last up"
+		refresh = "A refresh since the last update"
 	}
 	if mayMatter := f.Detail == evidence.Case || f.Detail == evidence.Trailing; mayMatter {
-		return f.adding(mayBeDrift("%s read it that way: the cloud always reports it so, or it was changed outside Pulumi.", refresh)).inferredIf(true)
+		return f.adding(mayBeDrift("%s read it that way. Either the cloud always returns it so, or it was changed outside Pulumi.", refresh)).inferredIf(true)
 	}
 	if !f.Is(finding.MayBeOutside) {
 		// Nobody changes only the layout of a value, so Read does.
@@ -57,7 +59,7 @@ func broughtByRefresh(d *diff, f *draft) *draft {
 		return f.also("%s read it that way.", refresh)
 	}
 	f.ProviderFix = ""
-	return f.adding(mayBeDrift("%s read it that way: it was changed outside Pulumi, or the cloud always reports it so.", refresh)).recurring(note.RecursUnknown)
+	return f.adding(mayBeDrift("%s read that value. Either it was changed outside Pulumi, or the cloud always returns it.", refresh)).recurring(note.RecursUnknown)
 }
 
 func mayBeDrift(format string, arguments ...any) finding.Remark {
@@ -94,7 +96,7 @@ func admitOwnWord(findings []*draft) {
 		for _, f := range group {
 			isKnownExactly := f.at.Traits().Live() && !f.at.Displaced
 			if len(group) > 1 && !isKnownExactly {
-				f.inferredIf(true).Add(finding.Say("Or that is only the cloud's own word for the same: several elements differ in just this way.").WithCode(finding.MayBeOwnWord))
+				f.inferredIf(true).Add(finding.Say("It may also be the cloud's name for the same value, because several elements differ in the same way.").WithCode(finding.MayBeOwnWord))
 			}
 		}
 	}

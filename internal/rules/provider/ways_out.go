@@ -43,6 +43,8 @@ func (exp *experimenter) avoidReplacement() {
 	}
 }
 
+const turnOn = "to update it in place, set {paths} to true, after reading what that does in the resource's documentation"
+
 // findSwitch turns on each top-level boolean that the program leaves off, until the same changes are made in place.
 func (exp *experimenter) findSwitch(forcing []*draft) {
 	d := exp.diff
@@ -63,9 +65,8 @@ func (exp *experimenter) findSwitch(forcing []*draft) {
 		}
 		// A switch that makes the provider pass over the change would only hide it.
 		if !slices.ContainsFunc(forcing, func(f *draft) bool { return !result.mayChange(f.Path) }) {
-			forcing[0].also("With %s set to true, the provider makes this change in place. Read what that does in the resource's documentation.", field.Name)
 			forcing[0].Withdraw(note.ActionSet)
-			forcing[0].Offers = append(forcing[0].Offers, finding.Offer{Action: note.ActionSet, Path: path, Tried: exp.checker != nil})
+			forcing[0].Offers = append(forcing[0].Offers, finding.Offer{Action: note.ActionSet, Path: path, Tried: exp.checker != nil, Phrase: turnOn})
 			return
 		}
 	}

@@ -17,7 +17,7 @@ const Collision note.Cause = "collision"
 func init() {
 	finding.Define(Collision, finding.Definition{Phrases: finding.Phrases{
 		// Pulumi looks at aliases only for a resource whose own name is not in state.
-		note.ActionAddAlias: "to keep the object, give this resource a name that the stack does not have yet, and the option aliases: [{alias}]",
+		note.ActionAddAlias: "if it should keep the existing object, give it a resource name that the stack does not use yet, and add aliases: [{alias}]",
 	}})
 	addRule(findCollisions, explainCollisions)
 }
@@ -111,20 +111,20 @@ func collision(effect note.Effect, remarks ...finding.Remark) *finding.Finding {
 
 // collidesWithItself takes the resource's other findings.
 func collidesWithItself(s *Stack, fresh *record.Change, findings []*finding.Finding) *finding.Finding {
-	f := collision(note.EffectReplace, finding.Say("The replacement keeps the inputs that make up this resource's ID, and Pulumi creates the new one first. "+
-		"So the create fails, or the delete of the old one removes the new one too."))
+	f := collision(note.EffectReplace, finding.Say("The new resource has the same name in the cloud as the old one, and Pulumi creates it first. "+
+		"Either the create fails, or deleting the old resource also deletes the new one."))
 	d := s.LastDeclaration(fresh.URN)
 	switch {
 	case !fresh.IsPlanned && !d.Fails:
 		f.Advice = checkThatItExists
 	case d.Request.GetRetainOnDelete():
-		f.Advice = "With retainOnDelete the old object stays, so give the new one another name."
+		f.Advice = "Give the new resource a different name in the cloud, because retainOnDelete keeps the old one."
 	case isReplacedOnRequest(findings):
 		f.Offers = []finding.Offer{{Action: note.ActionDeleteBeforeReplace, Risk: note.RiskReplaces}}
-		f.Add(finding.Say("Another name, or an automatic one, would avoid that."))
+		f.Add(finding.Say("A different or automatic name avoids this."))
 	default:
 		// The option would turn an up that fails into one that deletes the resource.
-		f.Advice = "Avoid the replacement, if you did not ask for it: the note on its cause says how. If you did, give the new resource another name."
+		f.Advice = "If you did not ask for this replacement, fix its cause. If you did, give the new resource a different name in the cloud."
 	}
 	return f
 }
@@ -141,8 +141,8 @@ func isReplacedOnRequest(findings []*finding.Finding) bool {
 
 func collidesWithAnother(s *Stack, old, fresh *record.Change) *finding.Finding {
 	other := s.Names.Name(old.URN)
-	f := collision(note.EffectDelete, finding.Say("This gets the inputs that make up the ID of %s, whose object Pulumi deletes. "+
-		"So the create fails, or that delete removes the new object.", other))
+	f := collision(note.EffectDelete, finding.Say("This gets the same name in the cloud as %s, which Pulumi deletes. "+
+		"Either the create fails, or that delete also removes the new object.", other))
 	f.OtherURN = old.URN
 	if isReplacement := s.Resource(fresh.URN).Creation == nil; isReplacement {
 		f.Effect = note.EffectReplace
@@ -158,7 +158,7 @@ func collidesWithAnother(s *Stack, old, fresh *record.Change) *finding.Finding {
 		}
 		f.Offers = []finding.Offer{offer}
 	default:
-		f.Advice = "Keep each object under the name that it has in your program, or make the two changes in separate updates."
+		f.Advice = "Keep each object under its current resource name, or make the two changes in separate updates."
 	}
 	return f
 }

@@ -134,7 +134,7 @@ func follow(f *finding.Finding, from origin, own string, upstream *chain) {
 	f.Circumstances.Asked = f.IsAsked()
 	if f.Cause == ReplaceOnChanges {
 		f.Remarks = remarks
-		f.Add(finding.Say("It is a replacement because of the replaceOnChanges option."))
+		f.Add(finding.Say("The replaceOnChanges option turns that into a replacement."))
 	} else {
 		f.Reclassify(DependencyChanged, remarks...)
 	}
@@ -153,7 +153,7 @@ func followFurther(f *finding.Finding, upstream *chain) {
 		f.Reclassify(DependencyChanged, f.Remarks...)
 		f.Evidence = note.EvidenceEngine
 	}
-	f.Add(finding.Say("In turn %s.", upstream.String()))
+	f.Add(finding.Say("That is because %s.", upstream.String()))
 	upstream.passRecursTo(f)
 	f.Root = upstream.rootVia(f.Root.URN)
 }
@@ -181,7 +181,7 @@ func (l linker) chainFrom(from origin) *chain {
 	return &chain{root: finding.Root{URN: from.URN, Path: from.output}, links: []string{link}}
 }
 
-var fates = map[note.Effect]string{note.EffectUpdate: "is updated", note.EffectReplace: "is replaced", note.EffectDelete: "is made anew"}
+var fates = map[note.Effect]string{note.EffectUpdate: "is updated", note.EffectReplace: "is replaced", note.EffectDelete: "is recreated"}
 
 // chainThrough explains what becomes of a resource by one of its findings, down to the root.
 func (l linker) chainThrough(f *finding.Finding) *chain {
@@ -219,7 +219,7 @@ func (c *chain) extend(link string, upstream chain) {
 	c.root, c.recurs = upstream.root, upstream.recurs
 	c.links = slices.Concat([]string{link}, upstream.links)
 	if len(c.links) > longestChain {
-		c.links = slices.Concat(c.links[:longestChain-2], []string{"of further such steps"}, c.links[len(c.links)-1:])
+		c.links = slices.Concat(c.links[:longestChain-2], []string{"of more such changes"}, c.links[len(c.links)-1:])
 	}
 }
 
@@ -239,10 +239,10 @@ func (l linker) rootClause(f *finding.Finding) string {
 	case f.RootURN() != "":
 		return l.Names.Name(f.Root.URN) + " changes"
 	case len(f.Path) == 0:
-		return "of " + string(cause)
+		return "of the cause " + string(cause)
 	case cause == provider.InputChanged || cause == provider.InputUnknown:
 		return l.inputClause(f)
 	default:
-		return "of " + string(cause) + " in its " + f.Path.Top()
+		return "its " + f.Path.Top() + " has a diff (" + string(cause) + ")"
 	}
 }

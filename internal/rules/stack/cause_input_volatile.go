@@ -17,7 +17,7 @@ const InputVolatile note.Cause = "input-volatile"
 
 func init() {
 	finding.Define(InputVolatile, finding.Definition{Phrases: finding.Phrases{
-		note.ActionMatchState: "give {paths} a value that stays the same, such as the one that state has (`pulumi stack export` shows that, under outputs)",
+		note.ActionMatchState: "use a fixed value: set {values}",
 	}})
 	addRule(findVolatile, explainVolatile)
 	addRule(reclassify, suggestTwice)
@@ -162,11 +162,11 @@ func (v *volatility) describe(path evidence.Path, documents evidence.Documents) 
 	respelling := documents.Respelling(now, v.other.At(path))
 	switch {
 	case now.Kind() == evidence.Asset:
-		return finding.Say("Two runs of your program gave this file two hashes, so it changes on every run. A zip or tar file that is made again differs in its files' times.")
+		return finding.Say("This file was different in two runs of your program. A rebuilt zip or tar file changes because it stores the files' times.")
 	case respelling == evidence.JSON || respelling == evidence.YAML || respelling == evidence.Order || v.reordered.Has(path):
-		return finding.Say("Two runs of your program gave this the same content in two orders or spellings, so it keeps changing. Sort the keys or items.")
+		return finding.Say("Two runs of your program gave this value in different orders. Sort its keys or items.")
 	default:
-		return finding.Say("Two runs of your program gave this two values, as a timestamp or a random value does, so it changes on every run.")
+		return finding.Say("Two runs of your program gave different values. It may hold a timestamp or a random value.")
 	}
 }
 
@@ -199,7 +199,7 @@ func suggestTwice(s *Stack) {
 		if _, hasOrigin := s.origins[forcing[0]]; provider.IsPlainEdit(forcing[0]) && !hasOrigin {
 			forcing[0].Add(finding.Remark{
 				Code: finding.TryTwice, Optional: true,
-				Format: "If you did not make the edit that replaces, `pulumi-diff-explain run --twice -- pulumi preview` finds values that change on every run.",
+				Format: "If you did not make that edit, `pulumi-diff-explain run --twice` finds values that change on every run.",
 			})
 		}
 	}

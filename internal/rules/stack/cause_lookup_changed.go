@@ -86,10 +86,10 @@ func takesResult(s *Stack, old, now *evidence.Value, results []*evidence.Value) 
 func reclassifyAsLookup(f *finding.Finding, function string) {
 	notInPlace, replaces := f.Remark(finding.NotInPlace)
 	f.Reclassify(LookupChanged, finding.Say(
-		"The new value comes from the function %s. What it looks up has changed, or your program calls it with other arguments.", function))
+		"The new value comes from the function %s. Either its result or its arguments changed.", function))
 	if replaces {
 		f.Add(notInPlace)
 	}
 	f.Evidence, f.Certainty = note.EvidenceEngine, note.Inferred
-	f.Advice = "If you did not expect this, check the function's result before you apply it, or write the value in your program."
+	f.Advice = "If you did not expect this, check the function's result before you apply it, or put a fixed value in your program."
 }

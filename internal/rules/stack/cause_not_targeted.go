@@ -17,7 +17,7 @@ const NotTargeted note.Cause = "not-targeted"
 
 func init() {
 	finding.Define(NotTargeted, finding.Definition{
-		Phrases: finding.Phrases{note.ActionApply: "to apply it, run `{command}`{risk}"},
+		Phrases: finding.Phrases{note.ActionApply: "to apply it, run `{command}`"},
 	})
 	addRule(addUnasked, explainUntargeted)
 }
@@ -36,7 +36,7 @@ func explainUntargeted(s *Stack) {
 		}
 		for _, urn := range o.MayDelete {
 			f := s.add(urn, finding.New(NotTargeted, note.EffectNone,
-				finding.Say("Your program no longer declares this. Pulumi deletes it only if --target or --exclude takes it in, which cannot be seen here.")))
+				finding.Say("Your program no longer declares this. Pulumi deletes it unless --target or --exclude leaves it out.")))
 			f.Certainty, f.Recurs = note.Inferred, note.RecursUnknown
 		}
 	}
@@ -45,14 +45,14 @@ func explainUntargeted(s *Stack) {
 func explainLeftOut(s *Stack, d *record.Declaration) {
 	switch {
 	case !d.HasNoProvider() && d.ID == "" && d.Op != apitype.OpCreate:
-		s.addAt(d, nil, leftOut(d, "This resource is new, and is not created"))
+		s.addAt(d, nil, leftOut(d, "This new resource is not created"))
 	case d.Op == apitype.OpSame && d.Recorded != "":
 		edits, _ := d.Edits(s.schemaOf(d.URN))
 		edits = slices.DeleteFunc(edits, func(edit *lineage.Node) bool { return !d.HasNoProvider() && mayBeChecksDoing(edit) })
 		// The fix applies all of the resource's edits.
 		isRisky := slices.ContainsFunc(edits, func(edit *lineage.Node) bool { return mayReplace(s, d, edit.Path()) })
 		for _, edit := range edits {
-			f := leftOut(d, "Your program's value differs from the recorded one, but the resource is not updated")
+			f := leftOut(d, "Your new value is not applied")
 			if isRisky {
 				f.RiskReplacing()
 			}
@@ -71,7 +71,7 @@ func mayReplace(s *Stack, d *record.Declaration, path evidence.Path) bool {
 }
 
 func leftOut(d *record.Declaration, what string) *finding.Finding {
-	f := finding.New(NotTargeted, note.EffectNone, finding.Say("%s: --target or --exclude leaves it out of this run.", what))
+	f := finding.New(NotTargeted, note.EffectNone, finding.Say("%s, because --target or --exclude leaves the resource out.", what))
 	f.Offers = []finding.Offer{{Action: note.ActionApply, Command: []string{"--target", d.URN}}}
 	f.Circumstances.Asked = true
 	f.Recurs = note.RecursUnknown

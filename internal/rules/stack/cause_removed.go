@@ -37,11 +37,11 @@ func explainRemovals(s *Stack) {
 		f := s.add(gone.URN, whyRemoved(s, resource))
 		f.Operation = note.OperationDelete
 		if s.renames().hasTwins[gone] && !resource.IsGone {
-			f.Add(finding.Say("It may be renamed, but cannot be told from others with the same inputs."))
-			f.Advice = "If it is renamed, give the new resource the option aliases, with the old name."
+			f.Add(finding.Say("It may have been renamed, but several resources have the same inputs."))
+			f.Advice = "If you renamed it, add its old name to the new resource's aliases option."
 		}
 		if names := s.namesOf(dependents[gone.Operation][gone.URN]); names != "" {
-			f.Add(finding.Say("What depended on it: %s.", names))
+			f.Add(finding.Say("It was used by %s.", names))
 		}
 	}
 }
@@ -63,20 +63,20 @@ func whyRemoved(s *Stack, resource *record.Resource) *finding.Finding {
 	o := resource.Deletion.Operation
 	ranNoProgram := o.Program == nil && !o.HasDeclarations()
 	if ranNoProgram || o.Declaration(resource.URN) != nil {
-		return removed("This run deletes whatever the program says, as `pulumi destroy` does. It %s.", fateOf(resource, "the resource"))
+		return removed("This operation deletes resources whatever your program says, as `pulumi destroy` does. It %s.", fateOf(resource, "the resource"))
 	}
 	if resource.IsGone {
 		return removed("Your program no longer declares this, so Pulumi has deleted it.")
 	}
 	if unknown := unknownBehind(s, resource.Deletion); unknown != "" {
-		f := removed("Your program does not declare this in the preview. If it does so inside an apply, that has not run because "+
-			"%s has unknown outputs, and `pulumi up` will not delete it. Otherwise it is deleted with what it holds.", unknown)
+		f := removed("Your program does not declare this in the preview. "+
+			"If it does so inside an `apply`, which has not run because %s has unknown outputs, the update keeps it. Otherwise the update deletes it and its data.", unknown)
 		f.Certainty = note.Inferred
 		return f
 	}
 	f := removed("Your program no longer declares this, so Pulumi %s.", fateOf(resource, "it"))
 	if !onlyLeavesState(resource) {
-		f.Advice = "To keep it in the cloud, unmanaged, put it back with the option retainOnDelete, run `pulumi up`, and then take it out."
+		f.Advice = "To keep it in the cloud, put it back with the retainOnDelete option, run `pulumi up`, and then remove it."
 	}
 	return f
 }
@@ -90,7 +90,7 @@ func fateOf(deleted *record.Resource, name string) string {
 	if onlyLeavesState(deleted) {
 		return "drops " + name + " from state"
 	}
-	return "deletes " + name + " with what it holds"
+	return "deletes " + name + " and its data"
 }
 
 // inCallback matches the files in which the SDKs run the function given to an apply.
@@ -119,7 +119,7 @@ func explainOldCopies(s *Stack) {
 			continue
 		}
 		f := s.add(resource.URN, finding.New(Removed, note.EffectDelete,
-			finding.Say("An earlier update replaced this and did not get to delete the old one, which goes now with what it holds.")))
+			finding.Say("An earlier update replaced this resource but did not delete the old copy. This update deletes that copy and its data.")))
 		f.Operation, f.Detail = note.OperationDelete, pending
 	}
 }

@@ -32,27 +32,27 @@ func renamed(s *Stack, p pair) *finding.Finding {
 	old, fresh := p.old, p.fresh
 	former := s.Names.Name(old.URN)
 	fate := fateOf(s.Resource(old.URN), former)
-	why := "the two have one type and the same inputs"
+	why := "they have the same type and inputs"
 	if p.isOneObject {
-		why = "it has the inputs that make up that one's ID"
+		why = "they have the same name in the cloud"
 	}
-	f := finding.New(Renamed, note.EffectDelete, finding.Say("This is %s %s: %s.", former, whatIsNew(old.URN, fresh.URN), why))
+	f := finding.New(Renamed, note.EffectDelete, finding.Say("This looks like %s %s, because %s.", former, whatIsNew(old.URN, fresh.URN), why))
 	f.Certainty, f.OtherURN = note.Inferred, old.URN
 
 	switch {
 	case !fresh.IsPlanned:
 		// Once state has the new URN, Pulumi looks no further for an alias.
-		f.Add(finding.Say("Pulumi took them for two, and has created this one, so an alias no longer helps. It %s.", fate))
+		f.Add(finding.Say("Pulumi has already created the new resource, so an alias no longer helps. It %s.", fate))
 		if p.isOneObject {
 			f.Advice = checkThatItExists
 		}
 		return f
 	case old.IsComponent:
-		f.Add(finding.Say("Pulumi takes them for two, so it %s, and creates this one. Its alias is passed on to the resources under it.", fate))
+		f.Add(finding.Say("Without an alias, Pulumi %s and creates a new one. An alias here also covers its children.", fate))
 	case p.isOneObject:
-		f.Add(finding.Say("Pulumi takes them for two. So creating this one fails, or Pulumi then %s, which is the same object.", fate))
+		f.Add(finding.Say("Without an alias, either the create fails, or Pulumi %s, which is the same object.", fate))
 	default:
-		f.Add(finding.Say("Pulumi takes them for two, so it %s, and creates this one empty.", fate))
+		f.Add(finding.Say("Without an alias, Pulumi %s, and creates an empty resource.", fate))
 	}
 	f.Offers = []finding.Offer{aliasFor(old.Change, fresh.URN, riskOfAlias(s, old.Change, fresh.Change, p.isOneObject))}
 	return f

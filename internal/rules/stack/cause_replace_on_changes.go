@@ -60,8 +60,8 @@ func forcedBy(entries *evidence.PathSet, answer *lineage.Answer) func(evidence.P
 
 // makeReplacement keeps what was said and offered for the change itself, whose cause moves to the detail.
 func makeReplacement(f *finding.Finding) {
-	const takeItOut = "To update it in place, take the property out of replaceOnChanges."
-	f.Add(finding.Say("The provider would update it in place, but the replaceOnChanges option makes that a replacement."))
+	const takeItOut = "To update it in place, remove the property from replaceOnChanges."
+	f.Add(finding.Say("The provider could update it in place, but it is in replaceOnChanges."))
 	if hasFixes := len(f.Advised()) > 0; hasFixes {
 		// The fixes take the place of the advice.
 		f.Add(finding.Say(takeItOut))

@@ -16,7 +16,7 @@ const SharedOwnership note.Cause = "shared-ownership"
 func init() {
 	finding.Define(SharedOwnership, finding.Definition{
 		Traits:  finding.MayBeOutside,
-		Phrases: finding.Phrases{note.ActionIgnoreChanges: "to end the fight and leave it to the other resource, use ignoreChanges{paths}"},
+		Phrases: finding.Phrases{note.ActionIgnoreChanges: "to leave it to the other resource, add ignoreChanges{paths}"},
 	})
 	addRule(findOwners, explainSharing)
 }
@@ -104,34 +104,34 @@ func isUndoneByUpdate(s *Stack, f *finding.Finding) bool {
 func tellOfOwners(s *Stack, f *finding.Finding, owners []string, conflicts bool) {
 	// Only a Diff's finding has this fix, and only where it works and covers nothing else of the program.
 	ignoring := slices.DeleteFunc(f.Advised(), func(offer finding.Offer) bool { return offer.Action != note.ActionIgnoreChanges })
-	f.Reclassify(SharedOwnership, finding.Say("This is set by %s, in this stack, and was not changed outside Pulumi.", s.namesOf(owners)))
+	f.Reclassify(SharedOwnership, finding.Say("This is set by %s in this stack. It was not changed outside Pulumi.", s.namesOf(owners)))
 	f.OtherURN = owners[0]
 	f.Circumstances.IsDrift, f.Circumstances.MayBeDrift = false, false
 	f.Evidence, f.Certainty = note.EvidenceEngine, note.Inferred
 	if !conflicts {
-		f.Add(finding.Say("An update of this resource leaves it, so the two do not fight."))
+		f.Add(finding.Say("Updating this resource does not undo it."))
 		f.Effect, f.Recurs, f.Standing = note.EffectNone, note.RecursUnknown, true
 		return
 	}
-	f.Add(finding.Say("The two fight: an update of this resource undoes it, and after a refresh the other puts it back."))
+	f.Add(finding.Say("The two conflict: updating this resource undoes it, and after a refresh the other sets it again."))
 	f.MustRepeat(note.RecursLikely)
-	f.Offers, f.Advice = ignoring, "Declare it in only one of the two."
+	f.Offers, f.Advice = ignoring, "Set it in only one of the two resources."
 }
 
 // tellOfPossibleOwners leaves the finding as it is, but for fixes that would start a conflict with them.
 func tellOfPossibleOwners(s *Stack, f *finding.Finding, owners []string, conflicts bool) {
-	f.Add(finding.Say("It is possible that %s, in this stack, set some or all of it.", s.namesOf(owners)))
+	f.Add(finding.Say("Some or all of it may have been set by %s in this stack.", s.namesOf(owners)))
 	f.Circumstances.MayUndoAnother = true
 	if !conflicts && f.Cause == provider.Drift {
 		f.Offers = nil
-		f.Advice = "Check what changed. If it all belongs there, run `pulumi refresh` to record it. Otherwise undo it outside Pulumi."
+		f.Advice = "Check what changed. If it is all expected, run `pulumi refresh` to record it. Otherwise undo it outside Pulumi."
 	}
 }
 
 // guardAgainstUndoing takes `pulumi up` out of the fixes of a resource in a conflict. For any other it may be the only way
 // to undo real drift, so it stays, limited to that resource.
 func guardAgainstUndoing(s *Stack, inConflict map[string]bool) {
-	warnings := s.remarksByStack(inConflict, "An update of %s would undo what another resource sets there.")
+	warnings := s.remarksByStack(inConflict, "Without --target, `pulumi up` also undoes what other resources set on %s.")
 	for _, f := range s.Findings {
 		warning, hasConflict := warnings[urns.StackOf(f.URN)]
 		if !hasConflict || !f.Advises(note.ActionApply) {

@@ -83,14 +83,14 @@ func explainTransformed(s *Stack, d *record.Declaration, findings []*finding.Fin
 		isEdit := isPlainChange || f.Cause == provider.InputUnknown
 		switch {
 		case isSet && isEdit:
-			f.Reclassify(Transformed, finding.Say("A resource transform sets this, not the resource's own arguments, and its value differs from the recorded one."))
+			f.Reclassify(Transformed, finding.Say("A resource transform sets this, and its value has changed."))
 			f.Evidence = note.EvidenceEngine
 			told.Add(f.Path)
 			if overwritten.Overlaps(f.Path) {
-				f.Add(finding.Say("It overwrites what they say."))
+				f.Add(finding.Say("It overwrites the resource's own argument."))
 			}
 		case t.set.Overlaps(f.Path) || t.reworked.Overlaps(f.Path):
-			f.Add(finding.Say("A resource transform has a hand in this value."))
+			f.Add(finding.Say("A resource transform also changes this value."))
 		}
 	}
 	if isSuperseded := d.Operation.Update() != nil; isSuperseded {
@@ -101,8 +101,8 @@ func explainTransformed(s *Stack, d *record.Declaration, findings []*finding.Fin
 			continue
 		}
 		f := finding.New(Transformed, note.EffectNone,
-			finding.Say("A resource transform overwrites what the resource's own arguments say here, so editing them changes nothing."))
-		f.Advice = "Change the value in the transform, or have it leave this resource alone."
+			finding.Say("A resource transform overwrites this argument, so editing it has no effect."))
+		f.Advice = "Change the value in the transform, or make the transform skip this resource."
 		f.Recurs = note.RecursUnknown
 		s.addAt(d, path, f)
 	}
@@ -126,7 +126,7 @@ func explainRemediations(s *Stack) {
 }
 
 func blamePolicy(f *finding.Finding, remediation record.Remediation) {
-	setByPolicy := finding.Say("The policy %s of the pack %s sets this, whatever your program says.", remediation.Policy, remediation.Pack)
+	setByPolicy := finding.Say("The policy %s in the pack %s sets this, and overrides your program.", remediation.Policy, remediation.Pack)
 	if f.Is(finding.IsEdit) {
 		f.Reclassify(Transformed, setByPolicy)
 		f.Detail, f.Evidence = "policy", note.EvidenceEngine
@@ -145,7 +145,7 @@ func creditOptions(s *Stack) {
 			continue
 		}
 		if t := s.declarationOf(f).Transform; t != nil && slices.Contains(t.ChangedOptions, option) {
-			f.Add(finding.Say("A resource transform sets this resource's %s, so look for it there.", option))
+			f.Add(finding.Say("This resource's %s option comes from a resource transform.", option))
 		}
 	}
 }

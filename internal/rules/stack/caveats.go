@@ -12,10 +12,10 @@ import (
 func init() { addRule(addCaveats, tellOfCaveats) }
 
 var caveatRemarks = map[finding.Caveat]finding.Remark{
-	finding.Protected:    finding.Say("The option protect blocks this, so the update fails here."),
-	finding.Retained:     finding.Say("The old resource stays in the cloud, unmanaged, because of retainOnDelete."),
-	finding.ImportBlocks: finding.Say("The option import blocks this, so the update fails here. Take the option out once the resource is imported."),
-	finding.DeletesFirst: finding.Say("The old resource is deleted first, so for a while there is none."),
+	finding.Protected:    finding.Say("The protect option blocks this, so the update fails."),
+	finding.Retained:     finding.Say("The old resource stays in the cloud, because of retainOnDelete."),
+	finding.ImportBlocks: finding.Say("The import option blocks this, so the update fails. Remove the option once the resource is imported."),
+	finding.DeletesFirst: finding.Say("The old resource is deleted before the new one is created."),
 }
 
 // tellOfCaveats says how a replacement or a delete is unusual, on the resource's first finding that brings it.

@@ -51,7 +51,7 @@ func warnOfRestoring(s *Stack) {
 	}
 
 	// A fix's risk is about its own resource, and `pulumi up` acts on the whole stack.
-	otherLosses := s.remarksByStack(lost, "Without --target, `pulumi up` would also replace or delete %s.")
+	otherLosses := s.remarksByStack(lost, "Without --target, `pulumi up` also replaces or deletes %s.")
 	for _, f := range s.Findings {
 		warning, hasLosses := otherLosses[urns.StackOf(f.URN)]
 		if hasLosses && !lost[f.URN] && advisesUp(f) {

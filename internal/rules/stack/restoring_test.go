@@ -11,9 +11,10 @@ func TestARestoreNamesWhatElseTheUpdateReplaces(t *testing.T) {
 	web := refreshed("Thing", "web", "'note':'a'", "'note':'b'", "note")
 	orders := refreshed("Thing", "orders", "'zone':'a'", "'zone':'b'", "zone")
 	for answer, isNamed := range map[string]bool{"'diffs'": false, "'replaces'": true} {
-		first := web.then(orders.replacing("'diffs'", answer)).explain(t)[0]
-		if first.Path != "note" || strings.Contains(first.Message, "orders") != isNamed {
-			t.Errorf("%+v", first)
+		got := web.then(orders.replacing("'diffs'", answer)).explain(t)
+		onWeb := got[len(got)-1]
+		if onWeb.Path != "note" || strings.Contains(onWeb.Message, "orders") != isNamed {
+			t.Errorf("%+v", onWeb)
 		}
 	}
 }

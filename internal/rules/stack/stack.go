@@ -180,7 +180,7 @@ func (s *Stack) remarksByStack(resources map[string]bool, format string) map[urn
 	}
 	remarks := map[urns.Stack]finding.Remark{}
 	for stack, own := range byStack {
-		remarks[stack] = finding.Say(format, s.namesOf(own))
+		remarks[stack] = finding.Say(format, s.namesOf(own)).WithCode(finding.AboutStack)
 	}
 	return remarks
 }

@@ -82,8 +82,8 @@ func brokenRules(note explain.Note) map[string]bool {
 	isDiff := note.Effect == explain.EffectUpdate || note.Effect == explain.EffectReplace
 	permanent := isDiff && (note.Recurs == explain.RecursLikely || note.Recurs == explain.RecursYes)
 	riskWords := map[explain.Risk]string{
-		explain.RiskHidesChanges: "hides", explain.RiskReplaces: "replace the resource", explain.RiskDeletes: "deletes", explain.RiskTakesOver: "takes over",
-		explain.RiskAdoptsDrift: "outside", explain.RiskDiscardsValue: "gives up",
+		explain.RiskHidesChanges: "hides", explain.RiskReplaces: "replace", explain.RiskDeletes: "removes", explain.RiskTakesOver: "takes over",
+		explain.RiskAdoptsDrift: "keep", explain.RiskDiscardsValue: "gives up",
 	}
 	removesMeantValue := func(fix explain.Fix) bool {
 		return fix.Action == explain.ActionRemove && fix.Risk == explain.RiskDiscardsValue

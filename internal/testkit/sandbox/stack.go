@@ -5,14 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 
@@ -32,27 +30,13 @@ type Stack struct {
 	plugins string
 }
 
-var pulumiTools = sync.OnceValues(func() ([2]string, error) {
-	pulumi, err := Tool("pulumi", "pulumi")
-	if err != nil {
-		return [2]string{}, err
-	}
-	host, err := Tool("yaml", "pulumi-language-yaml")
-	return [2]string{pulumi, host}, err
-})
-
 // NewStack sets up an empty stack in dir. plugins maps each provider's name to its program.
 func NewStack(dir string, plugins map[string]string) (*Stack, error) {
-	tools, err := pulumiTools()
+	pulumi, err := pulumiProgram()
 	if err != nil {
 		return nil, err
 	}
-	s := &Stack{Dir: dir, pulumi: tools[0]}
-	// Pulumi takes a language host that sits beside it without a warning.
-	beside := filepath.Join(filepath.Dir(s.pulumi), filepath.Base(tools[1]))
-	if err := os.Symlink(tools[1], beside); err != nil && !errors.Is(err, fs.ErrExist) {
-		return nil, err
-	}
+	s := &Stack{Dir: dir, pulumi: pulumi}
 	for _, folder := range []string{"home", "backend", "cloud", "plugins"} {
 		if err := os.MkdirAll(filepath.Join(dir, folder), 0o700); err != nil {
 			return nil, err

@@ -13,7 +13,7 @@ import (
 )
 
 // Degraded is the notice for a bridge whose internals are not as expected.
-const Degraded = "This version of the bridge does not show its plans as expected, so notes rest on less evidence."
+const Degraded = "This version of the bridge does not show its plans as expected, so the notes may be less certain."
 
 // Factory builds a provider's server, as provider.Main expects.
 type Factory = func(*provider.HostClient) (pulumirpc.ResourceProviderServer, error)
