@@ -180,7 +180,7 @@ func TestFollowingAnIgnoreChangesBringsSilence(t *testing.T) {
 	stack.declare("tier: gold, size: 2", ignoring("tier"))
 	for _, flags := range [][]string{nil, {"--refresh"}} {
 		text := strings.Join(strings.Fields(stack.explainAs("text", append([]string{"preview"}, flags...)...).notes), " ")
-		if strings.Contains(text, "[ignored]") || strings.Contains(text, "An update of thing "+staleValues) != (flags == nil) {
+		if strings.Contains(text, "[ignored]") || strings.Contains(text, "Updating thing "+staleValues) != (flags == nil) {
 			t.Errorf("%q: %s", flags, text)
 		}
 	}

@@ -181,7 +181,7 @@ func BenchmarkRunOnTheExample(b *testing.B) {
 	}{
 		{"nothing-to-explain", "Nothing to explain", everyTenthAt(1), everyTenthAt(1)},
 		{"every-tenth-edited", "100 resources", everyTenthAt(1), everyTenthAt(2)},
-		{"every-tenth-differs", "proved", everyTenthAt(0), everyTenthAt(0)},
+		{"every-tenth-differs", "confirmed", everyTenthAt(0), everyTenthAt(0)},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			stack := newExampleStack(b, bareExample(), "PULUMI_EXPERIMENTAL=true", "PULUMI_SKIP_CHECKPOINTS=true")

@@ -277,7 +277,7 @@ var programCases = []programCase{
 			b.thing("vm", pulumi.Map{"script": pulumi.NewFileAsset("start.sh"), "code": zipped(time.Date(pick(b, 2001, 2002), 1, 1, 0, 0, 0, 0, time.UTC))})
 		},
 		preview: []string{"vm: script input-changed/file update", "vm: code input-changed/file update"},
-		says:    []string{"This is a file, and the hash of its content changed while its path did not.", "stores the files' times"},
+		says:    []string{"its content changed while its path did not.", "stores the files' times"},
 	},
 	{
 		name: "an archive is zipped on every run", program: func(b builder) {

@@ -55,7 +55,7 @@ var editOrRefreshCases = []labCase{
 	},
 	{
 		name: cleanRefresh, thing: integerPort, program: "port: 1", edited: "port: 2", step: previewAfterRefresh, cli: true,
-		want: []string{"port input-changed update"}, says: []string{"fixes:."}, never: []string{"Probably"},
+		want: []string{"port input-changed update"}, says: []string{"fixes:."}, never: []string{"not certain"},
 	},
 	{name: "a refresh reverses a list", thing: drifting(ruleList, values{"rules": []any{"b", "a"}}), program: "rules: [a, b]", step: refresh, want: []string{"rules drift update"}},
 	{

@@ -68,7 +68,7 @@ func TestAResourceMovesToAnUnchangedProvider(t *testing.T) {
 	for _, mode := range []string{"1", "0"} {
 		stack.Env = append(stack.Env, "PULUMI_DIFF_EXPLAIN="+mode)
 		notes, _ := stack.explain("preview")
-		expectNamed(t, notes, []string{"a: option-changed/provider replace", "b: option-changed/provider replace"}, "provider changed from east to west")
+		expectNamed(t, notes, []string{"a: option-changed/provider replace", "b: option-changed/provider replace"}, "from the provider east to west")
 	}
 	declare("east", "north")
 	notes, _ := stack.explain("preview")
@@ -172,11 +172,11 @@ func TestTheEnginesOwnReasonsForAReplacement(t *testing.T) {
 		},
 		"deletedWith": {
 			before: []string{root, "a: {THING, options: {deletedWith: '${root}'}}"}, after: []string{newRoot, "a: {THING, options: {deletedWith: '${root}'}}"},
-			want: []string{replaced, "a: option-changed/deletedWith replace <@root"}, says: "deletedWith names root",
+			want: []string{replaced, "a: option-changed/deletedWith replace <@root"}, says: "deletedWith option names root",
 		},
 		"replaceWith": {
 			before: []string{root, "a: {THING, options: {replaceWith: ['${root}']}}"}, after: []string{newRoot, "a: {THING, options: {replaceWith: ['${root}']}}"},
-			want: []string{replaced, "a: option-changed/replaceWith replace <@root"}, says: "replaceWith names root",
+			want: []string{replaced, "a: option-changed/replaceWith replace <@root"}, says: "replaceWith option names root",
 		},
 		"a lookup becomes managed": {
 			before: []string{"a: {THING, get: {id: thing}}"}, after: []string{"a: {THING}"}, want: []string{"a: option-changed/external replace"}, says: "import option",

@@ -276,7 +276,7 @@ func TestAGroupsFixCoversAllItsPaths(t *testing.T) {
 	stack.run("up")
 	for _, format := range []string{"text", "markdown"} {
 		text := strings.Join(strings.Fields(strings.ReplaceAll(stack.explainAs(format, "preview").notes, "`", "")), " ")
-		if strings.Count(text, "State holds") != 1 || !strings.Contains(text, "Write a and b as") || !strings.Contains(text, `["a", "b"]`) {
+		if strings.Count(text, "State has") != 1 || !strings.Contains(text, "set a and b to") || !strings.Contains(text, `["a", "b"]`) {
 			t.Error(text)
 		}
 	}

@@ -324,7 +324,7 @@ func TestAStalledReportHoldsNoCall(t *testing.T) {
 	d.Env = append(d.Env, "PULUMI_DIFF_EXPLAIN_REPORT="+fifo)
 	d.start("exec pulumi preview --non-interactive")
 	d.awaitOutput("1 to update")
-	if status, output := d.wait(), d.output.String(); status != 0 || !strings.Contains(output, "Notes are not being taken by PULUMI_DIFF_EXPLAIN_REPORT") {
+	if status, output := d.wait(), d.output.String(); status != 0 || !strings.Contains(output, "Notes are not being accepted by PULUMI_DIFF_EXPLAIN_REPORT") {
 		t.Errorf("exit status %d:\n%s", status, output)
 	}
 }

@@ -11,7 +11,7 @@ func BenchmarkRunOnRealProviders(b *testing.B) {
 	p.stack.run("up")
 	// One resource settles only with its first update.
 	p.stack.run("up")
-	b.Run("every-tenth-differs", func(b *testing.B) { p.stack.benchmarkRun(b, "proved") })
+	b.Run("every-tenth-differs", func(b *testing.B) { p.stack.benchmarkRun(b, "confirmed") })
 	p.cure(liveStep{}, p.stack.explainSteps("preview"))
 	b.Run("nothing-to-explain", func(b *testing.B) { p.stack.benchmarkRun(b, "Nothing to explain") })
 }

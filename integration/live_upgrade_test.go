@@ -53,7 +53,7 @@ func TestRealUpgrade(t *testing.T) {
 	use(present)
 	stack.run("up")
 	foreseen := stack.explainWith([]string{"--format=json", "--against", nextAWS}, "preview")
-	expectRegions(notesIn(foreseen.notes), "", "what version "+nextAWS+" would do")
+	expectRegions(notesIn(foreseen.notes), "", "Version "+nextAWS+" would do this")
 
 	use(nextAWS)
 	notes, _ := stack.explain("preview")

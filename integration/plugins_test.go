@@ -69,7 +69,7 @@ func TestAProviderThatHangsCostsProgressAndOneMessage(t *testing.T) {
 	d := hangingDeployment(t)
 	d.start("exec $RUN -- " + upCommand)
 	status, output := d.wait(), d.output.String()
-	for _, want := range []string{"Waiting for the provider lab", "go without its Terraform schema: it did not answer in", "[state-normalized/case]"} {
+	for _, want := range []string{"Waiting for the provider lab", "were made without its Terraform schema: it did not answer in", "[state-normalized/case]"} {
 		if status != 0 || !strings.Contains(output, want) {
 			t.Errorf("exit status %d, or no %q:\n%s", status, want, output)
 		}

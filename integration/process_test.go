@@ -168,7 +168,7 @@ func TestAttachMode(t *testing.T) {
 				Id: "thing", Urn: "urn:pulumi:test::test::" + labToken + "::thing",
 				Olds: properties("id: thing, value: Tcp"), OldInputs: properties("value: tcp"), News: properties("value: tcp"),
 			}))
-			if !strings.Contains(engine.text(), "[state-normalized/case, proved]") {
+			if !strings.Contains(engine.text(), "[state-normalized/case] (confirmed)") {
 				t.Errorf("the engine got %q", engine.text())
 			}
 		})
@@ -199,7 +199,7 @@ func TestAReplacedProviderIsExplained(t *testing.T) {
 	stack.run("up")
 	must(stack.Command("pulumi", "config", "set", "lab:region", "west").Output())
 	notes, _ := stack.explain("preview")
-	expectNotes(t, notes, []string{"region provider-config-changed replace", "provider-config-changed replace <region"}, "its provider default is replaced")
+	expectNotes(t, notes, []string{"region provider-config-changed replace", "provider-config-changed replace <region"}, "Its provider default is replaced")
 }
 
 func TestFaultsCostOneMessage(t *testing.T) {

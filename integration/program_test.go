@@ -236,7 +236,7 @@ func TestSeveralOperationsInOneRun(t *testing.T) {
 		},
 		"two stacks": {
 			operations: []operation{before(edit, "up"), in("two", before(comesAndGoes, "up")), after(edit, "preview"), in("two", after(comesAndGoes, "up"))},
-			want:       append([]string{"db: zone input-changed replace"}, programNamed(comesAndGoes).preview...), says: []string{"This is two/table"},
+			want:       append([]string{"db: zone input-changed replace"}, programNamed(comesAndGoes).preview...), says: []string{"This looks like two/table"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -74,7 +74,7 @@ func TestAResourceInsideAnApplyIsOnlyPerhapsDeleted(t *testing.T) {
 	stack.run("up")
 	declare("b")
 	notes, _ := stack.explain("preview")
-	expectNamed(t, notes, []string{"r0: zone input-changed replace proved", "r1: removed delete inferred"}, "inside an apply")
+	expectNamed(t, notes, []string{"r0: zone input-changed replace proved", "r1: removed delete inferred"}, "inside an `apply`")
 	expectNamed(t, stack.upWithPreview(), []string{"r0: zone input-changed replace proved"})
 }
 

@@ -40,7 +40,7 @@ func TestAgainstSaysWhatAnotherVersionWouldDo(t *testing.T) {
 	stack := newUpgradeStack(t, addsDefault)
 	stack.declare("note: b", "version: 0.9.0")
 	result := stack.explainWith([]string{"--format=json", "--against", "lab@" + labVersion}, "preview")
-	expectNotes(t, notesIn(result.notes), []string{"note input-changed update", "apiType default-applied replace proved"}, "what version "+labVersion+" would do")
+	expectNotes(t, notesIn(result.notes), []string{"note input-changed update", "apiType default-applied replace proved"}, "Version "+labVersion+" would do this")
 	lines := strings.Split(result.notes, "\n")
 	if now, then := must(report.Parse([]byte(lines[0]))), must(report.Parse([]byte(lines[1]))); now.Against != "" || then.Against != labVersion {
 		t.Errorf("the lines do not say which version they are about:\n%s", result.notes)
