@@ -140,6 +140,9 @@ func (p *play) take(step liveStep) {
 			p.t.Error(problem)
 		}
 	}
+	if command[0] == "preview" && !step.Fails && !*truthsOnly {
+		p.expectFixToWork(step, command, run)
+	}
 	var afterwards *aftermath
 	if step.Apply {
 		afterwards = p.apply(step, command, run)

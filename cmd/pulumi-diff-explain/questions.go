@@ -27,8 +27,12 @@ type questions struct {
 	candidates []driver.Candidate
 }
 
-func (q *questions) addFlags(command *cobra.Command) {
+func (q *questions) addProveFlag(command *cobra.Command) {
 	command.Flags().BoolVar(&q.prove, "prove", true, "test the notes by asking providers; give it explicitly to ask about every diff, and in scripts")
+}
+
+func (q *questions) addFlags(command *cobra.Command) {
+	q.addProveFlag(command)
 	command.Flags().StringArrayVar(&q.against, "against", nil, "also show what this installed `[NAME@]VERSION` of a provider would do; may be repeated")
 }
 

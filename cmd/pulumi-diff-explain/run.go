@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/diffexplain/diffexplain/internal/autofix"
 	"github.com/diffexplain/diffexplain/internal/driver"
 	"github.com/diffexplain/diffexplain/internal/output/otelenv"
 	"github.com/diffexplain/diffexplain/internal/output/render"
@@ -24,6 +25,8 @@ type runCommand struct {
 	output
 	questions
 	twice bool
+	// isForFix keeps what fixes need, and sends Pulumi's output to standard error.
+	isForFix bool
 }
 
 func newRunCommand() *cobra.Command {
@@ -38,17 +41,19 @@ more plans. That configures the provider, but changes no resource.`,
 		Example: "  pulumi-diff-explain run -- pulumi preview\n" +
 			"  pulumi-diff-explain run --against aws@6.46.0 -- pulumi preview\n" +
 			"  pulumi-diff-explain run --fail-on recurring --format markdown --output why.md -- pulumi preview --refresh",
-		Args: func(_ *cobra.Command, arguments []string) error {
-			if len(arguments) == 0 {
-				return errors.New("run needs a command, as in: pulumi-diff-explain run -- pulumi preview")
-			}
-			return nil
-		},
+		Args: needsCommand,
 		RunE: c.run,
 	}
 	command.Flags().SetInterspersed(false)
 	c.addFlags(command)
 	return command
+}
+
+func needsCommand(command *cobra.Command, arguments []string) error {
+	if len(arguments) == 0 {
+		return fmt.Errorf("%s needs a command, as in: pulumi-diff-explain %[1]s -- pulumi preview", command.Name())
+	}
+	return nil
 }
 
 func (c *runCommand) addFlags(command *cobra.Command) {
@@ -113,6 +118,7 @@ func (c *runCommand) verdict(run explainedRun) error {
 // explainedRun is one run of the user's command.
 type explainedRun struct {
 	document render.Document
+	driver   *driver.Driver
 	// isInterrupted is set if a signal came, while Pulumi ran or afterwards.
 	isInterrupted bool
 }
@@ -141,6 +147,9 @@ func (c *runCommand) runAndExplain(command *cobra.Command, v *invocation) (expla
 	child.Stdin = command.InOrStdin()
 	child.Stdout = command.OutOrStdout()
 	child.Stderr = command.ErrOrStderr()
+	if c.isForFix {
+		child.Stdout = child.Stderr
+	}
 	status, err := parent.Run(child)
 	if err != nil {
 		complain(command, err.Error())
@@ -148,7 +157,7 @@ func (c *runCommand) runAndExplain(command *cobra.Command, v *invocation) (expla
 	}
 	if lost != nil {
 		document := render.Document{Status: status, Incomplete: "Pulumi ran without a recording, so nothing is explained: " + lost.Error() + "."}
-		return explainedRun{document: document, isInterrupted: parent.Interrupted}, err
+		return explainedRun{document: document, driver: d, isInterrupted: parent.Interrupted}, err
 	}
 
 	// From here on a signal stops only the wait for more evidence.
@@ -172,6 +181,9 @@ func (c *runCommand) runAndExplain(command *cobra.Command, v *invocation) (expla
 		var remarks []string
 		remarks, failures = c.remarks(providers, result)
 		document.Remarks = append(remarks, document.Remarks...)
+		if !c.isForFix && autofix.CanHelp(d, result.Lines) {
+			document.Tips = append(document.Tips, "`pulumi-diff-explain fix -- pulumi preview` prints these edits as a patch, and --write applies them.")
+		}
 		sendSpans(ctx, command, result.Traces, &document)
 		return result.Err
 	}), lost)
@@ -187,7 +199,7 @@ func (c *runCommand) runAndExplain(command *cobra.Command, v *invocation) (expla
 	default:
 		document.Incomplete = strings.Join(failures, " ")
 	}
-	return explainedRun{document: document, isInterrupted: parent.Interrupted || ctx.Err() != nil}, nil
+	return explainedRun{document: document, driver: d, isInterrupted: parent.Interrupted || ctx.Err() != nil}, nil
 }
 
 func (c *runCommand) newDriver(command *cobra.Command, v *invocation, parent *process.Parent, providers *asking.Providers) *driver.Driver {
@@ -210,7 +222,7 @@ func (c *runCommand) newDriver(command *cobra.Command, v *invocation, parent *pr
 		}
 	}
 	options := c.driverOptions()
-	options.Traces, options.Live = otelenv.Requested(), live
+	options.Traces, options.Fixes, options.Live = otelenv.Requested(), c.isForFix, live
 	if v.isOneOperation() {
 		options.Stack, options.ProjectFolder = v.flags.value("stack"), v.flags.value("cwd")
 		if v.isStackImplied {

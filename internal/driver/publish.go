@@ -43,7 +43,8 @@ func (d *Driver) publish(run *stack.Stack, result *Result) {
 		result.CutInDoubt = result.CutInDoubt || p.IsCutInDoubt
 	}
 	if d.options.Values {
-		d.addValues(newValueFinder(d, views, findings), published, lines, result)
+		byURN := finding.ByURN(findings)
+		d.addValues(newValueFinder(d, views, func(urn string) bool { return byURN[urn] != nil }), published, lines, result)
 	}
 	result.UnreadIgnores = d.updatedWithUnreadIgnores()
 	if d.options.Traces {

@@ -38,6 +38,11 @@ func (s *Sources) Of(urn string) (inner, outer project.Position) {
 	return inner, outer
 }
 
+// Call returns the very call that declares a resource. It reports false if that is not in the user's code.
+func (s *Sources) Call(urn string) (position project.Position, isOwn bool) {
+	return s.codeOf(urn).Locate(s.driver.Record.LastDeclaration(urn).Request.GetSourcePosition())
+}
+
 func (s *Sources) parentOf(urn string) string {
 	parent := s.driver.Record.LastDeclaration(urn).Request.GetParent()
 	if urns.IsStack(parent) {
@@ -48,15 +53,22 @@ func (s *Sources) parentOf(urn string) string {
 
 // ownFrames leaves out those in the language's host and in dependencies.
 func (s *Sources) ownFrames(urn string) (own []project.Position) {
-	name := urns.StackOf(urn).Project
-	if s.code[name] == nil {
-		// An inline program's project is a temporary folder.
-		s.code[name] = project.CodeIn(s.driver.Record.Providers.FoldersOf(name).Root, s.driver.options.Folder)
-	}
 	for _, frame := range s.driver.Record.LastDeclaration(urn).Frames() {
-		if position, isOwn := s.code[name].Locate(frame); isOwn {
+		if position, isOwn := s.codeOf(urn).Locate(frame); isOwn {
 			own = append(own, position)
 		}
 	}
 	return own
 }
+
+func (s *Sources) codeOf(urn string) *project.Code {
+	name := urns.StackOf(urn).Project
+	if s.code[name] == nil {
+		// An inline program's project is a temporary folder.
+		s.code[name] = project.CodeIn(s.driver.Record.Providers.FoldersOf(name).Root, s.driver.options.Folder)
+	}
+	return s.code[name]
+}
+
+// Owns reports whether a file is in the user's code for a resource's project, once links are followed.
+func (s *Sources) Owns(urn, file string) bool { return s.codeOf(urn).Owns(file) }

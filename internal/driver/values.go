@@ -33,12 +33,12 @@ type masked struct {
 	hidden evidence.PathSet
 }
 
-func newValueFinder(d *Driver, views *views, findings []*finding.Finding) *valueFinder {
+// newValueFinder takes a test for the resources whose values will be asked for.
+func newValueFinder(d *Driver, views *views, isWanted func(urn string) bool) *valueFinder {
 	v := &valueFinder{views: views, masked: map[string]*masked{}}
 	v.known.learnFromLog(d.Record)
-	byURN := finding.ByURN(findings)
 	for _, resource := range d.Record.Resources() {
-		if byURN[resource.URN] != nil || urns.IsProvider(resource.URN) || resource.HasSecret() {
+		if isWanted(resource.URN) || urns.IsProvider(resource.URN) || resource.HasSecret() {
 			v.known.learnFromCalls(resource, views.of(resource.URN))
 		}
 		if hasUnreadSecret(resource) {

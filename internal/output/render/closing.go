@@ -83,6 +83,9 @@ func (d Document) closing() (sentences []string) {
 			sentences = append(sentences, text)
 		}
 	}
+	if len(d.Lines) > 0 {
+		sentences = append(sentences, d.Tips...)
+	}
 	if lacksPlans(d.Lines) {
 		sentences = append(sentences, wrapHint)
 	}

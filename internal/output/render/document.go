@@ -28,6 +28,8 @@ type Document struct {
 	Accepted []*report.Line
 	// FollowsPreview is set for an update whose preview has been explained. Lines then has only what is new.
 	FollowsPreview bool
+	// Tips are for a reader who has notes to act on.
+	Tips []string
 	// Remarks are sentences for the end.
 	Remarks []string
 }

@@ -148,3 +148,8 @@ func (f *entry) isPermanent() bool {
 }
 
 func (f *entry) isYourEdit() bool { return f.IsPlainEdit() && f.Remark(finding.YourEdit) != "" }
+
+// NeedsAttention is true of a root that is more than an edit made in place.
+func NeedsAttention(line *report.Line) bool {
+	return line.Role == explain.RoleRoot && !(&entry{Line: line}).needsNoAction()
+}

@@ -50,8 +50,8 @@ func CodeIn(roots ...string) *Code {
 // dependencyFolders are where package managers put other people's code.
 var dependencyFolders = []string{"node_modules", "site-packages", "dist-packages", "vendor"}
 
-// IsDependency reports whether a file, named from the project, is someone else's. Go names a module with its version.
-func IsDependency(name string) bool {
+// isDependency reports whether a file, named from the project, is someone else's. Go names a module with its version.
+func isDependency(name string) bool {
 	return slices.ContainsFunc(strings.Split(filepath.ToSlash(name), "/"), func(folder string) bool {
 		return slices.Contains(dependencyFolders, folder) || strings.Contains(folder, "@v")
 	})
@@ -69,9 +69,19 @@ func (c *Code) Locate(frame *pulumirpc.SourcePosition) (position Position, isOwn
 		file = filepath.Join(c.moduleRoot, filepath.FromSlash(inModule))
 	}
 	for _, root := range c.roots {
-		if name, err := filepath.Rel(root, file); err == nil && filepath.IsLocal(name) && !IsDependency(name) {
+		if name, err := filepath.Rel(root, file); err == nil && filepath.IsLocal(name) && !isDependency(name) {
 			return Position{File: file, Name: filepath.ToSlash(name), Line: int(frame.GetLine()), Column: int(frame.GetColumn())}, true
 		}
 	}
 	return Position{}, false
+}
+
+// Owns reports whether a file is the user's own, once links are followed.
+func (c *Code) Owns(file string) bool {
+	target, err := filepath.EvalSymlinks(file)
+	return err == nil && slices.ContainsFunc(c.roots, func(root string) bool {
+		root, rootErr := filepath.EvalSymlinks(root)
+		name, err := filepath.Rel(root, target)
+		return rootErr == nil && err == nil && filepath.IsLocal(name) && !isDependency(name)
+	})
 }

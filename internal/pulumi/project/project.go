@@ -4,6 +4,7 @@ package project
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/encoding"
@@ -68,3 +69,26 @@ func (p Project) BackendURL() string {
 
 // AlwaysRefreshes reports whether the project has every update begin with a refresh.
 func (p Project) AlwaysRefreshes() bool { return p.Options != nil && p.Options.Refresh == "always" }
+
+// OtherStacks names the stacks besides one that have a settings file.
+func (p Project) OtherStacks(stack string) (names []string) {
+	files, _ := os.ReadDir(filepath.Join(p.Root, p.StackConfigDir)) // An inline program's folder may be gone.
+	for _, file := range files {
+		extension := filepath.Ext(file.Name())
+		name, isSettings := strings.CutPrefix(strings.TrimSuffix(file.Name(), extension), workspace.ProjectFile+".")
+		if isSettings && name != stack && slices.Contains(encoding.Exts, extension) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// YAMLProgram returns the file that Pulumi YAML runs in a program's folder, or "".
+func YAMLProgram(folder string) string {
+	for _, name := range []string{"Main.json", "Main.yaml", "Pulumi.yaml"} {
+		if _, err := os.Stat(filepath.Join(folder, name)); err == nil {
+			return filepath.Join(folder, name)
+		}
+	}
+	return ""
+}

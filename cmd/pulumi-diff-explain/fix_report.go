@@ -1,0 +1,114 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/diffexplain/diffexplain/internal/autofix"
+	"github.com/diffexplain/diffexplain/internal/finding"
+	"github.com/diffexplain/diffexplain/internal/output/render"
+	"github.com/diffexplain/diffexplain/internal/output/report"
+	"github.com/diffexplain/diffexplain/internal/plaintext"
+)
+
+// fixReport tells the user what fix does. Only the patch goes to standard output.
+type fixReport struct {
+	command *cobra.Command
+	plan    *autofix.Plan
+	run     explainedRun
+	choice  autofix.Choice
+}
+
+func (r fixReport) say(text string) { fmt.Fprintln(r.command.ErrOrStderr(), plaintext.Line(text)) }
+
+// title names a resource, its place and the notes' paths.
+func (r fixReport) title(lines []*report.Line, place string) string {
+	text := "  " + r.run.driver.Record.Names.Name(lines[0].URN)
+	if place != "" {
+		text += " at " + place
+	}
+	var paths []string
+	for _, line := range lines {
+		if line.Path != "" && !slices.Contains(paths, line.Path) {
+			paths = append(paths, line.Path)
+		}
+	}
+	const mostPaths = 5
+	return strings.TrimSuffix(text+": "+plaintext.List(paths, mostPaths, plaintext.Line), ": ") + " [" + finding.CodeOf(lines[0].Note) + "]"
+}
+
+// leftAlone lists the notes that get no edit, with what to do by hand.
+func (r fixReport) leftAlone() {
+	r.say("")
+	for _, problem := range r.plan.Problems {
+		complain(r.command, problem.Error())
+	}
+	for _, name := range r.choice.Only {
+		if !slices.ContainsFunc(r.run.document.Lines, func(line *report.Line) bool { return autofix.IsNamed(line, name) }) {
+			r.say("No resource named " + name + " has a note.")
+		}
+	}
+	var rows []string
+	isPlanned := map[*report.Line]bool{}
+	for _, item := range r.plan.Items {
+		for _, line := range item.Lines {
+			isPlanned[line] = true
+		}
+		if item.Refusal != nil {
+			rows = append(rows, r.title(item.Lines, item.Place), "    Not edited, because "+item.Refusal.Error()+".")
+			for _, advice := range item.Advice {
+				rows = append(rows, "    By hand, "+advice)
+			}
+		}
+	}
+	for _, line := range r.run.document.Lines {
+		if !isPlanned[line] && r.choice.Includes(line) && render.NeedsAttention(line) {
+			rows = append(rows, r.title([]*report.Line{line}, line.Where().DeclaredAt), "    No edit fixes this. `pulumi-diff-explain run` explains it.")
+		}
+	}
+	if len(rows) > 0 {
+		for _, row := range slices.Concat([]string{"Not fixed:"}, rows, []string{""}) {
+			r.say(row)
+		}
+	}
+}
+
+func (r fixReport) edits(heading string) {
+	r.say(heading)
+	for _, item := range r.plan.Made() {
+		r.say(r.title(item.Lines, item.Place))
+		r.say("    " + item.Fix.Text)
+	}
+	if others := r.plan.OtherStacks; len(others) > 0 {
+		const mostNamed = 10
+		r.say("Other stacks share these edits, so preview them too: " + plaintext.List(others, mostNamed, plaintext.Line) + ".")
+	}
+}
+
+// patch has paths from the current folder or, since patch and git refuse "..", from the nearest one above that has every file.
+func (r fixReport) patch() error {
+	here, err := filepath.EvalSymlinks(workingFolder())
+	if err != nil {
+		return err
+	}
+	folder := here
+	for _, file := range r.plan.Files {
+		for name, err := filepath.Rel(folder, file.Name); err == nil && !filepath.IsLocal(name); name, err = filepath.Rel(folder, file.Name) {
+			folder = filepath.Dir(folder)
+		}
+	}
+	if folder != here {
+		r.say("The patch's paths start in " + folder + ".")
+	}
+	for _, file := range r.plan.Files {
+		if _, err := io.WriteString(r.command.OutOrStdout(), file.Patch(folder)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
