@@ -9,8 +9,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-
-	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 )
 
 const (
@@ -21,8 +19,8 @@ const (
 
 var autofixCases = []labCase{
 	{name: respellsProtocol, thing: thing{
-		fields: fields{"protocol": text(), "greeting": text(), "note": text(), "note_id": with(text(), forceNew), "port": optional(schema.TypeInt)},
-		stores: values{"protocol": "TCP"},
+		fields: fields{"protocol": text(), "note": text(), "name": with(text(), forceNew, defaulting("thing"))},
+		stores: values{"protocol": "TCP"}, idFrom: "name",
 	}},
 	{name: awkwardText, thing: thing{fields: fields{"greeting": text()}, stores: values{"greeting": awkwardText}}},
 }
@@ -37,7 +35,7 @@ func (f fixed) String() string {
 	return fmt.Sprintf("exit status %d:\n%s\n%s", f.status, f.messages, f.patch)
 }
 
-var previewCommand = []string{"pulumi", "preview", "--non-interactive"}
+var plainPreview = strings.Fields(previewCommand)
 
 func (s labStack) fix(flags string, command ...string) fixed {
 	run := s.Command(explainCommand(), slices.Concat([]string{"fix"}, strings.Fields(flags), []string{"--"}, command)...)
@@ -62,15 +60,15 @@ func TestFixEndsADiffAndARenameInYAML(t *testing.T) {
 	t.Parallel()
 	stack := newBareStack(t, respellsProtocol)
 	const web = "web: {THING, properties: {protocol: tcp}}"
-	stack.declareAll(web, "table: {THING, properties: {protocol: TCP, note: the orders of the shop, port: 5432}}")
+	stack.declareAll(web, "table: {THING, properties: {protocol: TCP, name: shop-orders}}")
 	stack.run("up")
-	stack.declareAll(web, "orders: {THING, properties: {protocol: TCP, note: the orders of the shop, port: 5432}, options: {protect: false}}")
+	stack.declareAll(web, "orders: {THING, properties: {protocol: TCP, name: shop-orders}, options: {protect: false}}")
 	want := strings.NewReplacer("tcp", "TCP", "false", "false, aliases: [{name: 'table'}]").Replace(stack.read("Pulumi.yaml"))
-	if result := stack.fix("--write", previewCommand...); result.status != 0 || stack.read("Pulumi.yaml") != want {
+	if result := stack.fix("--write", plainPreview...); result.status != 0 || stack.read("Pulumi.yaml") != want {
 		t.Fatal(result)
 	}
 	stack.expectClean("after fix")
-	stack.expectNothingToFix(previewCommand...)
+	stack.expectNothingToFix(plainPreview...)
 }
 
 func TestFixWritesAValueAsALiteral(t *testing.T) {
@@ -78,7 +76,7 @@ func TestFixWritesAValueAsALiteral(t *testing.T) {
 	stack := newBareStack(t, awkwardText)
 	stack.declare(fmt.Sprintf("greeting: %q", strings.ReplaceAll(strings.ToLower(awkwardText), "$", "$$")), "")
 	stack.run("up")
-	if result := stack.fix("--write", previewCommand...); result.status != 0 {
+	if result := stack.fix("--write", plainPreview...); result.status != 0 {
 		t.Fatal(result)
 	}
 	stack.expectClean("after fix")
@@ -90,7 +88,7 @@ func TestFixLeavesComputedAndSecretValuesUnlessItMayIgnoreThem(t *testing.T) {
 	stack.declareAll("first: {THING, properties: {protocol: TCP, note: tcp}}", "computed: {THING, properties: {protocol: '${first.note}'}}")
 	stack.run("up")
 	expectLeftAlone := func(says string) fixed {
-		before, result := stack.read("Pulumi.yaml"), stack.fix("--write", previewCommand...)
+		before, result := stack.read("Pulumi.yaml"), stack.fix("--write", plainPreview...)
 		if result.status != 0 || stack.read("Pulumi.yaml") != before || !strings.Contains(result.messages, says) {
 			t.Error(result)
 		}
@@ -103,7 +101,7 @@ func TestFixLeavesComputedAndSecretValuesUnlessItMayIgnoreThem(t *testing.T) {
 	if result := expectLeftAlone("the value may be secret"); strings.Contains(strings.ToLower(result.String()), "tcp") {
 		t.Error(result)
 	}
-	if result := stack.fix("--write --allow hides-changes", previewCommand...); !strings.Contains(result.patch, "ignoreChanges") {
+	if result := stack.fix("--write --allow hides-changes", plainPreview...); !strings.Contains(result.patch, "ignoreChanges") {
 		t.Error(result)
 	}
 	stack.expectClean("with ignoreChanges")
@@ -117,7 +115,7 @@ func TestAnInterruptDuringTheSecondPreviewRestoresTheProgram(t *testing.T) {
 		d.run("up")
 		before := d.read("Pulumi.yaml")
 		// The second preview cannot end before the signal has come.
-		script(filepath.Join(d.Dir, "preview"), `grep -q TCP Pulumi.yaml && touch "$`+gateVariable+`/edited" && exec sleep 100; exec `+strings.Join(previewCommand, " "))
+		script(filepath.Join(d.Dir, "preview"), `grep -q TCP Pulumi.yaml && touch "$`+gateVariable+`/edited" && exec sleep 100; exec `+previewCommand)
 		d.start("exec " + explainCommand() + " fix --write -- ./preview")
 		d.awaitGate("edited")
 		must(0, syscall.Kill(-d.command.Process.Pid, signal))

@@ -187,7 +187,7 @@ var programCases = []programCase{
 			b.thing("db", pulumi.Map{"labels": pulumi.Map{"team": b.edit()}})
 		},
 		preview: []string{"web: note ignored none", "db: labels.team replace-on-changes/input-changed replace"},
-		says:    []string{"transform sets this resource's ignoreChanges", "transform sets this resource's replaceOnChanges"},
+		says:    []string{"ignoreChanges option comes from a resource transform", "replaceOnChanges option comes from a resource transform"},
 	},
 	{
 		name: "a transform overwrites an edit", program: func(b builder) {

@@ -214,7 +214,7 @@ func TestASeparateImportIsNotReplacedForWhatReadLeavesOut(t *testing.T) {
 					f.run("up")
 					f.expectClean("after the fix")
 				case isBare:
-					expectNotes(t, f.notes(), proved, "fixes:.", "has no value for it. The provider cannot")
+					expectNotes(t, f.notes(), proved, "fixes:.", "could not read it. The provider cannot")
 				default:
 					// The wrap finds a required one by itself, and its note stands.
 					expectNotes(t, f.notes(), []string{"seed import-missing replace inferred"}, "fixes:.")
@@ -246,7 +246,7 @@ func TestTheCommandFitsFixesToWhatOnlyItKnows(t *testing.T) {
 	for _, c := range []struct {
 		name, options, before, operation, want, says string
 	}{
-		{name: driftIsIgnored, options: ignoring("tier"), operation: "refresh", want: "tier drift update", says: "`pulumi up` leaves it as the cloud has it. To put"},
+		{name: driftIsIgnored, options: ignoring("tier"), operation: "refresh", want: "tier drift update", says: "`pulumi up` does not undo it. To restore"},
 		{
 			name: "another word", options: "replaceOnChanges: [value]", want: "value replace-on-changes/state-differs replace proved",
 			says: "fixes:match-state value !discards-value, ignore-changes value.",

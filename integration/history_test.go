@@ -31,7 +31,8 @@ var historyCases = []labCase{
 func TestTheHistoryTellsAnEditFromARefresh(t *testing.T) {
 	t.Parallel()
 	const program = "tier: gold, size: 1"
-	told := []string{"tier state-differs update", "size input-changed update"}
+	// The provider is asked only about the stack that has a fix to test.
+	told, edited := []string{"tier state-differs update", "size input-changed update proved"}, []string{"size input-changed update"}
 	open := []string{"tier input-changed update", "size input-changed update"}
 	for name, c := range map[string]struct {
 		program, env string
@@ -41,20 +42,20 @@ func TestTheHistoryTellsAnEditFromARefresh(t *testing.T) {
 		want, says   []string
 		never        string
 	}{
-		"no refresh":                {want: told[1:], says: []string{"the last up recorded.  recurs:no"}, never: mayBeNoEdit},
-		"no refresh, with the wrap": {wrapped: true, want: []string{"size input-changed update"}, says: []string{"recurs:no"}, never: mayBeNoEdit},
+		"no refresh":                {want: edited, says: []string{"the last update recorded.  recurs:no"}, never: mayBeNoEdit},
+		"no refresh, with the wrap": {wrapped: true, want: edited, says: []string{"recurs:no"}, never: mayBeNoEdit},
 		"a refresh":                 {before: []string{"refresh"}, want: told, says: []string{refreshedSince, "recurs:no"}, never: mayBeNoEdit},
 		"a refresh, with the wrap":  {before: []string{"refresh"}, wrapped: true, want: told, says: []string{refreshedSince}, never: mayBeNoEdit},
 		"compressed checkpoints":    {before: []string{"refresh"}, env: "PULUMI_DIY_BACKEND_GZIP=true", want: told},
 		"the run's own up is not the last one": {
 			before: []string{"refresh"}, operation: "up", want: told, says: []string{refreshedSince},
 		},
-		"an up after the refresh": {before: []string{"refresh", "up"}, want: told[1:], says: []string{"recurs:no"}},
+		"an up after the refresh": {before: []string{"refresh", "up"}, want: edited, says: []string{"recurs:no"}},
 		"an up that did not reach it": {
 			before: []string{"refresh", "up --target **::demo-dev"}, want: open, says: []string{mayBeNoEdit}, never: refreshedSince,
 		},
 		"an encrypted value": {
-			program: "tier: {'fn::secret': gold}, size: 1", before: []string{"refresh"}, want: []string{open[0], told[1]},
+			program: "tier: {'fn::secret': gold}, size: 1", before: []string{"refresh"}, want: []string{open[0], edited[0]},
 			says: []string{mayBeNoEdit, "recurs:no"}, never: "gold",
 		},
 	} {

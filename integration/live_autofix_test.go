@@ -91,7 +91,7 @@ import { declare } from "./lib/node_modules/kit";
 new Thing("web", {
     protocol: 'tcp', // As the firewall wants it.
 });
-new Thing("table", { protocol: "TCP", note: "the orders of the shop", port: 5432 });
+new Thing("table", { protocol: "TCP", name: "shop-orders" });
 for (const name of ["blue", "green"]) new Thing(name, { protocol: "tcP" });
 
 for (const [name, protocol] of [["left", "tcp"], ["right", "TCP"]]) new Thing(name, { protocol });
@@ -107,7 +107,7 @@ declare(Thing);
 	stack.writeFiles(map[string]string{"index.ts": strings.Replace(program, "table", "orders", 1)})
 
 	result := stack.fix("--write", nodePreview...)
-	want := strings.NewReplacer("'tcp'", "'TCP'", "tcP", "TCP", "table", "orders", "5432 }", `5432 }, { aliases: [{ name: "table" }] }`).Replace(program)
+	want := strings.NewReplacer("'tcp'", "'TCP'", "tcP", "TCP", "table", "orders", `-orders" }`, `-orders" }, { aliases: [{ name: "table" }] }`).Replace(program)
 	if result.status != 0 || stack.read("index.ts") != want || stack.read("lib/node_modules/kit/index.js") != dependency {
 		t.Fatal(result)
 	}
@@ -138,7 +138,7 @@ func TestRealTypeScriptIsFixed(t *testing.T) {
 		"sdk.ts": `import * as pulumi from "@pulumi/pulumi";
 const reference = pulumi.runtime.registerPackage({
     baseProviderName: "terraform-provider", baseProviderVersion: "0.0.0-dev", baseProviderDownloadUrl: "",
-    packageName: "postgresql", packageVersion: "` + parameters.Version + `", packageParameter: "` + parameters.Value + `",
+    packageName: "postgresql", packageVersion: "` + parameters.Version + `", base64Parameter: "` + parameters.Value + `",
 });
 export class Database extends pulumi.CustomResource {
     constructor(name: string, inputs: object) { super("postgresql:index/database:Database", name, inputs, {}, false, reference); }

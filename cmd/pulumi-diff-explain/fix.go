@@ -100,7 +100,7 @@ func (c *fixCommand) fix(command *cobra.Command, arguments []string) error {
 		out.say("Nothing to edit.")
 		return failureOf(first, 0)
 	case !c.write:
-		out.edits("The patch makes these edits. To apply and check them, add --write.")
+		out.edits(false)
 		return errors.Join(out.patch(), failureOf(first, 0))
 	case !v.isPreview() && !autofix.IsOnlyPreview(first.driver.Record):
 		return errors.Join(out.patch(), errors.New("nothing was written, because the command may do more than preview, and so cannot be run again to check the edits"))
@@ -109,7 +109,7 @@ func (c *fixCommand) fix(command *cobra.Command, arguments []string) error {
 	if err := c.writeAndCheck(command, arguments, plan, first); err != nil {
 		return err
 	}
-	out.edits("These edits were written, and a second preview shows that they work.")
+	out.edits(true)
 	return out.patch()
 }
 
@@ -134,7 +134,7 @@ func (c *fixCommand) writeAndCheck(command *cobra.Command, arguments []string, p
 	if err := plan.Write(); err != nil {
 		return err
 	}
-	fmt.Fprintln(command.ErrOrStderr(), "\nChecking the edits with a second preview.")
+	fmt.Fprintln(command.ErrOrStderr(), "Checking the edits with a second preview.")
 	objection := contain(func() error { return c.check(ctx, command, arguments, plan, first) })
 	if objection == nil {
 		return nil

@@ -62,7 +62,7 @@ func (r fixReport) leftAlone() {
 		if item.Refusal != nil {
 			rows = append(rows, r.title(item.Lines, item.Place), "    Not edited, because "+item.Refusal.Error()+".")
 			for _, advice := range item.Advice {
-				rows = append(rows, "    By hand, "+advice)
+				rows = append(rows, "    By hand: "+advice)
 			}
 		}
 	}
@@ -78,11 +78,22 @@ func (r fixReport) leftAlone() {
 	}
 }
 
-func (r fixReport) edits(heading string) {
-	r.say(heading)
+// edits lists what the patch does. The second preview has tested whatever is written.
+func (r fixReport) edits(areWritten bool) {
+	if areWritten {
+		r.say("These edits were written, and a second preview shows that they work.")
+	} else {
+		r.say("The patch makes these edits. To apply and check them, add --write.")
+	}
 	for _, item := range r.plan.Made() {
-		r.say(r.title(item.Lines, item.Place))
-		r.say("    " + item.Fix.Text)
+		row := r.title(item.Lines, item.Place)
+		if item.Fix.Risk != "" {
+			row += " (risk: " + string(item.Fix.Risk) + ")"
+		}
+		if !item.Fix.Tried && !areWritten {
+			row += " (not tested)"
+		}
+		r.say(row)
 	}
 	if others := r.plan.OtherStacks; len(others) > 0 {
 		const mostNamed = 10

@@ -26,7 +26,8 @@ func previewOfZone(zone, position string) (log, events string) {
 	log = call("Check", "'urn':'"+urn+"','olds':{'zone':'west'},'news':"+inputs, "'response':{'inputs':"+inputs+"}") +
 		call("Diff", "'urn':'"+urn+"','olds':{'zone':'West'},'oldInputs':{'zone':'west'},'news':"+inputs, "'response':{"+answer+"}") +
 		registered("Thing", ",'object':"+inputs+position)
-	const program = `{"method":"/pulumirpc.LanguageRuntime/Run","request":{"project":"app","stack":"dev","dryRun":true},"progress":"%s"%s}` + "\n"
+	program := `{"method":"/pulumirpc.LanguageRuntime/Run","progress":"%s"%s,` +
+		`"request":{"project":"app","stack":"dev","dryRun":true,"info":{"rootDirectory":"` + must(os.Getwd()) + `"}}}` + "\n"
 	log = fmt.Sprintf(program, "request_started", "") + log + fmt.Sprintf(program, "response_completed", `,"response":{}`)
 	return log, stepEvent(op, urn, "old", "'zone':'west'") + closingEvent
 }
@@ -124,14 +125,14 @@ func TestFixSaysWhyItLeavesAProgramAlone(t *testing.T) {
 		from, to, position, prepare string
 		flags                       []string
 	}{
-		`By hand, set zone to "West"`:                                {from: "west", to: "'${zone}'"},
+		`By hand: set zone to "West"`:                                {from: "west", to: "'${zone}'"},
 		"Pulumi.yaml is left alone, because it does not parse":       {from: "west", to: "{"},
 		"Pulumi.yaml is left alone, because it is read-only":         {prepare: "chmod a-w Pulumi.yaml"},
 		"Pulumi.yaml is left alone, because it has changed since":    {prepare: "echo '; sleep 0.05; touch Pulumi.yaml' >>pulumi"},
 		"No resource named cache has a note":                         {flags: []string{"--only", "cache"}},
-		`By hand, write: Zone: pulumi.String("West"),`:               {position: at("/example.com/app/main.go")},
-		`By hand, write: Zone = "West",`:                             {from: "yaml", to: "dotnet"},
-		`By hand, write: .zone("West")`:                              {from: "yaml", to: "java"},
+		`By hand: write: Zone: pulumi.String("West"),`:               {position: at("/example.com/app/main.go")},
+		`By hand: write: Zone = "West",`:                             {from: "yaml", to: "dotnet"},
+		`By hand: write: .zone("West")`:                              {from: "yaml", to: "java"},
 		"because it is declared in a dependency, or outside the pro": {from: "yaml", to: "nodejs", position: at("/opt/kit/index.js")},
 	} {
 		t.Run(want, func(t *testing.T) {

@@ -57,7 +57,8 @@ func (s *sites) of(urn string) site {
 	if call, isOwn := s.sources.Call(urn); isOwn {
 		return site{file: call.File, line: call.Line, column: call.Column}
 	}
-	if s.languageOf(urn) != "yaml" {
+	// A project file that cannot be read has no language, and the editor then says what is wrong with it.
+	if language := s.languageOf(urn); language != "yaml" && language != "" {
 		return site{}
 	}
 	folders := s.record.Providers.FoldersOf(urns.StackOf(urn).Project)

@@ -174,11 +174,15 @@ func (c Change) entryAt(s spelling, parent *node, path evidence.Path) (*entry, e
 	case parent.Kind == computed, parent.Kind == list && parent.IsPartial:
 		return nil, errComputed
 	case at.IsKey() && parent.hasFields():
+		e := parent.field(at.Key)
 		// Python takes a field under either name. Without a schema any key may be one.
-		if e := parent.field(at.Key); e != nil || c.Schema.At(path[:len(path)-1]).Is().Type == evidence.MapType {
-			return e, nil
+		if e == nil && c.Schema.At(path[:len(path)-1]).Is().Type != evidence.MapType {
+			e = parent.field(s.fieldName(at.Key))
 		}
-		return parent.field(s.fieldName(at.Key)), nil
+		if parent.mayOverride(e) {
+			return nil, errComputed
+		}
+		return e, nil
 	case at.IsKey() || parent.Kind != list:
 		return nil, errElsewhere
 	case at.Index < len(parent.Entries):

@@ -96,6 +96,12 @@ func (n *node) field(names ...string) *entry {
 	return nil
 }
 
+// mayOverride reports whether an object has a spread or a computed key after an entry, which may be nil.
+func (n *node) mayOverride(e *entry) bool {
+	at := slices.Index(n.Entries, e)
+	return n.Kind == object && at >= 0 && slices.ContainsFunc(n.Entries[at:], func(later *entry) bool { return later.Key == nil })
+}
+
 // add takes nil for the key of an element.
 func (n *node) add(key *string, value *node) {
 	n.Entries = append(n.Entries, &entry{Key: key, Value: value})
