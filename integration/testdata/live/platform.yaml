@@ -234,7 +234,7 @@ steps:
 
   - name: import
     cases:
-      - {resource: oldNetwork, import: ["aws:index/vpc:Vpc", "${network.id}"], truth: &id The ID is no input., roots: [vpcId import-invalid none], says: &remove [out of your program]}
+      - {resource: oldNetwork, import: ["aws:index/vpc:Vpc", "${network.id}"], truth: &id The ID is no input., roots: [vpcId import-invalid none], says: &remove [from your program]}
       - {resource: oldRoutes, import: ["aws:index/routeTable:RouteTable", "${routes.id}"], truth: *id, roots: [routeTableId import-invalid none], says: *remove}
       - {resource: oldBucket, import: ["aws:index/s3Bucket:S3Bucket", shop-pictures], truth: *id, roots: [s3BucketId import-invalid none], says: *remove}
       - {resource: oldParameter, import: ["aws:index/ssmParameter:SsmParameter", /shop/password], truth: *id, roots: [ssmParameterId import-invalid none], says: *remove}
