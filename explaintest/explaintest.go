@@ -3,7 +3,7 @@
 //
 // [AssertLife] takes a resource through any steps, and the other functions are its common cases. They create the
 // resource, so they call whatever cloud the provider is configured for, and delete it before they return.
-// [AssertReplayClean] starts from a user's log, and needs no cloud. A failure prints the notes. Environment variables
+// [AssertReplayClean] and [AssertReplayEditSeen] start from a user's log, and [Audit] from the schema. Those need no cloud. A failure prints the notes. Environment variables
 // such as PULUMI_DIFF_EXPLAIN do not change what is asserted.
 package explaintest
 

@@ -27,10 +27,14 @@ type life struct {
 
 func newLife(ctx context.Context, server pulumirpc.ResourceProviderServer, token string) *life {
 	l := &life{ctx: ctx}
-	alone := middleware.Option(setup.Settings{Isolated: true, Rewrap: true}.AsOption())
-	listening := middleware.Wrap(server, alone, middleware.WithNotes(func(notes []explain.Note) { l.notes = append(l.notes, notes...) }))
-	l.resource = lifecycle.New(listening, token, "test")
+	l.resource = lifecycle.New(listening(server, func(notes []explain.Note) { l.notes = append(l.notes, notes...) }), token, "test")
 	return l
+}
+
+// listening gives a server a wrap of its own, which has seen no call.
+func listening(server pulumirpc.ResourceProviderServer, receive func([]explain.Note)) pulumirpc.ResourceProviderServer {
+	alone := middleware.Option(setup.Settings{Isolated: true, Rewrap: true}.AsOption())
+	return middleware.Wrap(server, alone, middleware.WithNotes(receive))
 }
 
 func (l *life) take(step Step) error {
@@ -84,13 +88,16 @@ func (l *life) previewClean(occasion string) error {
 // previewEdit fails if any part of the edit is lost, unless ignoreChanges is what hides it.
 func (l *life) previewEdit() (lifecycle.Plan, error) {
 	plan, err := l.preview()
-	isLost := func(note explain.Note) bool {
-		return note.Effect == explain.EffectNone && note.Cause != explain.Ignored
-	}
-	if err == nil && (!plan.Changes || slices.ContainsFunc(l.notes, isLost)) {
+	if err == nil && l.losesEdit(plan) {
 		err = errEditIsLost
 	}
 	return plan, err
+}
+
+func (l *life) losesEdit(plan lifecycle.Plan) bool {
+	return !plan.Changes || slices.ContainsFunc(l.notes, func(note explain.Note) bool {
+		return note.Effect == explain.EffectNone && note.Cause != explain.Ignored
+	})
 }
 
 func (l *life) has(causes ...explain.Cause) bool {

@@ -71,7 +71,7 @@ func steppedCases() []labCase {
 
 func allCases() []labCase {
 	return slices.Concat(steppedCases(), historyCases, engineCases, unreadCases, importCases, processCases, harmCases, askingCases, valueCases, storyCases,
-		safetyCases, pastCases, wayOutCases, gateCases, leakCases, autofixCases, []labCase{programThing})
+		safetyCases, pastCases, wayOutCases, gateCases, leakCases, autofixCases, reproCases, []labCase{programThing})
 }
 
 // expected goes by the bridge that this test is built with. scripts/test builds it with the oldest too.

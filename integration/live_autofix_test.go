@@ -146,6 +146,7 @@ export class Database extends pulumi.CustomResource {
 	})
 	const identity = "select 1/count(*) from pg_database where datname = 'orders' and shobj_description(oid, 'pg_database') = 'the first'"
 	must(0, stack.send(outsideChange{SQL: "comment on database orders is 'the first'"}))
+	t.Log(string(must(stack.Command(explainCommand(), append([]string{"run", "--all", "--"}, nodePreview...)...).CombinedOutput())), stack.outputs())
 	if result := stack.fix("--write", nodePreview...); result.status != 0 || !strings.Contains(stack.read("index.ts"), `encoding: "UTF8" });`) {
 		t.Fatal(result)
 	}

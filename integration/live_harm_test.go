@@ -47,7 +47,7 @@ func TestRealHarmNoFixDeletesAQueue(t *testing.T) {
 
 	declare("kmsDataKeyReusePeriodSeconds: 300, visibilityTimeoutSeconds: 60")
 	notes, _ = stack.explain("preview")
-	expectNotes(t, notes, []string{"visibilityTimeoutSeconds input-changed update proved"})
+	expectNotes(t, notes, []string{"visibilityTimeoutSeconds input-changed update"})
 }
 
 func TestRealHarmNoSiblingHidesAnOpenPort(t *testing.T) {

@@ -142,6 +142,7 @@ func (p *play) take(step liveStep) {
 	}
 	if command[0] == "preview" && !step.Fails && !*truthsOnly {
 		p.expectFixToWork(step, command, run)
+		p.expectReports(step, command, run)
 	}
 	var afterwards *aftermath
 	if step.Apply {

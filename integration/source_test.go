@@ -8,6 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+	pulumi "github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	pfschema "github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/defaults"
@@ -21,6 +24,7 @@ import (
 	tracepb "go.opentelemetry.io/proto/otlp/trace/v1"
 
 	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/explaintest"
 	"github.com/diffexplain/diffexplain/internal/testkit/lifecycle"
 )
 
@@ -191,6 +195,58 @@ func TestAStrippedBinaryNamesItsLinesEverywhere(t *testing.T) {
 		}
 		if !strings.Contains(strings.Join(strings.Fields(fmt.Sprint(event)), ""), fmt.Sprintf(`"code.line.number"value:{int_value:%d}`, source.Line)) {
 			t.Errorf("%s: the event lacks the line: %v", note.TFType, event)
+		}
+	}
+}
+
+func forcesANewOne(_ context.Context, d *schema.ResourceDiff, _ any) error {
+	if d.HasChange("value") {
+		return d.ForceNew("value")
+	}
+	return nil
+}
+
+func TestAReplacementNamesTheCustomizeDiffThatForcesIt(t *testing.T) {
+	for program, value := range map[string]*schema.Schema{
+		"value: X": text(), "value: [X]": stringsIn(schema.TypeSet), "value: {key: X}": stringMap(), "value: [{port: X}]": blocksIn(schema.TypeList, fields{"port": text()}),
+	} {
+		for _, edited := range []string{strings.Replace(program, "X", "b", 1), " "} {
+			notes := previewOf(t, thing{fields: fields{"value": value}, customize: forcesANewOne}, sdkKind, strings.Replace(program, "X", "a", 1), edited)
+			for _, note := range notes {
+				if note.Effect == explain.EffectReplace && (note.Source == nil || note.Source.Nearest || !strings.HasSuffix(note.Source.Function, ".forcesANewOne")) {
+					t.Errorf("%s to %q:\n%s", program, edited, explain.Warning(notes))
+				}
+			}
+		}
+	}
+}
+
+//go:noinline
+func connected(operation func(*schema.ResourceData)) func(context.Context, *schema.ResourceData, any) diag.Diagnostics {
+	return func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
+		operation(d)
+		return nil
+	}
+}
+
+func TestASharedAdapterIsNotTheFunctionAtFault(t *testing.T) {
+	store := func(d *schema.ResourceData) {
+		d.SetId("thing")
+		must(0, d.Set("value", "TCP"))
+	}
+	adapted := func(customize schema.CustomizeDiffFunc) *schema.Resource {
+		return &schema.Resource{
+			Schema: fields{"value": text()}, CustomizeDiff: customize,
+			CreateContext: connected(store), ReadContext: connected(store), UpdateContext: connected(store), DeleteContext: connected(store),
+		}
+	}
+	own := func(context.Context, *schema.ResourceDiff, any) error { return nil }
+	server := serverOfResources(t, map[string]*schema.Resource{"Plain": adapted(nil), "Customized": adapted(own)})
+	for name, code := range map[string]string{"Plain": "return func(_ context.Context, d *schema.ResourceData", "Customized": "own := func"} {
+		program := pulumi.NewPropertyMapFromMap(values{"value": "tcp"})
+		notes := explaintest.Notes(t, server, "lab:index:"+name, program, program)
+		if len(notes) != 1 || !notes[0].Source.Nearest || !strings.Contains(lineOf(notes[0].Source), code) {
+			t.Errorf("%s:\n%s", name, explain.Warning(notes))
 		}
 	}
 }

@@ -30,6 +30,8 @@ func newServer(inner rpc.ResourceProviderServer, settings setup.Settings) *serve
 	return &server{inner, newInterceptor(settings)}
 }
 
+func (s *server) Settings() *setup.Settings { return &s.interceptor.settings }
+
 func unary[Request, Response proto.Message](
 	ctx context.Context, s *server, name string, request Request, method func(context.Context, Request) (Response, error),
 ) (Response, error) {

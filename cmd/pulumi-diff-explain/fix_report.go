@@ -49,7 +49,7 @@ func (r fixReport) leftAlone() {
 		complain(r.command, problem.Error())
 	}
 	for _, name := range r.choice.Only {
-		if !slices.ContainsFunc(r.run.document.Lines, func(line *report.Line) bool { return autofix.IsNamed(line, name) }) {
+		if !slices.ContainsFunc(r.run.document.Lines, func(line *report.Line) bool { return line.IsNamed(name) }) {
 			r.say("No resource named " + name + " has a note.")
 		}
 	}

@@ -62,7 +62,7 @@ The exit status is 2 for bad usage or input, 20 when --fail-on matches, and Pulu
 		Example: "  pulumi-diff-explain run -- pulumi preview\n  pulumi-diff-explain up\n  pulumi-diff-explain cause state-omitted",
 		Version: version(), SilenceUsage: true, SilenceErrors: true, DisableSuggestions: true,
 	}
-	root.AddCommand(newRunCommand(), newUpCommand(), newFixCommand(), newLogCommand(), newCauseCommand())
+	root.AddCommand(newRunCommand(), newUpCommand(), newFixCommand(), newReproCommand(), newLogCommand(), newCauseCommand())
 	return root
 }
 

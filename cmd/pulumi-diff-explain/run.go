@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,18 +16,20 @@ import (
 	"github.com/diffexplain/diffexplain/internal/driver"
 	"github.com/diffexplain/diffexplain/internal/output/otelenv"
 	"github.com/diffexplain/diffexplain/internal/output/render"
+	"github.com/diffexplain/diffexplain/internal/output/report"
 	"github.com/diffexplain/diffexplain/internal/pulumi/asking"
 	"github.com/diffexplain/diffexplain/internal/pulumi/process"
 	"github.com/diffexplain/diffexplain/internal/pulumi/recording"
 	"github.com/diffexplain/diffexplain/internal/record"
+	"github.com/diffexplain/diffexplain/internal/repro"
 )
 
 type runCommand struct {
 	output
 	questions
 	twice bool
-	// isForFix keeps what fixes need, and sends Pulumi's output to standard error.
-	isForFix bool
+	// readsInputs keeps the values that fix and repro need, and sends Pulumi's output to standard error.
+	readsInputs bool
 }
 
 func newRunCommand() *cobra.Command {
@@ -147,7 +150,7 @@ func (c *runCommand) runAndExplain(command *cobra.Command, v *invocation) (expla
 	child.Stdin = command.InOrStdin()
 	child.Stdout = command.OutOrStdout()
 	child.Stderr = command.ErrOrStderr()
-	if c.isForFix {
+	if c.readsInputs {
 		child.Stdout = child.Stderr
 	}
 	status, err := parent.Run(child)
@@ -181,8 +184,8 @@ func (c *runCommand) runAndExplain(command *cobra.Command, v *invocation) (expla
 		var remarks []string
 		remarks, failures = c.remarks(providers, result)
 		document.Remarks = append(remarks, document.Remarks...)
-		if !c.isForFix && autofix.CanHelp(d, result.Lines) {
-			document.Tips = append(document.Tips, "`pulumi-diff-explain fix -- pulumi preview` prints these edits as a patch, and --write applies them.")
+		if !c.readsInputs {
+			document.Tips = tipsFor(d, result.Lines)
 		}
 		sendSpans(ctx, command, result.Traces, &document)
 		return result.Err
@@ -200,6 +203,19 @@ func (c *runCommand) runAndExplain(command *cobra.Command, v *invocation) (expla
 		document.Incomplete = strings.Join(failures, " ")
 	}
 	return explainedRun{document: document, driver: d, isInterrupted: parent.Interrupted || ctx.Err() != nil}, nil
+}
+
+// tipsFor names the other commands that could help with some notes.
+func tipsFor(d *driver.Driver, lines []*report.Line) (tips []string) {
+	if autofix.CanHelp(d, lines) {
+		tips = append(tips, "`pulumi-diff-explain fix -- pulumi preview` prints these edits as a patch, and --write applies them.")
+	}
+	if slices.ContainsFunc(lines, func(line *report.Line) bool {
+		return line.ProviderFix != "" && line.Against == "" && repro.IsReportable(line.Note)
+	}) {
+		tips = append(tips, "To report a provider's bug, run `pulumi-diff-explain repro NAME --output DIR -- pulumi preview`.")
+	}
+	return tips
 }
 
 func (c *runCommand) newDriver(command *cobra.Command, v *invocation, parent *process.Parent, providers *asking.Providers) *driver.Driver {
@@ -222,7 +238,7 @@ func (c *runCommand) newDriver(command *cobra.Command, v *invocation, parent *pr
 		}
 	}
 	options := c.driverOptions()
-	options.Traces, options.Fixes, options.Live = otelenv.Requested(), c.isForFix, live
+	options.Traces, options.Fixes, options.Live = otelenv.Requested(), c.readsInputs, live
 	if v.isOneOperation() {
 		options.Stack, options.ProjectFolder = v.flags.value("stack"), v.flags.value("cwd")
 		if v.isStackImplied {

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/diffexplain/diffexplain/internal/driver"
-	"github.com/diffexplain/diffexplain/internal/evidence/urns"
 	"github.com/diffexplain/diffexplain/internal/note"
 	"github.com/diffexplain/diffexplain/internal/output/report"
 	"github.com/diffexplain/diffexplain/internal/rules/stack"
@@ -25,12 +24,7 @@ type Choice struct {
 
 // Includes reports whether a note's resource is to be fixed.
 func (c Choice) Includes(line *report.Line) bool {
-	return len(c.Only) == 0 || slices.ContainsFunc(c.Only, func(name string) bool { return IsNamed(line, name) })
-}
-
-// IsNamed takes a resource's name, its name in the notes, or its URN.
-func IsNamed(line *report.Line, name string) bool {
-	return name == line.URN || name == urns.Name(line.URN) || name == line.Where().DisplayName
+	return len(c.Only) == 0 || slices.ContainsFunc(c.Only, line.IsNamed)
 }
 
 var editingActions = []note.Action{

@@ -25,6 +25,7 @@ type Source struct {
 	Function, File string
 	Line           int
 	Nearest        bool
+	Module         string
 }
 
 // Outline is a note's lineage without its values.

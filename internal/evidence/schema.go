@@ -300,6 +300,13 @@ func (s *Schema) OutermostUnindexed(path Path) Path {
 	return path
 }
 
+// ResourceType is one of a provider's.
+type ResourceType struct {
+	Token string
+	// StateVersion is that of its Terraform schema.
+	StateVersion int
+}
+
 // Schemas returns the schema for a Pulumi type token, or nil.
 type Schemas func(token string) *Schema
 

@@ -78,7 +78,7 @@ func (sp *splicer) literalBlock(old *node, text string) (lines string, fits bool
 	if endsInBreak {
 		lines = "|"
 	}
-	for line := range strings.SplitSeq(escapeInterpolation(body), "\n") {
+	for line := range strings.SplitSeq(EscapeInterpolation(body), "\n") {
 		lines += sp.newline
 		if line != "" {
 			lines += indent + line

@@ -70,7 +70,7 @@ func (yamlEditor) style() style {
 var plainText = regexp.MustCompile(`^[\pL\pN_/]([\pL\pN_./@+=-]| [\pL\pN])*$`)
 
 func (y yamlEditor) quote(text string, like byte) string {
-	text = escapeInterpolation(text)
+	text = EscapeInterpolation(text)
 	// The library knows which words would be read as numbers, dates or booleans.
 	encoded, _ := yaml.Marshal(text) // Any string can be written.
 	switch {
@@ -87,8 +87,8 @@ func (y yamlEditor) quote(text string, like byte) string {
 
 func (y yamlEditor) key(name string, _ byte) string { return y.quote(name, 0) }
 
-// escapeInterpolation writes a text so that Pulumi YAML reads it back. That takes $$ for $, and ${ for an expression.
-func escapeInterpolation(text string) string {
+// EscapeInterpolation writes a text so that Pulumi YAML reads it back. That takes $$ for $, and ${ for an expression.
+func EscapeInterpolation(text string) string {
 	if strings.Contains(text, "${") || strings.Contains(text, "$$") {
 		return strings.ReplaceAll(text, "$", "$$")
 	}

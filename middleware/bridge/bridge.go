@@ -40,6 +40,7 @@ func prepare(ctx context.Context, pkg, version string, info tfbridge.ProviderInf
 	if settings.Enabled() {
 		plain := info
 		settings.Schema = tfschema.Source(&plain, tfschema.SDKv2(plain.P))
+		settings.Types = tfschema.Types(&plain)
 		var decorated bool
 		info.P, decorated = sdkv2.Decorate(info.P)
 		if !decorated {

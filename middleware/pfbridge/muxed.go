@@ -45,6 +45,7 @@ func prepareMuxed(ctx context.Context, pkg string, info tfbridge.ProviderInfo, s
 		if decorated, parts, ok := decorateMux(info.P); ok {
 			info.P = decorated
 			settings.Schema = tfschema.Source(&plain, sdkAmong(parts))
+			settings.Types = tfschema.Types(&plain)
 		} else {
 			settings.Notice = setup.Degraded
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/pulumi/pulumi/pkg/v3/resource/provider"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 
+	"github.com/diffexplain/diffexplain/internal/evidence/terraform/tfschema"
 	"github.com/diffexplain/diffexplain/internal/wrap/setup"
 	"github.com/diffexplain/diffexplain/middleware"
 	"github.com/diffexplain/diffexplain/middleware/internal/bridged"
@@ -39,7 +40,8 @@ func prepare(ctx context.Context, pkg string, info tfbridge.ProviderInfo, meta P
 	settings := setup.Apply(setup.Settings{Name: pkg, Version: info.Version}, options)
 	if settings.Enabled() {
 		o := &observer{}
-		settings.Schema = o.schema
+		plain := info
+		settings.Schema, settings.Types = o.schema, tfschema.Types(&plain)
 		info, meta = o.decorate(info, meta)
 	}
 	return bridged.Provider{Settings: settings, Factory: func(host *provider.HostClient) (pulumirpc.ResourceProviderServer, error) {

@@ -158,3 +158,18 @@ func TestAHealthyLifePasses(t *testing.T) {
 			explaintest.Edit(inputs("a", "gold", 443)), explaintest.Refresh(), explaintest.Import(""), explaintest.Replace(inputs("b", "gold", 443)))
 	}
 }
+
+func TestAuditFindsTheDroppedEdit(t *testing.T) {
+	for kind := range shims {
+		result, err := explaintest.Audit(t.Context(), newServer(t, kind), token)
+		if err != nil || len(result.Notes) != 1 || result.Notes[0].Path != "tier" || result.Properties != 4 || result.Skipped != nil {
+			t.Errorf("%s: %v, %+v", kind, err, result)
+		}
+	}
+	if _, err := explaintest.Audit(t.Context(), newServer(t, "framework"), "cloud:index:Typo"); err == nil {
+		t.Error("a type that does not exist passes")
+	}
+	if _, err := explaintest.Audit(t.Context(), pulumirpc.UnimplementedResourceProviderServer{}); err == nil {
+		t.Error("a server without a schema passes")
+	}
+}

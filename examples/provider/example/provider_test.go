@@ -125,7 +125,7 @@ func TestLives(t *testing.T) {
 		"ignoreChanges": {
 			explaintest.Resource{Token: topic, IgnoreChanges: []string{"partitions"}},
 			[]explaintest.Step{explaintest.Create(inputs(values{"partitions": 1})), explaintest.Preview(inputs(values{"partitions": 8}))},
-			"revision  [plan-modified]", "crud.go", "write :=",
+			"revision  [plan-modified]", "topic.go", `stored("topic"`,
 		},
 		"the provider's settings": {
 			explaintest.Resource{Token: topic, Config: inputs(values{"team": "billing"})},

@@ -27,8 +27,8 @@ var (
 	plainWord = regexp.MustCompile(`^[A-Za-z0-9]+(['-][A-Za-z]+)*$`)
 )
 
-// code makes text a code span, inside which nothing is markup.
-func code(text string) string {
+// CodeSpan makes text a code span, inside which nothing is markup.
+func CodeSpan(text string) string {
 	text = clip(plaintext.Line(text), longestCode)
 	fence := "`"
 	for _, run := range backticks.FindAllString(text, -1) {
@@ -51,9 +51,9 @@ func prose(text string) string {
 		switch {
 		case bare == "" || plainWord.MatchString(bare):
 		case len(bare) == len(inner)+2 && bare[0] == '`' && bare[len(bare)-1] == '`' && inner != "":
-			word = strings.Replace(word, bare, code(inner), 1)
+			word = strings.Replace(word, bare, CodeSpan(inner), 1)
 		default:
-			word = strings.Replace(word, bare, code(bare), 1)
+			word = strings.Replace(word, bare, CodeSpan(bare), 1)
 		}
 		parts = append(parts, word)
 	}
@@ -115,10 +115,10 @@ func (s story) markdownHead(document Document) string {
 	for _, sentence := range document.opening() {
 		head.WriteString(sentence + "\n\n")
 	}
-	for _, p := range s.summary(document.Accepted, func(text string) string { return code(clip(text, longestValue)) }) {
+	for _, p := range s.summary(document.Accepted, func(text string) string { return CodeSpan(clip(text, longestValue)) }) {
 		fmt.Fprintf(&head, "- **%s:** %s\n", concernTitles[p.concern], p.count())
 		for _, r := range p.rows {
-			head.WriteString("  - " + r.text(code) + "\n")
+			head.WriteString("  - " + r.text(CodeSpan) + "\n")
 		}
 	}
 	return head.String() + paragraphs(s.warnings())
@@ -147,7 +147,7 @@ func footer(document Document) string {
 	if len(providers.items) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("\nProviders: %s. These notes hold property paths and resource names, %s.\n", plaintext.List(slices.Sorted(slices.Values(providers.items)), listed, code), values)
+	return fmt.Sprintf("\nProviders: %s. These notes hold property paths and resource names, %s.\n", plaintext.List(slices.Sorted(slices.Values(providers.items)), listed, CodeSpan), values)
 }
 
 // list is a Markdown list that takes at most mostItems.
@@ -171,9 +171,9 @@ func (l *list) String() string {
 }
 
 func (s story) markdownOf(section *section, told retelling) string {
-	heading := section.title(code) + " " + section.verdict(code) + section.members(code)
+	heading := section.title(CodeSpan) + " " + section.verdict(CodeSpan) + section.members(CodeSpan)
 	if f := section.entries[0]; section.isBrief() && section.concern() == noAction && section.cascade == nil && f.sentence() == "" {
-		return fmt.Sprintf("- %s: %s%s\n", heading, f.what(listed, code), s.marks(section, f, code))
+		return fmt.Sprintf("- %s: %s%s\n", heading, f.what(listed, CodeSpan), s.marks(section, f, CodeSpan))
 	}
 	var items list
 	for _, f := range section.entries {
@@ -183,7 +183,7 @@ func (s story) markdownOf(section *section, told retelling) string {
 	addBranches = func(below []*branch, indent string) {
 		for _, b := range below {
 			items.add(indent, func() string {
-				return nameList(namesOf(b.subjects), code) + ": " + b.verdict(code) + " " + code(b.code())
+				return nameList(namesOf(b.subjects), CodeSpan) + ": " + b.verdict(CodeSpan) + " " + CodeSpan(b.code())
 			})
 			addBranches(b.below, indent+"  ")
 		}
@@ -198,16 +198,16 @@ func (s story) markdownOf(section *section, told retelling) string {
 func (s story) markdownEntry(in *section, f *entry, earlier string) string {
 	sentence := prose(f.sentence())
 	if earlier != "" {
-		sentence = "The same cause as for " + code(earlier) + "."
+		sentence = "The same cause as for " + CodeSpan(earlier) + "."
 	}
-	text := strings.TrimSpace(f.what(listed, code) + " " + code(f.code()) + s.marks(in, f, code) + ". " + sentence)
+	text := strings.TrimSpace(f.what(listed, CodeSpan) + " " + CodeSpan(f.code()) + s.marks(in, f, CodeSpan) + ". " + sentence)
 	detail := func(label, content string) {
 		if content != "" {
 			text += "\n  - " + label + ": " + content
 		}
 	}
 	for _, line := range f.lines[:min(len(f.lines), listed)] {
-		detail(code(line.Path), withDetails(compareValues(line, code)))
+		detail(CodeSpan(line.Path), withDetails(compareValues(line, CodeSpan)))
 	}
 	for i, fix := range f.fixes() {
 		detail([...]string{"**Fix**", "Or"}[min(i, 1)], prose(fix))
@@ -227,9 +227,9 @@ func withDetails(row string, details []string) string {
 
 // inTerraform follows the advice to a provider's author, if there is any, with the names that they know.
 func (f *entry) inTerraform() string {
-	names := plaintext.List(f.tfPaths.items, listed, code)
+	names := plaintext.List(f.tfPaths.items, listed, CodeSpan)
 	if f.TFType != "" {
-		names = strings.TrimPrefix(names+" of "+code(f.TFType), " of ")
+		names = strings.TrimPrefix(names+" of "+CodeSpan(f.TFType), " of ")
 	}
 	if f.ProviderFix == "" || names == "" {
 		return ""
@@ -243,9 +243,9 @@ func (g *driftGroup) markdown() string {
 		for _, line := range g.lines[own] {
 			items.add("", func() string {
 				if line.Path == "" {
-					return own.title(code)
+					return own.title(CodeSpan)
 				}
-				return own.title(code) + ", " + withDetails(driftRows(line, code))
+				return own.title(CodeSpan) + ", " + withDetails(driftRows(line, CodeSpan))
 			})
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/diffexplain/diffexplain/explain"
+	"github.com/diffexplain/diffexplain/internal/evidence/urns"
 	"github.com/diffexplain/diffexplain/internal/finding"
 	"github.com/diffexplain/diffexplain/internal/note"
 	"github.com/diffexplain/diffexplain/internal/plaintext"
@@ -145,4 +146,9 @@ func (l *Line) validate() error {
 		return fmt.Errorf("it has report format %d, and this release reads format %d", l.Version, Version)
 	}
 	return nil
+}
+
+// IsNamed takes a resource's name, its name in the notes, or its URN.
+func (l *Line) IsNamed(name string) bool {
+	return name == l.URN || name == urns.Name(l.URN) || (name != "" && name == l.Where().DisplayName)
 }

@@ -209,17 +209,36 @@ func (c *Consultation) Redo(question record.Question) (calls []provider.Case, as
 	if !ok {
 		return nil, nil
 	}
-	checked, err := c.check(r.check)
-	calls = append(calls, provider.Case{RPC: "Check", Request: r.check, Response: checked, Err: err})
-	if r.diff != nil && err == nil && len(checked.GetFailures()) == 0 {
-		r.diff.News = checked.GetInputs()
-		response, plan, err := c.diff(r.diff)
-		calls = append(calls, provider.Case{RPC: "Diff", Request: r.diff, Response: response, Err: err, Plan: plan})
-	}
-	if c.ended != nil {
+	calls, err := c.Try(r.check, r.diff)
+	if err != nil {
 		return nil, nil
 	}
 	return calls, checker{c.newAsker(r)}
+}
+
+// Try sends a Check and, if that passes, the Diff with its result as the new inputs. diff may be nil. It fails only if it
+// got no answer.
+func (c *Consultation) Try(check *pulumirpc.CheckRequest, diff *pulumirpc.DiffRequest) ([]provider.Case, error) {
+	checked, err := c.check(check)
+	calls := []provider.Case{{RPC: "Check", Request: check, Response: checked, Err: err}}
+	if diff != nil && err == nil && len(checked.GetFailures()) == 0 {
+		diff.News = checked.GetInputs()
+		response, plan, err := c.diff(diff)
+		calls = append(calls, provider.Case{RPC: "Diff", Request: diff, Response: response, Err: err, Plan: plan})
+	}
+	if c.ended != nil {
+		return nil, fmt.Errorf("the provider stopped answering: %w", c.ended)
+	}
+	return calls, nil
+}
+
+// Constants is [plugins.Session.Constants].
+func (c *Consultation) Constants(token string, path evidence.Path) (constants []string) {
+	_ = c.call(func(ctx context.Context) error { // The next call tells if the provider has stopped.
+		constants = c.process.Constants(ctx, token, path)
+		return nil
+	})
+	return constants
 }
 
 // asker is a [provider.Asker] for one resource.

@@ -55,6 +55,8 @@ type Session struct {
 	// Schemas is nil for a provider that gives no mapping.
 	Schemas evidence.Schemas
 	Plans   planlog.Log
+	// described is nil until it is needed.
+	described *packageSchema
 	// undo holds what Close does, last first.
 	undo []func()
 }

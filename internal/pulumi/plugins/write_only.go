@@ -17,7 +17,12 @@ const writeOnlyNote = "This field is write-only"
 // packageSchema is the part of a Pulumi schema that is read. A large provider's has tens of megabytes.
 type packageSchema struct {
 	Resources map[string]struct{ InputProperties map[string]describedProperty }
-	Types     map[string]struct{ Properties map[string]describedProperty }
+	Types     map[string]describedType
+}
+
+type describedType struct {
+	Properties map[string]describedProperty
+	Enum       []struct{ Value any }
 }
 
 type describedProperty struct {
@@ -26,14 +31,19 @@ type describedProperty struct {
 	Items, AdditionalProperties *describedProperty
 }
 
-// MarkWriteOnly asks for the provider's Pulumi schema, and marks the write-only properties of the given types in
-// [Session.Schemas]. A provider that gives none is left as it is.
-func (s *Session) MarkWriteOnly(ctx context.Context, tokens []string) {
-	response, err := s.GetSchema(ctx, &pulumirpc.GetSchemaRequest{})
-	var described packageSchema
-	if err != nil || json.Unmarshal([]byte(response.GetSchema()), &described) != nil {
-		return
+// describe asks for the provider's Pulumi schema, once. It is empty if the provider gives none.
+func (s *Session) describe(ctx context.Context) *packageSchema {
+	if s.described == nil {
+		s.described = &packageSchema{}
+		response, _ := s.GetSchema(ctx, &pulumirpc.GetSchemaRequest{})
+		_ = json.Unmarshal([]byte(response.GetSchema()), s.described)
 	}
+	return s.described
+}
+
+// MarkWriteOnly marks the write-only properties of the given types in [Session.Schemas].
+func (s *Session) MarkWriteOnly(ctx context.Context, tokens []string) {
+	described := s.describe(ctx)
 	for _, token := range tokens {
 		described.mark(s.Schemas.Of(token), described.Resources[token].InputProperties, map[string]bool{})
 	}

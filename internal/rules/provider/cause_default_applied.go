@@ -106,3 +106,19 @@ func appliedDefault(d *diff, n *lineage.Node, source currentDefault) *draft {
 func IsRemovedInput(f *finding.Finding) bool {
 	return f.OwnCause() == DefaultApplied && f.Circumstances.Asked && f.Recurs == note.RecursNo
 }
+
+// BlockDefault is what an audit says of a block to which Check has given a default.
+func BlockDefault() *finding.Finding {
+	f := finding.New(DefaultApplied, note.EffectUpdate, finding.Say("This block has a default."), finding.Say(blockDefault),
+		finding.Say("Unless Read stores the same block, a program without it gets an update on every run."))
+	f.Detail, f.Recurs, f.ProviderFix = evidence.FromFunction, note.RecursUnknown, dropBlockDefault
+	return f
+}
+
+// ReplacingDefault is what an audit says of a default that it has seen replace a resource.
+func ReplacingDefault() *finding.Finding {
+	f := finding.New(DefaultApplied, note.EffectReplace, finding.Say("If state has no value for this, its default replaces the resource."),
+		finding.Say("State lacks it if the resource is older than the property, or if an import does not read it."))
+	f.ProviderFix = "Set it in Read, and migrate old state so that it has the default."
+	return f
+}

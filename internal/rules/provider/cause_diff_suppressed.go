@@ -144,3 +144,10 @@ const sameToProvider = "The spelling or order differs from state, but the provid
 func suppressedOrder(_ *diff, n *lineage.Node) *draft {
 	return found(DiffSuppressed, sameToProvider).with(note.EffectNone).standingIf(!n.OrderEdited || n.MayBeRefresh())
 }
+
+// DroppedEdit is what an audit says of a property in which it has found no edit that shows.
+func DroppedEdit() *finding.Finding {
+	f := finding.New(DiffSuppressed, note.EffectNone, finding.Say("The provider sees no change when only this is edited, so it does not apply the edit."))
+	f.ProviderFix = "Hide only changes between equivalent values. If it cannot be updated, make it force a replacement."
+	return f
+}

@@ -98,10 +98,12 @@ func attributeName(schema *evidence.Schema, path evidence.Path) string {
 func (a *attribution) forces(f *draft) {
 	f.Effect = note.EffectReplace
 	f.forcing = finding.Say("The provider cannot change it in place.").WithCode(finding.NotInPlace).AsOptional()
-	if !a.HasPlan() || a.Schema.Origin != evidence.SDKv2 || f.at.Traits().Type >= evidence.ListType {
+	if !a.HasPlan() || a.Schema.Origin != evidence.SDKv2 {
 		return
 	}
-	if !f.at.IsForceNew() {
+	isCollection := f.at.Traits().Type >= evidence.ListType
+	mayBeInside := isCollection && (f.at.MayReplace() || !a.Schema.CustomizesDiff)
+	if !f.at.IsForceNew() && !mayBeInside {
 		f.causedIn(evidence.PlanHook).forcing = finding.Say("%s decided that this change needs a replacement.", a.planName())
 	}
 }

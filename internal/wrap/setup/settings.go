@@ -34,6 +34,8 @@ type Settings struct {
 	Logger         *zerolog.Logger
 	OnNotes        []func([]explain.Note)
 	Schema         func(token string) *evidence.Schema
+	// Types lists a bridged provider's resource types.
+	Types func() []evidence.ResourceType
 	// Notice is said once, with the first call.
 	Notice string
 	// Isolated ignores the environment, for tests that must behave the same wherever they run.
@@ -43,6 +45,9 @@ type Settings struct {
 	// Filter stands between the provider and the engine under prove.
 	Filter *hostfilter.Filter
 }
+
+// Wrapped is a server that has the wrap.
+type Wrapped interface{ Settings() *Settings }
 
 // Option is what middleware.Option is defined as, so that nothing of Settings is part of the exported API.
 type Option struct{ apply func(*Settings) }

@@ -46,7 +46,7 @@ func Source(provider *info.Provider, sdkOf func(terraformType string) SDK) func(
 					sdk.Refine(schema)
 				}
 				if sdk.Locate != nil {
-					schema.Locate = locating(schema, resource, sdk.Locate)
+					schema.Locate = locating(schema, resource, pastAdapters(sdk.Locate, others(provider, name, sdkOf)))
 				}
 				return schema
 			})
@@ -64,6 +64,19 @@ func Source(provider *info.Provider, sdkOf func(terraformType string) SDK) func(
 			return build()
 		}
 		return nil
+	}
+}
+
+// Types returns a function that lists a provider's resource types, by token.
+func Types(provider *info.Provider) func() []evidence.ResourceType {
+	return func() (types []evidence.ResourceType) {
+		for name, resource := range provider.Resources {
+			if found, ok := provider.P.ResourcesMap().GetOk(name); ok && resource != nil {
+				types = append(types, evidence.ResourceType{Token: string(resource.Tok), StateVersion: found.SchemaVersion()})
+			}
+		}
+		slices.SortFunc(types, func(a, b evidence.ResourceType) int { return strings.Compare(a.Token, b.Token) })
+		return types
 	}
 }
 

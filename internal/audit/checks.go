@@ -1,0 +1,155 @@
+package audit
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/diffexplain/diffexplain/internal/evidence"
+	"github.com/diffexplain/diffexplain/internal/evidence/urns"
+	"github.com/diffexplain/diffexplain/internal/finding"
+	"github.com/diffexplain/diffexplain/internal/note"
+	"github.com/diffexplain/diffexplain/internal/rules/provider"
+	"github.com/diffexplain/diffexplain/internal/samples"
+)
+
+var errNeverClean = errors.New("it has a diff with no edit, which would hide any other fault")
+
+// checkUnedited looks for a diff with no edit, and then at the defaults of one block.
+func (a *auditor) checkUnedited(stored resource, block evidence.Path) error {
+	result, err := a.preview(stored, stored.program)
+	if err != nil {
+		return err
+	}
+	if result.changes {
+		a.report(result.roots(func(n note.Note) bool { return n.Effect != note.EffectNone })...)
+		return errNeverClean
+	}
+	if a.visited[block.String()] {
+		return nil
+	}
+	a.visited[block.String()] = true
+	for _, field := range a.Schema.At(block).Properties().All {
+		if path := block.Append(evidence.Key(field.Name)); stored.program.at(path) == nil {
+			a.checkDefault(stored, path, field)
+		}
+	}
+	return nil
+}
+
+// checkDefault takes a property that the program leaves out.
+func (a *auditor) checkDefault(stored resource, path evidence.Path, field *evidence.Schema) {
+	isName := slices.ContainsFunc(field.Defaults, func(d evidence.Default) bool { return d.Source == evidence.FromAutoName })
+	if len(field.Defaults) == 0 || isName {
+		return
+	}
+	isBlock := field.Type == evidence.ObjectType || field.Element.Is().Type == evidence.ObjectType
+	if isBlock && field.Origin == evidence.SDKv2 {
+		if !isEmpty(stored.checked.at(path)) {
+			a.reportOwn(provider.BlockDefault(), path, evidence.DefaultHook)
+		}
+		return
+	}
+	if stored.state.at(path) == nil {
+		return
+	}
+	// State that lacks the property is from before it was added, so a migration may fill it in.
+	for _, version := range slices.Compact([]int{a.StateVersion, 0}) {
+		older := resource{checked: stored.checked.without(path), state: stored.state.without(path), version: version}
+		if result, err := a.preview(older, stored.program); err != nil || !result.replaces {
+			return
+		}
+	}
+	a.reportOwn(provider.ReplacingDefault(), path, evidence.DefaultHook)
+}
+
+func (a *auditor) reportOwn(f *finding.Finding, path evidence.Path, hook evidence.Hook) {
+	f.Subject = finding.Subject{
+		URN: a.urn, Provider: urns.Package(a.urn), TFType: a.Schema.TerraformName, RPC: "Diff", Operation: note.OperationUpdate, Evidence: note.EvidencePlan,
+	}
+	f.Path, f.TFPath = path, a.Schema.TerraformPath(path)
+	if a.Schema.Locate != nil {
+		f.Source = (*note.Source)(a.Schema.Locate(hook, path))
+	}
+	a.report(finding.Notes(finding.Publish([]*finding.Finding{f}, finding.Audience{}))...)
+}
+
+// checkUntyped gives an object to each string for which the Pulumi schema invites one.
+func (a *auditor) checkUntyped() {
+	for _, name := range a.Untyped {
+		path := evidence.Path{evidence.Key(name)}
+		if a.Schema.At(path).Is().Type != evidence.StringType {
+			continue
+		}
+		if _, err := a.create(a.base.with(a.Schema, path, map[string]any{"alpha": "bravo"})); err != nil {
+			a.report(outcome{notes: a.notes}.roots(func(n note.Note) bool { return n.Cause == provider.ConversionFailed })...)
+		}
+	}
+}
+
+// checkEdit reports an edit that is dropped, unless there is some way in which the provider does see one.
+func (a *auditor) checkEdit(stored resource, path evidence.Path) error {
+	other := a.anotherValue(stored.program, path)
+	if other == nil {
+		return errOneValue
+	}
+	result, err := a.preview(stored, stored.program.with(a.Schema, path, other))
+	if err != nil || result.changes || a.Schema.At(path).WriteOnly {
+		return err
+	}
+	before := stored.program.at(path)
+	if !a.seesOtherFormat(stored.program, path) && !a.seesWithSwitch(stored.program, path, before, other) {
+		a.reportOwn(provider.DroppedEdit(), path, evidence.SuppressorHook)
+	}
+	return nil
+}
+
+// sees reports whether an edit from one value to another shows. Inputs that are not valid show nothing.
+func (a *auditor) sees(program inputs, path evidence.Path, before, after any) bool {
+	stored, err := a.create(program.with(a.Schema, path, before))
+	if err != nil {
+		return false
+	}
+	result, err := a.preview(stored, program.with(a.Schema, path, after))
+	return err == nil && result.changes
+}
+
+// seesOtherFormat clears a suppressor that parses its values, as JSON or as durations, and finds any two that do not parse equal.
+func (a *auditor) seesOtherFormat(program inputs, path evidence.Path) bool {
+	switch program.at(path).(type) {
+	case string:
+		return slices.ContainsFunc(samples.Texts, func(format []string) bool { return a.sees(program, path, format[0], format[1]) })
+	case float64:
+		return slices.ContainsFunc(samples.Numbers, func(format []float64) bool { return a.sees(program, path, format[0], format[2]) })
+	default:
+		return false
+	}
+}
+
+// seesWithSwitch clears a suppressor for a property that applies only if another one turns it on. That other one is
+// looked for in the same block and at the top.
+func (a *auditor) seesWithSwitch(program inputs, path evidence.Path, before, after any) bool {
+	for _, block := range []evidence.Path{enclosingBlock(a.Schema, path), nil} {
+		for _, field := range a.Schema.At(block).Properties().All {
+			other := block.Append(evidence.Key(field.Name))
+			if !field.Settable() || isAtOrBelow(path, other) {
+				continue
+			}
+			for _, position := range a.positionsOf(program, other, field) {
+				if a.sees(program.with(a.Schema, other, position), path, before, after) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// positionsOf returns a boolean's two values, or any other property's first and those that its validator lists.
+func (a *auditor) positionsOf(program inputs, path evidence.Path, field *evidence.Schema) []any {
+	if field.Type == evidence.BoolType {
+		return []any{true, false}
+	}
+	first := firstValue(field)
+	_, problems, _ := a.check(nil, program.with(a.Schema, path, first))
+	return append([]any{first}, listedValues(field, problems)...)
+}
