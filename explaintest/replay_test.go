@@ -47,3 +47,24 @@ func TestReplay(t *testing.T) {
 		}
 	}
 }
+
+func TestReplayOfAnEdit(t *testing.T) {
+	edit := func(news string) string {
+		return strings.ReplaceAll(`{"method":"/pulumirpc.ResourceProvider/Check","request":{URN,"olds":OLD,"news":`+news+`},"response":{}}
+{"method":"/pulumirpc.ResourceProvider/Diff","request":{"id":"rule",URN,"olds":OLD,"oldInputs":OLD,"news":`+news+`},"response":{"changes":"DIFF_NONE"}}
+`, "URN", `"urn":"urn:pulumi:dev::app::net:index:Rule::web"`)
+	}
+	const old = `{"protocol":"TCP","port":80}`
+	for log, isSeen := range map[string]bool{
+		edit(`{"protocol":"UDP","port":80}`):             true,
+		edit(`{"protocol":"UDP","port":80}`) + edit(old): true,
+		edit(`{"protocol":"TCP","port":443}`):            false,
+		edit(`{"protocol":"UDP","port":443}`):            false,
+	} {
+		var got failures
+		passed := explaintest.AssertReplayEditSeen(t.Context(), &got, firewall{}, strings.NewReader(strings.ReplaceAll(log, "OLD", old)), "web")
+		if passed != isSeen || strings.Contains(got.String(), "port  [diff-suppressed]") == isSeen {
+			t.Errorf("passed = %v: %s\n%s", passed, &got, log)
+		}
+	}
+}

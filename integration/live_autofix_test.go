@@ -134,7 +134,7 @@ func TestRealTypeScriptIsFixed(t *testing.T) {
 	stack := newLiveStack(t, "postgresql:Database")
 	parameters := stack.parameters("postgresql")
 	stack.deployTypeScript(map[string]string{
-		"index.ts": `import { Database } from "./sdk";` + "\n\n" + `new Database("orders", { name: "orders", encoding: "utf8" });` + "\n",
+		"index.ts": `import { Database } from "./sdk";` + "\n\n" + `export const id = new Database("orders", { name: "orders", encoding: "utf8" }).id;` + "\n",
 		"sdk.ts": `import * as pulumi from "@pulumi/pulumi";
 const reference = pulumi.runtime.registerPackage({
     baseProviderName: "terraform-provider", baseProviderVersion: "0.0.0-dev", baseProviderDownloadUrl: "",
@@ -146,8 +146,7 @@ export class Database extends pulumi.CustomResource {
 	})
 	const identity = "select 1/count(*) from pg_database where datname = 'orders' and shobj_description(oid, 'pg_database') = 'the first'"
 	must(0, stack.send(outsideChange{SQL: "comment on database orders is 'the first'"}))
-	t.Log(string(must(stack.Command(explainCommand(), append([]string{"run", "--all", "--"}, nodePreview...)...).CombinedOutput())), stack.outputs())
-	if result := stack.fix("--write", nodePreview...); result.status != 0 || !strings.Contains(stack.read("index.ts"), `encoding: "UTF8" });`) {
+	if result := stack.fix("--write", nodePreview...); result.status != 0 || !strings.Contains(stack.read("index.ts"), `encoding: "UTF8" })`) {
 		t.Fatal(result)
 	}
 	stack.expectNothingToFix(nodePreview...)

@@ -146,11 +146,21 @@ func TestFixSaysWhyItLeavesAProgramAlone(t *testing.T) {
 	}
 }
 
-func TestRunMentionsFixOnce(t *testing.T) {
+func TestRunMentionsFixAndReproOnce(t *testing.T) {
 	for runtime, want := range map[string]int{"yaml": 1, "java": 0} {
 		inProject(t, strings.Replace(respelledProgram, "yaml", runtime, 1), "", asFixed)
-		if got := invoke("", "run", "--", "pulumi", "preview"); strings.Count(got.stdout, "pulumi-diff-explain fix") != want {
+		if got := invoke("", "run", "--", "pulumi", "preview"); strings.Count(got.stdout, "pulumi-diff-explain fix") != want || strings.Count(got.stdout, "pulumi-diff-explain repro") != 1 {
 			t.Errorf("%s: %+v", runtime, got)
+		}
+	}
+}
+
+func TestReproWritesNothingWithoutItsProvider(t *testing.T) {
+	inProject(t, respelledProgram, "", asFixed)
+	for name, reason := range map[string]string{"db": "the provider cloud cannot be asked", "cache": "no resource named cache"} {
+		got := invoke("", "repro", name, "--output", "report", "--", "pulumi", "preview")
+		if _, err := os.Stat("report"); got.status != 2 || !strings.Contains(got.stderr, reason) || err == nil {
+			t.Errorf("%+v", got)
 		}
 	}
 }

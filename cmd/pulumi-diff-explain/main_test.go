@@ -90,6 +90,8 @@ func TestBadUsageIsNamed(t *testing.T) {
 		"--twice runs the command":   {"run", "--twice", "--", "true", "up"},
 		"which is not one of":        {"fix", "--allow", "all", "--", "pulumi", "preview"},
 		"only with `pulumi preview`": {"fix", "--write", "--", "pulumi", "up"},
+		"repro needs a resource":     {"repro", "--", "pulumi", "preview"},
+		"repro needs --output":       {"repro", "db", "--", "pulumi", "preview"},
 		"there is no cause":          {"cause", "typo"},
 	} {
 		if got := invoke("", arguments...); got.status != 2 || !strings.Contains(got.stderr, want) {

@@ -3,7 +3,7 @@ require("@pulumi/pulumi/vendor/ts-node@7.0.1").register({ compiler: "@pulumi/pul
 const { LocalWorkspace } = require("@pulumi/pulumi/automation");
 
 async function main() {
-  const program = async () => void require("./index.ts");
+  const program = async () => require("./index.ts");
   const stack = await LocalWorkspace.createOrSelectStack({ stackName: "dev", projectName: "demo", program }, { workDir: "." });
   await stack[process.argv[2]]();
 }
