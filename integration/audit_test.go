@@ -96,14 +96,23 @@ func TestAudit(t *testing.T) {
 			thing{fields: fields{"zone": with(text(), forceNew, defaulting("a")), "size": with(text(), defaulting("a"))}},
 			[]string{"zone default-applied replace"},
 		},
+		"BlockDefaults": {
+			thing{fields: fields{
+				"disk":  with(oneBlock(fields{"label": text()}), func(s *schema.Schema) { s.DefaultFunc = func() (any, error) { return make([]any, 1), nil } }),
+				"empty": with(oneBlock(fields{"label": text()}), func(s *schema.Schema) { s.DefaultFunc = func() (any, error) { return []any{}, nil } }),
+				"note":  with(text(), dropped),
+			}},
+			[]string{"disk default-applied/function update", "note diff-suppressed none"},
+		},
+		"WriteOnlyBlock": {thing: thing{fields: fields{"note": text(), "login": oneBlock(fields{"user": text(), "key_wo": with(text(), func(s *schema.Schema) { s.WriteOnly = true })})}}},
 		"MigratedDefault": {thing: thing{
 			fields: fields{"zone": with(text(), forceNew, defaulting("a"))},
 			upgrade: func(_ context.Context, state values, _ any) (values, error) {
 				return merged(state, values{"zone": "a"}), nil
 			},
 		}},
-		"Restless": {planning(func(d *schema.ResourceDiff) error { return d.SetNewComputed("stamp") }), []string{"stamp computed-unknown update", "it has a diff with no edit"}},
-		"Remote":   {planning(func(*schema.ResourceDiff) error { return errors.New("no route") }), []string{"its plan failed, and may need the cloud"}},
+		"Restless": {planning(func(d *schema.ResourceDiff) error { return d.SetNewComputed("stamp") }), []string{"stamp computed-unknown update", "its planned state gives a diff"}},
+		"Remote":   {planning(func(*schema.ResourceDiff) error { return errors.New("no route") }), []string{"its plan failed"}},
 		"Panics":   {planning(func(*schema.ResourceDiff) error { panic("no client") }), []string{"its plan panicked"}},
 		"Hangs":    {planning(func(*schema.ResourceDiff) error { <-t.Context().Done(); return nil }), []string{"its plan did not answer"}},
 		"Unsatisfiable": {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/note"
+	"github.com/diffexplain/diffexplain/internal/rules/provider"
 )
 
 // Subject is a resource type and its provider.
@@ -48,9 +49,16 @@ type auditor struct {
 	visited map[string]bool
 }
 
-// Run never panics or hangs with the provider.
-func Run(ctx context.Context, subject Subject) Result {
+// Run does not panic with the provider, and does not wait for a call that hangs.
+func Run(ctx context.Context, subject Subject) (result Result) {
 	a := &auditor{client: newClient(ctx, subject), visited: map[string]bool{}}
+	defer func() {
+		// A default's function runs outside any call.
+		if value := recover(); value != nil {
+			result = a.Result
+			result.Skipped = append(result.Skipped, Skip{Reason: "its schema panicked: " + oneLine(fmt.Sprint(value))})
+		}
+	}()
 	if err := a.run(); err != nil {
 		a.Skipped = append(a.Skipped, Skip{Reason: err.Error()})
 	}
@@ -58,19 +66,23 @@ func Run(ctx context.Context, subject Subject) Result {
 }
 
 func (a *auditor) run() (err error) {
+	paths, isCut := settablePaths(a.Schema, mostProperties)
+	for _, path := range paths {
+		if hasBlockDefault(a.Schema.At(path)) {
+			a.reportOwn(provider.BlockDefault(), path, evidence.DefaultHook)
+		}
+	}
 	if a.base, err = a.valid(required(a.Schema), nil); err != nil {
 		return err
 	}
-	stored, err := a.create(a.base)
-	if err != nil {
-		return err
-	}
-	if err := a.checkUnedited(stored, nil); err != nil {
+	if _, err := a.checkUnedited(a.base, nil); err != nil {
 		return err
 	}
 	a.checkUntyped()
-	paths, isCut := settablePaths(a.Schema, mostProperties)
 	for _, path := range paths {
+		if !isScalar(a.Schema.At(path)) {
+			continue
+		}
 		err := a.checkProperty(path)
 		if a.ended != nil {
 			return a.ended
@@ -94,11 +106,8 @@ func (a *auditor) checkProperty(path evidence.Path) error {
 	if err != nil {
 		return err
 	}
-	stored, err := a.create(program)
+	stored, err := a.checkUnedited(program, enclosingBlock(a.Schema, path))
 	if err != nil {
-		return err
-	}
-	if err := a.checkUnedited(stored, enclosingBlock(a.Schema, path)); err != nil {
 		return err
 	}
 	return a.checkEdit(stored, path)

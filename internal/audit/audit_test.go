@@ -80,7 +80,7 @@ func TestRun(t *testing.T) {
 		"a switch": {server{isEqual: func(state, checked inputs) bool {
 			return state["size"] != checked["size"] && checked["enabled"] != true
 		}}, ""},
-		"defaults": {server{defaults: inputs{"zone": "a", "disk": map[string]any{"label": "a"}}}, "zone default-applied replace;disk default-applied update;"},
+		"defaults": {server{defaults: inputs{"zone": "a"}}, "zone default-applied replace;"},
 	} {
 		result := Run(t.Context(), Subject{
 			ResourceType: evidence.ResourceType{Token: "cloud:index:Thing"}, Schema: schema,

@@ -12,44 +12,62 @@ import (
 	"github.com/diffexplain/diffexplain/internal/samples"
 )
 
-var errNeverClean = errors.New("it has a diff with no edit, which would hide any other fault")
+var errNeverClean = errors.New("its planned state gives a diff with no edit, so no edit was tried")
 
-// checkUnedited looks for a diff with no edit, and then at the defaults of one block.
-func (a *auditor) checkUnedited(stored resource, block evidence.Path) error {
-	result, err := a.preview(stored, stored.program)
-	if err != nil {
-		return err
-	}
-	if result.changes {
-		a.report(result.roots(func(n note.Note) bool { return n.Effect != note.EffectNone })...)
-		return errNeverClean
-	}
-	if a.visited[block.String()] {
-		return nil
+// checkUnedited creates a resource, looks for a diff with no edit, and then at the defaults of one block.
+func (a *auditor) checkUnedited(program inputs, block evidence.Path) (resource, error) {
+	stored, err := a.createClean(program)
+	if err != nil || a.visited[block.String()] {
+		return stored, err
 	}
 	a.visited[block.String()] = true
 	for _, field := range a.Schema.At(block).Properties().All {
-		if path := block.Append(evidence.Key(field.Name)); stored.program.at(path) == nil {
+		if path := block.Append(evidence.Key(field.Name)); program.at(path) == nil {
 			a.checkDefault(stored, path, field)
 		}
 	}
-	return nil
+	return stored, nil
+}
+
+// createClean reports a diff only if it is there whatever the cloud fills in.
+func (a *auditor) createClean(program inputs) (stored resource, err error) {
+	var first []note.Note
+	for _, fill := range []filler{zeroOf, func(*evidence.Schema) any { return nil }, firstValue} {
+		var result outcome
+		if stored, err = a.create(program, fill); err == nil {
+			result, err = a.preview(stored, program)
+		}
+		if err != nil || !result.changes {
+			return stored, err
+		}
+		if first == nil {
+			// Any other cause is about what state has, and this state is made up.
+			first = result.roots(func(n note.Note) bool { return finding.DefinitionOf(n.Cause).Is(finding.Follows) })
+		}
+	}
+	a.report(first...)
+	return stored, errNeverClean
+}
+
+// hasBlockDefault is true of a block that the bridge fills in if a program leaves it out. It passes over deprecated ones.
+func hasBlockDefault(field *evidence.Schema) bool {
+	isBlock := field.Type == evidence.ObjectType || field.Element.Is().Type == evidence.ObjectType
+	if !isBlock || field.Origin != evidence.SDKv2 || field.Deprecated {
+		return false
+	}
+	return slices.ContainsFunc(field.Defaults, func(d evidence.Default) bool {
+		if !d.Terraform || d.Current == nil {
+			return false
+		}
+		value, _ := d.Current()
+		return !value.IsEmpty()
+	})
 }
 
 // checkDefault takes a property that the program leaves out.
 func (a *auditor) checkDefault(stored resource, path evidence.Path, field *evidence.Schema) {
 	isName := slices.ContainsFunc(field.Defaults, func(d evidence.Default) bool { return d.Source == evidence.FromAutoName })
-	if len(field.Defaults) == 0 || isName {
-		return
-	}
-	isBlock := field.Type == evidence.ObjectType || field.Element.Is().Type == evidence.ObjectType
-	if isBlock && field.Origin == evidence.SDKv2 {
-		if !isEmpty(stored.checked.at(path)) {
-			a.reportOwn(provider.BlockDefault(), path, evidence.DefaultHook)
-		}
-		return
-	}
-	if stored.state.at(path) == nil {
+	if len(field.Defaults) == 0 || isName || isEmpty(stored.state.at(path)) {
 		return
 	}
 	// State that lacks the property is from before it was added, so a migration may fill it in.
@@ -80,7 +98,7 @@ func (a *auditor) checkUntyped() {
 		if a.Schema.At(path).Is().Type != evidence.StringType {
 			continue
 		}
-		if _, err := a.create(a.base.with(a.Schema, path, map[string]any{"alpha": "bravo"})); err != nil {
+		if _, err := a.create(a.base.with(a.Schema, path, map[string]any{"alpha": "bravo"}), zeroOf); err != nil {
 			a.report(outcome{notes: a.notes}.roots(func(n note.Note) bool { return n.Cause == provider.ConversionFailed })...)
 		}
 	}
@@ -93,7 +111,7 @@ func (a *auditor) checkEdit(stored resource, path evidence.Path) error {
 		return errOneValue
 	}
 	result, err := a.preview(stored, stored.program.with(a.Schema, path, other))
-	if err != nil || result.changes || a.Schema.At(path).WriteOnly {
+	if err != nil || result.changes || isWriteOnly(a.Schema, path) {
 		return err
 	}
 	before := stored.program.at(path)
@@ -103,9 +121,13 @@ func (a *auditor) checkEdit(stored resource, path evidence.Path) error {
 	return nil
 }
 
+func isWriteOnly(schema *evidence.Schema, path evidence.Path) bool {
+	return len(path) > 0 && (schema.At(path).WriteOnly || isWriteOnly(schema, path[:len(path)-1]))
+}
+
 // sees reports whether an edit from one value to another shows. Inputs that are not valid show nothing.
 func (a *auditor) sees(program inputs, path evidence.Path, before, after any) bool {
-	stored, err := a.create(program.with(a.Schema, path, before))
+	stored, err := a.create(program.with(a.Schema, path, before), zeroOf)
 	if err != nil {
 		return false
 	}

@@ -73,7 +73,7 @@ func send[Request, Response any](c *client, rpc string, method func(context.Cont
 	}
 	c.notes = c.heard
 	if failure != nil {
-		return none, fmt.Errorf("its %s failed, and may need the cloud: %s", rpc, oneLine(status.Convert(failure).Message()))
+		return none, fmt.Errorf("its %s failed: %s", rpc, oneLine(status.Convert(failure).Message()))
 	}
 	return response, nil
 }
@@ -93,6 +93,10 @@ func (c *client) check(old, program inputs) (checked inputs, problems []string, 
 	response, err := send(c, "Check", c.server.Check, &pulumirpc.CheckRequest{
 		Urn: c.urn, Type: c.Token, Name: resourceID, Olds: wire(old), News: wire(program), RandomSeed: []byte(resourceID),
 	})
+	// The bridge fails the whole call for a validator that is about several properties.
+	if err != nil && c.ended == nil {
+		return nil, []string{err.Error()}, nil
+	}
 	for _, failure := range response.GetFailures() {
 		problems = append(problems, strings.TrimSpace(failure.GetProperty()+" "+failure.GetReason()))
 	}
@@ -116,13 +120,16 @@ type resource struct {
 	version int
 }
 
-func (c *client) create(program inputs) (resource, error) {
+// filler makes up what only the cloud would fill in.
+type filler func(*evidence.Schema) any
+
+func (c *client) create(program inputs, fill filler) (resource, error) {
 	checked, err := c.mustCheck(nil, program)
 	if err != nil {
 		return resource{}, err
 	}
 	response, err := send(c, "plan", c.server.Create, &pulumirpc.CreateRequest{Urn: c.urn, Type: c.Token, Name: resourceID, Properties: wire(checked), Preview: true})
-	state, _ := known(c.Schema, response.GetProperties().AsMap()).(map[string]any)
+	state, _ := known(c.Schema, response.GetProperties().AsMap(), fill).(map[string]any)
 	if id := c.Schema.Properties().ByTerraform["id"]; id != nil && id.Type == evidence.StringType && isEmpty(state[id.Name]) {
 		state[id.Name] = resourceID
 	}
@@ -133,25 +140,25 @@ var unknowns = []any{
 	plugin.UnknownBoolValue, plugin.UnknownNumberValue, plugin.UnknownStringValue, plugin.UnknownArrayValue, plugin.UnknownObjectValue,
 }
 
-// known puts a zero in the place of what only the cloud would fill in. For a null, SDKv2 would plan an unknown again.
-func known(schema *evidence.Schema, value any) any {
+func known(schema *evidence.Schema, value any, fill filler) any {
 	switch value := value.(type) {
 	case map[string]any:
 		for key, field := range value {
-			value[key] = known(schema.Child(evidence.Key(key)), field)
+			value[key] = known(schema.Child(evidence.Key(key)), field, fill)
 		}
 	case []any:
 		for i, element := range value {
-			value[i] = known(schema.Child(evidence.Index(i)), element)
+			value[i] = known(schema.Child(evidence.Index(i)), element, fill)
 		}
 	case string:
 		if slices.Contains(unknowns, any(value)) {
-			return zeroOf(schema)
+			return fill(schema)
 		}
 	}
 	return value
 }
 
+// zeroOf is the usual filler. For a null, SDKv2 would plan an unknown again.
 func zeroOf(schema *evidence.Schema) any {
 	switch schema.Is().Type {
 	case evidence.BoolType:

@@ -69,11 +69,11 @@ func isEmpty(value any) bool {
 	return value == nil || value == any("") || (isObject && len(fields) == 0) || (isList && len(elements) == 0)
 }
 
-// required returns an object with only the fields that it must have.
+// required returns an object with the fields that it must have. It also sets each block whose default would get in the way.
 func required(schema *evidence.Schema) map[string]any {
 	fields := map[string]any{}
 	for _, field := range schema.Properties().All {
-		if field.Required {
+		if field.Required || hasBlockDefault(field) {
 			fields[field.Name] = firstValue(field)
 		}
 	}
@@ -118,19 +118,13 @@ func below(schema *evidence.Schema, path evidence.Path) (paths []evidence.Path) 
 
 func isScalar(schema *evidence.Schema) bool { return schema.Is().Type < evidence.ListType }
 
-// settablePaths returns those of the scalars, the shallowest first. It reports whether there are more.
+// settablePaths has the shallowest first. It reports whether there are more.
 func settablePaths(schema *evidence.Schema, most int) (paths []evidence.Path, isCut bool) {
-	for queue := below(schema, nil); len(queue) > 0; queue = queue[1:] {
-		switch path := queue[0]; {
-		case len(paths) == most:
-			return paths, true
-		case isScalar(schema.At(path)):
-			paths = append(paths, path)
-		default:
-			queue = append(queue, below(schema.At(path), path)...)
-		}
+	paths = below(schema, nil)
+	for i := 0; i < len(paths) && len(paths) <= most; i++ {
+		paths = append(paths, below(schema.At(paths[i]), paths[i])...)
 	}
-	return paths, false
+	return paths[:min(len(paths), most)], len(paths) > most
 }
 
 // enclosingBlock returns the path of the innermost object above a path.

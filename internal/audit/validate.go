@@ -27,7 +27,9 @@ func (a *auditor) valid(program inputs, keep evidence.Path) (inputs, error) {
 				break
 			}
 			_, left, failure := a.check(nil, repaired.program)
-			isOtherProblem := repaired.isStructural && !slices.Contains(left, solved)
+			isOtherProblem := !slices.ContainsFunc(left, func(problem string) bool {
+				return problem == solved || isNamed(repaired.revalued, wordsOf(problem))
+			})
 			if failure == nil && (len(left) < len(problems) || isOtherProblem) {
 				program, problems, isRepaired = repaired.program, left, true
 				break
@@ -40,10 +42,11 @@ func (a *auditor) valid(program inputs, keep evidence.Path) (inputs, error) {
 	return program, err
 }
 
-// repair is a program with one change. A structural one adds or removes a property.
+// repair is a program with one change.
 type repair struct {
-	program      inputs
-	isStructural bool
+	program inputs
+	// revalued is the property that has another value. It is nil if one was added or removed.
+	revalued *evidence.Schema
 }
 
 // repairs yields changes to the properties that a problem names.
@@ -61,19 +64,19 @@ func (a *auditor) repairs(program inputs, problem string, keep evidence.Path) it
 	return func(yield func(repair) bool) {
 		for _, path := range set {
 			for _, value := range candidates(a.Schema.At(path), []string{problem}) {
-				if !yield(repair{program: program.with(a.Schema, path, value)}) {
+				if !yield(repair{program.with(a.Schema, path, value), a.fieldAt(path)}) {
 					return
 				}
 			}
 		}
 		for _, path := range set {
-			mayGo := a.Schema.At(path).Optional && !isAtOrBelow(keep, path)
-			if mayGo && !yield(repair{program.without(path), true}) {
+			mayGo := path[len(path)-1].IsKey() && a.Schema.At(path).Optional && !isAtOrBelow(keep, path)
+			if mayGo && !yield(repair{program: program.without(path)}) {
 				return
 			}
 		}
 		for _, path := range unset {
-			if !yield(repair{program.with(a.Schema, path, firstValue(a.Schema.At(path))), true}) {
+			if !yield(repair{program: program.with(a.Schema, path, firstValue(a.Schema.At(path)))}) {
 				return
 			}
 		}
@@ -91,15 +94,19 @@ func wordsOf(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
 }
 
-// namedIn returns the fields of the program's blocks, set or not, that have one of the words as a name. An element goes
-// by the name of its collection.
+// fieldAt returns the field that a path is in. An element has no name of its own.
+func (a *auditor) fieldAt(path evidence.Path) *evidence.Schema {
+	return a.Schema.At(path[:len(enclosingBlock(a.Schema, path))+1])
+}
+
+func isNamed(field *evidence.Schema, words []string) bool {
+	return slices.Contains(words, field.Is().Name) || slices.Contains(words, field.Is().TerraformName)
+}
+
+// namedIn returns the paths in the program's blocks, set or not, that have one of the words as a name.
 func (a *auditor) namedIn(program inputs, parent evidence.Path, words []string) (paths []evidence.Path) {
-	isNamed := func(s *evidence.Schema) bool {
-		return slices.Contains(words, s.Is().Name) || slices.Contains(words, s.Is().TerraformName)
-	}
 	for _, path := range below(a.Schema.At(parent), parent) {
-		schema := a.Schema.At(path)
-		if isNamed(schema) || (schema.Name == "" && isScalar(schema) && isNamed(a.Schema.At(parent))) {
+		if isNamed(a.fieldAt(path), words) {
 			paths = append(paths, path)
 		}
 		if program.at(path) != nil {
