@@ -60,6 +60,7 @@ func TestEditorsMakeRandomEdits(t *testing.T) {
 func TestEditorsWriteWhatAPersonWould(t *testing.T) {
 	folder := withParsers(t)
 	label := source.Change{Schema: generated.Schema, Steps: []source.Step{{Path: evidence.ParsePath("bootDisk.diskLabel"), Old: "a", New: "A"}}}
+	tag := source.Change{Schema: generated.Schema, Steps: []source.Step{{Path: evidence.ParsePath("tags.CostCenter"), New: "a"}}}
 	ignore := source.Change{Options: source.Options{IgnoreChanges: []string{"diskSize"}}}
 	unparent := source.Change{Options: source.Options{Alias: &note.AliasParts{NoParent: true}}}
 	for _, c := range []struct {
@@ -81,6 +82,8 @@ func TestEditorsWriteWhatAPersonWould(t *testing.T) {
 		{"a.py", label, "Thing('web', boot_disk={'diskLabel': 'a'})", "Thing('web', boot_disk={'diskLabel': 'A'})"},
 		{"a.py", label, "Thing('web', boot_disk={'disk_label': f'{a}'})", "computed"},
 		{"a.py", label, "Thing('web', boot_disk={'disk_label': ('a'\n  '')})", "Thing('web', boot_disk={'disk_label': ('A')})"},
+		{"a.py", tag, "Thing('web', tags=dict(env='a'))", "Thing('web', tags=dict(env='a', CostCenter='a'))"},
+		{"a.py", tag, "Thing('web', tags={'env': ('a')})", "computed"},
 		{"a.py", ignore, "Thing('web', **common)", "computed"},
 		{"a.py", ignore, "Thing('web')", "import pulumi\nThing('web', opts=pulumi.ResourceOptions(ignore_changes=['disk_size']))"},
 		{"a.py", ignore, "import pulumi as p; Thing('web', opts=o)", "import pulumi as p; Thing('web', opts=p.ResourceOptions.merge(o, p.ResourceOptions(ignore_changes=['disk_size'])))"},

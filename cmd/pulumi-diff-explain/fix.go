@@ -11,8 +11,10 @@ import (
 
 	"github.com/diffexplain/diffexplain/explain"
 	"github.com/diffexplain/diffexplain/internal/autofix"
+	"github.com/diffexplain/diffexplain/internal/evidence/urns"
 	"github.com/diffexplain/diffexplain/internal/plaintext"
 	"github.com/diffexplain/diffexplain/internal/pulumi/process"
+	"github.com/diffexplain/diffexplain/internal/record"
 )
 
 var risks = []string{
@@ -87,6 +89,14 @@ func (c *fixCommand) fix(command *cobra.Command, arguments []string) error {
 	case first.document.Incomplete != "":
 		complain(command, first.document.Incomplete)
 		return failureOf(first, statusBadInput)
+	}
+
+	for _, name := range c.choice.Only {
+		if !slices.ContainsFunc(first.driver.Record.Resources(), func(r *record.Resource) bool {
+			return name == r.URN || name == urns.Name(r.URN) || name == first.driver.Record.Names.Name(r.URN)
+		}) {
+			return fmt.Errorf("--only has %q, but the preview has no such resource", name)
+		}
 	}
 
 	plan := autofix.NewPlan(command.Context(), first.driver, first.document.Lines, c.choice, v.start)

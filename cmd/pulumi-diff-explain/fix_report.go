@@ -48,11 +48,6 @@ func (r fixReport) leftAlone() {
 	for _, problem := range r.plan.Problems {
 		complain(r.command, problem.Error())
 	}
-	for _, name := range r.choice.Only {
-		if !slices.ContainsFunc(r.run.document.Lines, func(line *report.Line) bool { return line.IsNamed(name) }) {
-			r.say("No resource named " + name + " has a note.")
-		}
-	}
 	var rows []string
 	isPlanned := map[*report.Line]bool{}
 	for _, item := range r.plan.Items {
@@ -68,7 +63,7 @@ func (r fixReport) leftAlone() {
 	}
 	for _, line := range r.run.document.Lines {
 		if !isPlanned[line] && r.choice.Includes(line) && render.NeedsAttention(line) {
-			rows = append(rows, r.title([]*report.Line{line}, line.Where().DeclaredAt), "    No edit fixes this. `pulumi-diff-explain run` explains it.")
+			rows = append(rows, r.title([]*report.Line{line}, line.Where().DeclaredAt), "    This cannot be fixed automatically. `pulumi-diff-explain run` says what to do.")
 		}
 	}
 	if len(rows) > 0 {

@@ -123,13 +123,12 @@ func TestFixSaysWhyItLeavesAProgramAlone(t *testing.T) {
 	at := func(file string) string { return ",'sourcePosition':{'uri':'file://" + file + "','line':12}" }
 	for want, c := range map[string]struct {
 		from, to, position, prepare string
-		flags                       []string
 	}{
 		`By hand: set zone to "West"`:                                {from: "west", to: "'${zone}'"},
 		"Pulumi.yaml is left alone, because it does not parse":       {from: "west", to: "{"},
 		"Pulumi.yaml is left alone, because it is read-only":         {prepare: "chmod a-w Pulumi.yaml"},
 		"Pulumi.yaml is left alone, because it has changed since":    {prepare: "echo '; sleep 0.05; touch Pulumi.yaml' >>pulumi"},
-		"No resource named cache has a note":                         {flags: []string{"--only", "cache"}},
+		"its declaration could not be found":                         {from: "cloud:Thing", to: "kit:Thing"},
 		`By hand: write: Zone: pulumi.String("West"),`:               {position: at("/example.com/app/main.go")},
 		`By hand: write: Zone = "West",`:                             {from: "yaml", to: "dotnet"},
 		`By hand: write: .zone("West")`:                              {from: "yaml", to: "java"},
@@ -139,7 +138,7 @@ func TestFixSaysWhyItLeavesAProgramAlone(t *testing.T) {
 			before := strings.Replace(respelledProgram, c.from, c.to, 1)
 			inProject(t, before, c.position, asFixed)
 			must(0, exec.Command("sh", "-c", c.prepare).Run())
-			if got := fix(append(c.flags, "--write")...); got.status != 0 || got.stdout != "" || !strings.Contains(got.stderr, want) || program() != before {
+			if got := fix("--write"); got.status != 0 || got.stdout != "" || !strings.Contains(got.stderr, want) || program() != before {
 				t.Errorf("%+v", got)
 			}
 		})
@@ -162,5 +161,15 @@ func TestReproWritesNothingWithoutItsProvider(t *testing.T) {
 		if _, err := os.Stat("report"); got.status != 2 || !strings.Contains(got.stderr, reason) || err == nil {
 			t.Errorf("%+v", got)
 		}
+	}
+}
+
+func TestFixTakesOnlyTheResourcesThatAreNamed(t *testing.T) {
+	inProject(t, respelledProgram, "", asFixed)
+	if got := fix("--only", "db"); got.stdout == "" {
+		t.Errorf("%+v", got)
+	}
+	if got := fix("--only", "bd"); got.status != 2 || got.stdout != "" || !strings.Contains(got.stderr, "no such resource") {
+		t.Errorf("%+v", got)
 	}
 }

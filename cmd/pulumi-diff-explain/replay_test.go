@@ -6,6 +6,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -37,12 +38,14 @@ func TestReplays(t *testing.T) {
 		t.Fatal("there are no recordings")
 	}
 	defer func(real func(string) bool) { isPulumisProgram = real }(isPulumisProgram)
-	isPulumisProgram = func(name string) bool { return filepath.Base(name) == "pulumi" }
 	for _, file := range files {
 		name := strings.TrimSuffix(file, replay.InputsSuffix)
 		t.Run(filepath.Base(name), func(t *testing.T) {
 			stack := t.TempDir()
 			recording := must(replay.Load(name, stack))
+			// A run in which the provider was not asked may have been around a shim.
+			wasAsked := slices.ContainsFunc(recording.Answers, func(answer replay.Answer) bool { return answer.Method == "Configure" })
+			isPulumisProgram = func(name string) bool { return wasAsked && filepath.Base(name) == "pulumi" }
 			t.Chdir(stack)
 			t.Setenv(recordingVariable, name)
 			t.Setenv(stackVariable, stack)

@@ -52,7 +52,7 @@ func (c *upCommand) up(command *cobra.Command, flags []string) error {
 		return err
 	}
 	if canAsk := isTerminal(command.InOrStdin()) && !preview.flags.isOn("non-interactive"); !canAsk && !c.yes {
-		return errors.New("up cannot ask for confirmation without a terminal; add --yes before any --")
+		return errors.New("up cannot ask for confirmation without a terminal; run `pulumi-diff-explain up --yes`")
 	}
 	if err := checkFlagsOfUp(command.Context(), preview); err != nil {
 		return err

@@ -77,6 +77,10 @@ func TestRun(t *testing.T) {
 		"no value":    {server{validate: rejecting(func(in inputs) bool { return in["zone"] != nil }, "zone is bad")}, "zone: no valid inputs were found: zone is bad;"},
 		"a panic":     {server{validate: func(inputs) string { panic("oops") }}, ": its Check panicked: oops;"},
 		"a drop":      {server{isEqual: func(state, checked inputs) bool { return state["size"] != checked["size"] }}, "size diff-suppressed none;"},
+		"synonyms": {server{
+			validate: rejecting(func(in inputs) bool { return !strings.Contains("<nil> x y z", fmt.Sprint(in["zone"])) }, `zone must be one of ["x" "y" "z"]`),
+			isEqual:  func(state, checked inputs) bool { return state["zone"] == "x" && checked["zone"] == "y" },
+		}, ""},
 		"a switch": {server{isEqual: func(state, checked inputs) bool {
 			return state["size"] != checked["size"] && checked["enabled"] != true
 		}}, ""},

@@ -115,7 +115,8 @@ func (a *auditor) checkEdit(stored resource, path evidence.Path) error {
 		return err
 	}
 	before := stored.program.at(path)
-	if !a.seesOtherFormat(stored.program, path) && !a.seesWithSwitch(stored.program, path, before, other) {
+	isSeen := a.seesOtherFormat(stored.program, path) || a.seesOtherChoice(stored.program, path) || a.seesWithSwitch(stored.program, path, before, other)
+	if !isSeen && a.ended == nil {
 		a.reportOwn(provider.DroppedEdit(), path, evidence.SuppressorHook)
 	}
 	return nil
@@ -145,6 +146,11 @@ func (a *auditor) seesOtherFormat(program inputs, path evidence.Path) bool {
 	default:
 		return false
 	}
+}
+
+// seesOtherChoice clears a suppressor that takes two members of an enum for synonyms.
+func (a *auditor) seesOtherChoice(program inputs, path evidence.Path) bool {
+	return slices.ContainsFunc(a.positionsOf(program, path, a.Schema.At(path)), func(choice any) bool { return a.sees(program, path, program.at(path), choice) })
 }
 
 // seesWithSwitch clears a suppressor for a property that applies only if another one turns it on. That other one is

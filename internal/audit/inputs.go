@@ -15,18 +15,7 @@ type inputs map[string]any
 const mapKey = "key"
 
 // at returns nil if there is nothing at the path.
-func (in inputs) at(path evidence.Path) any {
-	value := any(map[string]any(in))
-	for _, step := range path {
-		fields, _ := value.(map[string]any)
-		elements, _ := value.([]any)
-		value = fields[step.Key]
-		if !step.IsKey() && step.Index < len(elements) {
-			value = elements[step.Index]
-		}
-	}
-	return value
-}
+func (in inputs) at(path evidence.Path) any { return path.In(map[string]any(in)) }
 
 // with sets a value, and adds the blocks above it with what they require. A nil value removes a field.
 func (in inputs) with(schema *evidence.Schema, path evidence.Path, value any) inputs {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 
+	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/note"
 	"github.com/diffexplain/diffexplain/internal/output/report"
 	"github.com/diffexplain/diffexplain/internal/record"
@@ -81,6 +82,7 @@ func (p *Plan) Objections(before, after *record.Record, notesAfter []*report.Lin
 func (item *Item) isLeftIn(later *report.Line) bool {
 	return !later.Standing && later.Operation != note.OperationRefresh && slices.ContainsFunc(item.Lines, func(line *report.Line) bool {
 		isDiff := later.Path != "" && later.Effect != note.EffectNone
-		return later.Path == line.Path && (later.Cause == line.Cause || isDiff)
+		overlaps := line.Path != "" && evidence.NewPathSet(evidence.ParsePath(line.Path)).Overlaps(evidence.ParsePath(later.Path))
+		return (later.Path == line.Path && later.Cause == line.Cause) || (isDiff && overlaps)
 	})
 }

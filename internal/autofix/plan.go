@@ -77,7 +77,8 @@ func NewPlan(ctx context.Context, d *driver.Driver, lines []*report.Line, choice
 func requestsOf(sites *sites, items []*Item) (requests []source.Request) {
 	for _, item := range items {
 		at := sites.of(item.URN)
-		target := source.Target{Name: urns.Name(item.URN), Type: source.LastPartOf(urns.Type(item.URN)), Line: at.line, Column: at.column}
+		target := source.TargetOf(urns.Name(item.URN), urns.Type(item.URN))
+		target.Line, target.Column = at.line, at.column
 		requests = append(requests, source.Request{Target: target, Changes: item.changes})
 	}
 	return requests

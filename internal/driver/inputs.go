@@ -69,8 +69,14 @@ func (i Inputs) MayWrite(urn string, path evidence.Path, old, fresh any) bool {
 	value := new(evidence.Decoder).Decode(&structpb.Struct{Fields: map[string]*structpb.Value{name: written}}).Field(name)
 	mayCopyUnread := v.hasUnreadSecrets && hasString(written)
 	// The provider may have copied a secret to what it fills in, as in mayBeOutput.
-	mayBeFilledIn := old == nil && view.Any() && (view.Schema == nil || view.Schema.At(path).Is().Computed)
-	return view.Shows(path, value) && !v.known.within(written) && !mayCopyUnread && !mayBeFilledIn
+	isComputed, hasSecretKey := view.Schema == nil, false
+	for i, step := range path {
+		at := view.Schema.At(path[:i+1]).Is()
+		isComputed = isComputed || at.Computed
+		hasSecretKey = hasSecretKey || (i > 0 && at.Name == "" && v.known.ShowIn(step.Key))
+	}
+	mayBeFilledIn := old == nil && view.Any() && isComputed
+	return view.Shows(path, value) && !v.known.within(written) && !hasSecretKey && !mayCopyUnread && !mayBeFilledIn
 }
 
 func isUnderHideDiffs(d *record.Declaration, path evidence.Path) bool {

@@ -121,3 +121,16 @@ func (p Path) WithoutIndexes() Path {
 	}
 	return general
 }
+
+// In returns what is at the path in a value that encoding/json has decoded, or nil.
+func (p Path) In(value any) any {
+	for _, step := range p {
+		fields, _ := value.(map[string]any)
+		elements, _ := value.([]any)
+		value = fields[step.Key]
+		if step.Index >= 0 && step.Index < len(elements) {
+			value = elements[step.Index]
+		}
+	}
+	return value
+}

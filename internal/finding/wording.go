@@ -185,13 +185,13 @@ func riskWords(f *Finding, fix note.Fix) string {
 	case fix.Action == note.ActionAddAlias && fix.Risk == note.RiskReplaces:
 		return "Preview again, because a changed, secret or unknown input may still replace the resource. If they are different resources, this one takes over the old one's data."
 	case fix.Risk == note.RiskTakesOver:
-		return "If they are different resources, this one takes over the old one's object and data."
+		return "If they are not, do not add it, because this resource then takes over the old one's data."
 	case fix.Risk == note.RiskReplaces:
 		return "This may replace the resource."
 	case fix.Risk == note.RiskDiscardsValue:
 		return "This gives up the value that you asked for."
 	case fix.Risk == note.RiskDeletes:
-		return "This removes or resets whatever your program does not set."
+		return "That also removes or resets other values that were set outside your program."
 	case fix.Risk == note.RiskAdoptsDrift:
 		return adoptionWords(f.Circumstances)
 	default:
@@ -216,7 +216,7 @@ func hintFor(f *Finding, fix note.Fix) string {
 	case note.ActionMatchState:
 		return WhereToFind(f.Circumstances.IsUnsaved)
 	case note.ActionIgnoreChanges:
-		return "The ignoreChanges option also hides your later edits to a property, and any change made outside Pulumi stays."
+		return "With ignoreChanges, Pulumi stops updating a property. It hides your later edits, and any change made outside Pulumi stays."
 	case note.ActionApply:
 		if isTargeted := f.Offer(fix.Action).Command != nil; !isTargeted {
 			return "`pulumi up` updates the whole stack. To update one resource, add `--target '**::NAME'`."

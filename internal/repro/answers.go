@@ -46,14 +46,27 @@ func (m *maker) requests(e example) (*pulumirpc.CheckRequest, *pulumirpc.DiffReq
 	return check, diff
 }
 
-func (m *maker) ask(e example) (a answer) {
+func (m *maker) ask(e example) answer { return m.explain(e, false) }
+
+// confirm has the last example's note tested as run would, which may make it say more.
+func (m *maker) confirm() {
+	if a := m.explain(m.now, true); m.isSame(a) {
+		m.answer = a
+	}
+}
+
+func (m *maker) explain(e example, experiments bool) (a answer) {
+	var asker provider.Asker
 	if m.err == nil {
-		a.calls, m.err = m.Provider.Try(m.requests(e))
+		a.calls, asker, m.err = m.Provider.Try(m.requests(e))
+	}
+	if !experiments {
+		asker = nil
 	}
 	var explainer provider.Explainer
 	for _, call := range a.calls {
 		call.Schema = m.Schema
-		a.roots = append(a.roots, explainer.Explain(call, nil).Findings...)
+		a.roots = append(a.roots, explainer.Explain(call, asker).Findings...)
 		if checked, isCheck := call.Response.(*pulumirpc.CheckResponse); isCheck {
 			a.checked = checked.GetInputs().AsMap()
 			for _, failure := range checked.GetFailures() {

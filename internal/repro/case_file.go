@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
+
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
@@ -91,10 +93,12 @@ func originalsOf(e example, request Request) map[string]bool {
 	return originals
 }
 
-// findOriginal is the last check, and does not rely on the steps before it. Each value in the case must be one that was
+// findOriginal is the last check. Each value in the case must be one that was
 // marked safe, and neither file may have an original that could not be there by chance.
 func (m *maker) findOriginal(calls []provider.Case) (place string, isFound bool) {
+	var names string
 	searcher := rewriter{m.Schema, func(path evidence.Path, value any, _ bool) any {
+		names += path.String()
 		if !m.isSafe(value) {
 			place, isFound = m.placeOf(path).String(), true
 		}
@@ -112,7 +116,7 @@ func (m *maker) findOriginal(calls []provider.Case) (place string, isFound bool)
 	}
 
 	// The provider's name and version, and the schema's names, may also be among its settings or values.
-	public := strings.ToLower(fmt.Sprint(m.token(), m.Versions, m.Schema.Is().TerraformName, issueTemplate, m.safe))
+	public := strings.ToLower(fmt.Sprint(m.token(), m.Versions, m.Schema.Is().TerraformName, names, issueTemplate, m.safe, plugin.UnknownStringValue))
 	written := strings.ToLower(string(slices.Concat(m.report.Issue, m.report.Case)))
 	for original := range m.originals {
 		if isDistinctive(original) && strings.Contains(written, original) && !strings.Contains(public, original) {

@@ -74,21 +74,35 @@ func valuesOf(group []use) (values []any) {
 // disguise returns an error that names the first property whose real value cannot be done without.
 func (m *maker) disguise() error {
 	for group := m.nextGroup(); group != nil && m.err == nil; group = m.nextGroup() {
-		isSecret := slices.ContainsFunc(group, func(u use) bool { return m.IsSecret(u.path, u.value) })
-		if m.replace(group, isSecret) || (m.setInProgram(group) && m.replace(group, isSecret)) {
+		if m.replace(group) || (m.setInProgram(group) && m.replace(group)) || m.replaceAnyAlone(group) {
 			continue
 		}
-		place := m.placeOf(group[0].path).String()
+		var places []string
+		for _, u := range group {
+			places = append(places, m.placeOf(u.path).String())
+		}
 		switch {
-		case isSecret:
-			return fmt.Errorf("the diff needs the real value of %s, which may be secret", place)
+		case m.hasSecret(group):
+			return fmt.Errorf("the diff needs the real value of %s, which may be secret", places[0])
 		case !m.AllowsValues:
-			return fmt.Errorf("the diff needs the real value of %s. If that may be public, add --values", place)
+			return fmt.Errorf("the diff needs the real value of %s. If that may be public, add --values", places[0])
 		}
 		m.markSafe(valuesOf(group))
-		m.report.RealValues = append(m.report.RealValues, place)
+		m.report.RealValues = slices.Compact(slices.Sorted(slices.Values(append(m.report.RealValues, places...))))
 	}
 	return nil
+}
+
+func (m *maker) hasSecret(group []use) bool {
+	return slices.ContainsFunc(group, func(u use) bool { return m.IsSecret(u.path, u.value) })
+}
+
+// replaceAnyAlone is for a group in which only some values are needed. It reports whether it made one safe.
+func (m *maker) replaceAnyAlone(group []use) bool {
+	values := valuesOf(group)
+	return len(values) > 1 && slices.ContainsFunc(values, func(value any) bool {
+		return m.replace(slices.DeleteFunc(slices.Clone(group), func(u use) bool { return u.value != value }))
+	})
 }
 
 func (m *maker) markSafe(values []any) {
@@ -98,8 +112,8 @@ func (m *maker) markSafe(values []any) {
 }
 
 // replace reports whether the group is safe afterwards. It prefers stand-ins that also leave the note's words as they are.
-func (m *maker) replace(group []use, isSecret bool) bool {
-	values := valuesOf(group)
+func (m *maker) replace(group []use) bool {
+	values, isSecret := valuesOf(group), m.hasSecret(group)
 	var rejections []string
 	var fallback []any
 	for standIns := range m.standIns.candidates(values, isSecret, &rejections) {
@@ -141,10 +155,13 @@ func (m *maker) substituted(values, standIns []any) example {
 	return rewriter{m.Schema, func(_ evidence.Path, value any, _ bool) any { return cmp.Or(standInOf[value], value) }}.example(m.now)
 }
 
-// areConstants is true if the provider itself lists each of the group's values: in its schema, or in a validator's
-// answer to a request that did not have them.
+// areConstants is true if the provider itself lists each of the group's values: in its schema, or as a choice in a
+// validator's answer to a request that did not have them. A validator may also know the provider's settings.
 func (m *maker) areConstants(group []use, rejections []string) bool {
-	listed := samples.WordsIn(strings.Join(rejections, "\n"))
+	settings := strings.ToLower(fmt.Sprint(m.Settings))
+	listed := slices.DeleteFunc(samples.ChoicesIn(strings.Join(rejections, "\n")), func(choice string) bool {
+		return strings.Contains(settings, strings.ToLower(choice))
+	})
 	for _, u := range group {
 		listed = append(listed, m.Provider.Constants(m.token(), u.path)...)
 	}
@@ -158,7 +175,7 @@ func (m *maker) setInProgram(group []use) bool {
 	e, isChanged := m.now, false
 	for _, u := range group {
 		last := len(u.path) - 1
-		if u.isKey || !u.path[last].IsKey() || at(e.program, u.path) != nil || !m.Schema.At(u.path).Is().Settable() {
+		if u.isKey || !u.path[last].IsKey() || u.path.In(e.program) != nil || !m.Schema.At(u.path).Is().Settable() {
 			continue
 		}
 		set := func(parent any) any {

@@ -120,21 +120,9 @@ func (e example) withEach(change func(bag) bag) example {
 	return e
 }
 
-// at returns nil if there is nothing at the path.
-func at(value any, path evidence.Path) any {
-	for _, step := range path {
-		elements, _ := value.([]any)
-		value = asBag(value)[step.Key]
-		if !step.IsKey() && step.Index < len(elements) {
-			value = elements[step.Index]
-		}
-	}
-	return value
-}
-
 // edited returns a copy in which change has made the value at a path, if there is one.
 func edited(value any, path evidence.Path, change func(any) any) any {
-	if at(value, path) == nil {
+	if path.In(value) == nil {
 		return value
 	}
 	if len(path) == 0 {

@@ -19,7 +19,7 @@ import (
 // Provider is the resource's, started again.
 type Provider interface {
 	// Try sends a Check and, if that passes, a Diff with its result. It fails only if it got no answer.
-	Try(*pulumirpc.CheckRequest, *pulumirpc.DiffRequest) ([]provider.Case, error)
+	Try(*pulumirpc.CheckRequest, *pulumirpc.DiffRequest) ([]provider.Case, provider.Asker, error)
 	// Constants returns the values that the provider's published schema names for a property.
 	Constants(token string, path evidence.Path) []string
 }
@@ -90,6 +90,7 @@ func Make(request Request) (*Report, error) {
 	if err := m.disguise(); err != nil || m.err != nil {
 		return nil, errors.Join(m.err, m.unlessStopped(err))
 	}
+	m.confirm()
 	calls := m.loggedCalls()
 	m.report.Case, m.report.Issue = logOf(calls), m.issue()
 	if path, isFound := m.findOriginal(calls); isFound {

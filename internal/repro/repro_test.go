@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
+
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/protobuf/types/known/structpb"
 
@@ -36,15 +38,15 @@ type fake struct {
 
 func (f *fake) Constants(string, evidence.Path) []string { return []string{"documented"} }
 
-func (f *fake) Try(check *pulumirpc.CheckRequest, diff *pulumirpc.DiffRequest) ([]provider.Case, error) {
+func (f *fake) Try(check *pulumirpc.CheckRequest, diff *pulumirpc.DiffRequest) ([]provider.Case, provider.Asker, error) {
 	if f.answers--; f.answers < 0 {
-		return nil, errors.New("it has stopped")
+		return nil, nil, errors.New("it has stopped")
 	}
 	inputs, checked := check.GetNews().AsMap(), &pulumirpc.CheckResponse{Inputs: check.GetNews()}
 	calls := []provider.Case{{RPC: "Check", Request: check, Response: checked}}
 	if reason := f.validate(inputs); reason != "" {
 		checked.Failures = []*pulumirpc.CheckFailure{{Reason: reason}}
-		return calls, nil
+		return calls, nil, nil
 	}
 	answer := &pulumirpc.DiffResponse{Changes: pulumirpc.DiffResponse_DIFF_NONE}
 	for _, key := range slices.Sorted(maps.Keys(inputs)) {
@@ -53,7 +55,7 @@ func (f *fake) Try(check *pulumirpc.CheckRequest, diff *pulumirpc.DiffRequest) (
 		}
 	}
 	diff.News = check.GetNews()
-	return append(calls, provider.Case{RPC: "Diff", Request: diff, Response: answer}), nil
+	return append(calls, provider.Case{RPC: "Diff", Request: diff, Response: answer}), nil, nil
 }
 
 func must[T any](value T, err error) T {
@@ -107,14 +109,17 @@ func TestMake(t *testing.T) {
 		value any
 		testCase
 	}{
-		"a format":       {"10.73.42.0/24", testCase{fake: fake{validate: needs("v", func(v any) bool { return strings.HasSuffix(fmt.Sprint(v), "/24") }, "bad")}, want: "v: 192.0.2.0/24"}},
-		"a range":        {73425, testCase{fake: fake{validate: needs("v", func(v any) bool { return v.(float64) >= 70000 }, "at least 70000")}, want: "v: 70000"}},
-		"a listed value": {"gold", testCase{fake: fake{validate: needs("v", is("gold"), `one of ["gold"]`)}, want: "v: gold"}},
-		"a constant":     {"documented", testCase{fake: fake{validate: needs("v", is("documented"), "bad")}, want: "v: documented"}},
-		"a real value":   {"acme", testCase{fake: fake{validate: needs("v", is("acme"), "bad")}, want: "needs the real value of v. If"}},
-		"--values":       {"${a}```", testCase{fake: fake{validate: needs("v", is("${a}```"), "bad")}, allowsValues: true, want: "v: $${a}```\n      zone: sample"}},
-		"a secret":       {"gold", testCase{fake: fake{validate: needs("v", is("gold"), `one of ["gold"]`)}, isSecret: true, allowsValues: true, want: "may be secret"}},
-		"a silence":      {"a", testCase{fake: fake{answers: 5}, want: "it has stopped"}},
+		"a format":         {"10.73.42.0/24", testCase{fake: fake{validate: needs("v", func(v any) bool { return strings.HasSuffix(fmt.Sprint(v), "/24") }, "bad")}, want: "v: 192.0.2.0/24"}},
+		"a range":          {73425, testCase{fake: fake{validate: needs("v", func(v any) bool { return v.(float64) >= 70000 }, "at least 70000")}, want: "v: 70000"}},
+		"a listed value":   {"gold", testCase{fake: fake{validate: needs("v", is("gold"), `one of ["gold" "iron"]`)}, want: "v: gold"}},
+		"a constant":       {"documented", testCase{fake: fake{validate: needs("v", is("documented"), "bad")}, want: "v: documented"}},
+		"a real value":     {"acme", testCase{fake: fake{validate: needs("v", is("acme"), "bad")}, want: "needs the real value of v. If"}},
+		"--values":         {"${a}```", testCase{fake: fake{validate: needs("v", is("${a}```"), "bad")}, allowsValues: true, want: "v: $${a}```\n      zone: sample"}},
+		"a secret":         {"gold", testCase{fake: fake{validate: needs("v", is("gold"), `one of ["gold" "iron"]`)}, isSecret: true, allowsValues: true, want: "may be secret"}},
+		"a quoted setting": {"acme", testCase{fake: fake{validate: needs("v", is("acme"), `one of ["acme" "public"]`)}, want: "needs the real value of v"}},
+		"a quoted number":  {73426, testCase{fake: fake{validate: needs("v", func(v any) bool { return v.(float64) > 73425 }, "above 73425")}, want: "needs the real value of v"}},
+		"an unknown":       {plugin.UnknownStringValue, testCase{fake: fake{validate: needs("v", is(plugin.UnknownStringValue), "bad")}, want: "zone: sample"}},
+		"a silence":        {"a", testCase{fake: fake{answers: 5}, want: "it has stopped"}},
 	} {
 		c.program, c.state = respelled(bag{"v": c.value})
 		cases[name] = c.testCase
@@ -129,7 +134,8 @@ func TestMake(t *testing.T) {
 			c.answers, c.validate = 1000, func(bag) string { return "" }
 			wire := func(b bag) *structpb.Struct { return must(structpb.NewStruct(with(noise, b))) }
 			diff := &pulumirpc.DiffRequest{Olds: wire(c.state)}
-			answer := must(c.Try(&pulumirpc.CheckRequest{News: wire(c.program)}, diff))[1].Response.(*pulumirpc.DiffResponse)
+			calls, _, _ := c.Try(&pulumirpc.CheckRequest{News: wire(c.program)}, diff)
+			answer := calls[1].Response.(*pulumirpc.DiffResponse)
 			state := wire(with(c.state, bag{"__meta": `{"schema_version":"2","private_state":"canary"}`}))
 			log := must(json.Marshal([]bag{
 				{"method": pulumirpc.ResourceProvider_Check_FullMethodName, "request": bag{"urn": urn, "olds": wire(c.old), "news": wire(c.program)}, "response": bag{"inputs": wire(c.program)}},
@@ -150,7 +156,7 @@ func TestMake(t *testing.T) {
 			}
 
 			report, err := repro.Make(repro.Request{
-				Note: line.Note, Resource: d.Record.Resource(urn), Provider: &c.fake, AllowsValues: c.allowsValues,
+				Note: line.Note, Resource: d.Record.Resource(urn), Provider: &c.fake, AllowsValues: c.allowsValues, Settings: bag{"project": "acme"},
 				IsSecret: func(evidence.Path, any) bool { return c.isSecret },
 			})
 			got := fmt.Sprint(err)

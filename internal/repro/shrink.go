@@ -55,8 +55,8 @@ func (m *maker) stepsAt(path evidence.Path) (steps []evidence.Step) {
 	var keys []string
 	length := 0
 	for _, b := range m.now.bags() {
-		elements, _ := at(b, path).([]any)
-		keys, length = slices.AppendSeq(keys, maps.Keys(asBag(at(b, path)))), max(length, len(elements))
+		elements, _ := path.In(b).([]any)
+		keys, length = slices.AppendSeq(keys, maps.Keys(asBag(path.In(b)))), max(length, len(elements))
 	}
 	slices.Sort(keys)
 	for _, key := range slices.DeleteFunc(slices.Compact(keys), evidence.IsReserved) {
@@ -73,7 +73,7 @@ func (e example) without(path evidence.Path, steps []evidence.Step) example {
 	return e.withEach(func(b bag) bag {
 		return asBag(edited(b, path, func(collection any) any {
 			if elements, isList := collection.([]any); isList {
-				return withoutElements(elements, at(e.program, path), steps)
+				return withoutElements(elements, path.In(e.program), steps)
 			}
 			if fields := maps.Clone(asBag(collection)); fields != nil {
 				maps.DeleteFunc(fields, func(key string, _ any) bool { return slices.Contains(steps, evidence.Key(key)) })
@@ -88,9 +88,9 @@ func (e example) without(path evidence.Path, steps []evidence.Step) example {
 func withoutElements(elements []any, ofProgram any, steps []evidence.Step) []any {
 	isGone := map[int]bool{}
 	for _, step := range steps {
-		wanted := at(ofProgram, evidence.Path{step})
+		wanted := evidence.Path{step}.In(ofProgram)
 		index := step.Index
-		if !reflect.DeepEqual(at(elements, evidence.Path{step}), wanted) {
+		if !reflect.DeepEqual((evidence.Path{step}).In(elements), wanted) {
 			if moved := slices.IndexFunc(elements, func(element any) bool { return reflect.DeepEqual(element, wanted) }); moved >= 0 {
 				index = moved
 			}

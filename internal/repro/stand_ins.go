@@ -20,10 +20,13 @@ type standIns struct {
 	// words and numerals have the stand-ins so far, and spellings the texts that share a word.
 	words, numerals map[string]string
 	spellings       map[string][]string
+	taken           map[string]bool
 }
 
 func newStandIns(originals map[string]bool) standIns {
-	return standIns{originals: originals, words: map[string]string{}, numerals: map[string]string{}, spellings: map[string][]string{}}
+	return standIns{
+		originals: originals, words: map[string]string{}, numerals: map[string]string{}, spellings: map[string][]string{}, taken: map[string]bool{},
+	}
 }
 
 // respellings has, for each kind of text whose meaning matters, a few ways to write one value.
@@ -54,7 +57,14 @@ func (s standIns) candidates(values []any, isSecret bool, rejections *[]string) 
 				return
 			}
 		}
-		bounds := slices.Compact(slices.Sorted(slices.Values(samples.NumbersIn(strings.Join(*rejections, "\n")))))
+		// A bound may be another of the user's values, which the number next to it would give away.
+		messages := wordOrNumeral.ReplaceAllStringFunc(strings.Join(*rejections, "\n"), func(run string) string {
+			if s.originals[run] {
+				return " "
+			}
+			return run
+		})
+		bounds := slices.Compact(slices.Sorted(slices.Values(samples.NumbersIn(messages))))
 		for i := range bounds {
 			if list := from(s, values, bounds[i:]); list != nil && !yield(list) {
 				return
@@ -91,11 +101,10 @@ func from[T any](s standIns, values []any, list []T) (made []any) {
 // word keeps a text's case, as far as it takes to tell it from the text's other spellings. Later words sort later.
 func (s standIns) word(text string) string {
 	folded := strings.ToLower(text)
-	for n := len(s.words); s.words[folded] == "" || s.originals[s.words[folded]]; n++ {
+	word := s.assign(s.words, folded, func(n int) string {
 		const letters = "abcdefghijklmnopqrstuvwxy"
-		s.words[folded] = "sample" + strings.Repeat("z", n/len(letters)) + string(letters[n%len(letters)])
-	}
-	word := s.words[folded]
+		return "sample" + strings.Repeat("z", n/len(letters)) + string(letters[n%len(letters)])
+	})
 	switch text {
 	case folded:
 		return word
@@ -110,10 +119,17 @@ func (s standIns) word(text string) string {
 }
 
 func (s standIns) numeral(text string) string {
-	for n := len(s.numerals) + 2; s.numerals[text] == "" || s.originals[s.numerals[text]]; n++ {
-		s.numerals[text] = strconv.Itoa(n)
+	return s.assign(s.numerals, text, func(n int) string { return strconv.Itoa(n + 2) })
+}
+
+// assign gives a new text the first of a series that is still free.
+func (s standIns) assign(assigned map[string]string, text string, series func(int) string) string {
+	for n := len(assigned); assigned[text] == ""; n++ {
+		if next := series(n); !s.originals[next] && !s.taken[next] {
+			assigned[text], s.taken[next] = next, true
+		}
 	}
-	return s.numerals[text]
+	return assigned[text]
 }
 
 // whole makes one word of a text. It keeps only the spaces at its ends, and a final dot or slash.

@@ -39,11 +39,19 @@ var (
 	number     = regexp.MustCompile(`-?\d+(\.\d+)?`)
 )
 
-// WordsIn returns what a validator's message or a description lists as possible values: words in quotes or brackets.
-func WordsIn(text string) (words []string) {
+// ChoicesIn returns the members of each list in brackets that has several, which is how Terraform's validators give an enum.
+func ChoicesIn(text string) (choices []string) {
 	for _, match := range bracketed.FindAllStringSubmatch(text, -1) {
-		words = append(words, strings.FieldsFunc(match[1], func(r rune) bool { return strings.ContainsRune(` ,"'`+"`", r) })...)
+		if members := strings.FieldsFunc(match[1], func(r rune) bool { return strings.ContainsRune(` ,"'`+"`", r) }); len(members) > 1 {
+			choices = append(choices, members...)
+		}
 	}
+	return choices
+}
+
+// WordsIn returns what a validator's message or a description lists as possible values: words in quotes or brackets.
+func WordsIn(text string) []string {
+	words := ChoicesIn(text)
 	for _, match := range quotedWord.FindAllStringSubmatch(text, -1) {
 		if word := match[1] + match[2] + match[3]; !slices.Contains(words, word) {
 			words = append(words, word)

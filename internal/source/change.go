@@ -96,6 +96,7 @@ func stepsInList(path evidence.Path, before, after []any) (steps []Step) {
 // The reasons to leave a declaration alone.
 var (
 	errComputed  = errors.New("the value is computed, or shared with other code")
+	errNoKeyword = errors.New("the key cannot be written as a keyword argument")
 	errElsewhere = errors.New("the declaration does not have the value that Pulumi was given")
 )
 
@@ -159,6 +160,8 @@ func (c Change) addTo(s spelling, parent *node, step Step) error {
 		return errComputed
 	case step.Old != nil, !at.IsKey() && at.Index != len(parent.Entries):
 		return errElsewhere
+	case parent.Kind == keywords && c.isInMap(step.Path) && !identifier.MatchString(at.Key):
+		return errNoKeyword
 	case at.IsKey():
 		parent.add(c.keyAt(s, step.Path, parent.Kind), c.nodeOf(s, step.Path, step.New))
 	default:
@@ -176,7 +179,7 @@ func (c Change) entryAt(s spelling, parent *node, path evidence.Path) (*entry, e
 	case at.IsKey() && parent.hasFields():
 		e := parent.field(at.Key)
 		// Python takes a field under either name. Without a schema any key may be one.
-		if e == nil && c.Schema.At(path[:len(path)-1]).Is().Type != evidence.MapType {
+		if e == nil && !c.isInMap(path) {
 			e = parent.field(s.fieldName(at.Key))
 		}
 		if parent.mayOverride(e) {
@@ -205,10 +208,15 @@ func mayHold(n *node, value any) bool {
 	}
 }
 
+func (c Change) isInMap(path evidence.Path) bool {
+	return c.Schema.At(path[:len(path)-1]).Is().Type == evidence.MapType
+}
+
 // keyAt spells the last key of a path, in a collection of the given kind.
 func (c Change) keyAt(s spelling, path evidence.Path, in kind) *string {
 	key := path[len(path)-1].Key
-	if isField := len(path) == 1 || in == keywords || c.Schema.At(path[:len(path)-1]).Is().Type == evidence.ObjectType; isField {
+	mayBeField := len(path) == 1 || in == keywords || c.Schema.At(path[:len(path)-1]).Is().Type == evidence.ObjectType
+	if mayBeField && !c.isInMap(path) {
 		key = s.fieldName(key)
 	}
 	return &key

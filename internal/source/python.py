@@ -10,6 +10,7 @@ data = sys.stdin.buffer.read()
 line_starts = [0, *itertools.accumulate(map(len, data.splitlines(keepends=True)))]
 # What stands between a function's name and its first argument.
 OPENING = re.compile(rb"(\s|\)|#.*)*\(")
+CLOSING = re.compile(rb"(\s|#.*\n)*\)")
 # The classes whose keyword arguments are plain data.
 DATA_CLASS = re.compile(r"dict|Alias|ResourceOptions|\w+Args(Dict)?")
 
@@ -31,6 +32,8 @@ def entry(key, first, last, value):
 
 
 def collection(kind, node, opening, entries, is_partial):
+    # An entry's span leaves out any parentheses around its value, so nothing can be added next to it.
+    is_partial = is_partial or (kind != "keywords" and any(CLOSING.match(data, entry["End"]) for entry in entries))
     return {"Kind": kind, **span(node), "Open": opening, "Entries": entries, "IsPartial": is_partial}
 
 

@@ -50,8 +50,16 @@ func EditorFor(file string) Editor {
 type Target struct {
 	// Name is the resource's name, and Type the last part of its type.
 	Name, Type string
+	// Package starts its type.
+	Package string
 	// Line and Column are where the SDK says that it is declared. They are 0 if it does not.
 	Line, Column int
+}
+
+// TargetOf takes a type such as aws:s3/bucket:Bucket.
+func TargetOf(name, token string) Target {
+	parts := strings.Split(token, ":")
+	return Target{Name: name, Package: parts[0], Type: parts[len(parts)-1]}
 }
 
 // Request asks for the first of some changes that can be made.

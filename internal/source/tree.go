@@ -36,6 +36,8 @@ type declaration struct {
 	Root *node
 	// key is the name by which a YAML program refers to it.
 	key string
+	// pkg starts a YAML resource's type. A component may have a child with its own name and class, from another package.
+	pkg string
 }
 
 type kind string
@@ -167,7 +169,9 @@ var errNotFound = errors.New("its declaration could not be found")
 
 // find goes by the line if the SDK gave one, and otherwise by the name. It refuses to guess among several.
 func (p *program) find(target Target) (*declaration, error) {
-	hasType := func(d *declaration) bool { return strings.EqualFold(d.Type, target.Type) }
+	hasType := func(d *declaration) bool {
+		return strings.EqualFold(d.Type, target.Type) && (d.pkg == "" || d.pkg == target.Package)
+	}
 	candidates := slices.DeleteFunc(slices.Clone(p.byName[target.Name]), func(d *declaration) bool { return !hasType(d) })
 	if target.Line > 0 {
 		candidates = slices.DeleteFunc(slices.Clone(p.byLine[target.Line]), func(d *declaration) bool {

@@ -40,7 +40,7 @@ func (y yamlEditor) addOptions(p *program, d *declaration, options Options) erro
 			alias.set("noParent", newScalar(true))
 		}
 		if parts.Parent != "" {
-			parent, err := p.find(Target{Name: urns.Name(parts.Parent), Type: LastPartOf(urns.Type(parts.Parent))})
+			parent, err := p.find(TargetOf(urns.Name(parts.Parent), urns.Type(parts.Parent)))
 			if err != nil || !identifier.MatchString(parent.key) {
 				return errOldParent
 			}
@@ -56,9 +56,6 @@ func (y yamlEditor) addOptions(p *program, d *declaration, options Options) erro
 	}
 	return nil
 }
-
-// LastPartOf returns the class's name in a type such as aws:s3/bucket:Bucket.
-func LastPartOf(token string) string { return token[strings.LastIndex(token, ":")+1:] }
 
 func (yamlEditor) fieldName(name string) string { return name }
 

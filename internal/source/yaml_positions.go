@@ -44,8 +44,9 @@ func parseYAML(text string) (*program, error) {
 		key, body := resources.Content[i], resources.Content[i+1]
 		name := cmp.Or(valueOf(body, "name").Value, key.Value)
 		e := l.entry(key, body)
+		declared := TargetOf(name, valueOf(body, "type").Value)
 		p.Declarations = append(p.Declarations, &declaration{
-			Start: e.Start, Line: key.Line, LastLine: key.Line, Name: &name, Type: LastPartOf(valueOf(body, "type").Value), Root: e.Value, key: key.Value,
+			Start: e.Start, Line: key.Line, LastLine: key.Line, Name: &name, Type: declared.Type, Root: e.Value, key: key.Value, pkg: declared.Package,
 		})
 	}
 	if l.isLost {

@@ -49,7 +49,7 @@ func TestRandomEditsToYAML(t *testing.T) {
 }
 
 func editYAML(t testing.TB, text string, change source.Change) (string, error) {
-	request := source.Request{Target: source.Target{Name: "web", Type: "Thing"}, Changes: []source.Change{change}}
+	request := source.Request{Target: source.TargetOf("web", "cloud:index:Thing"), Changes: []source.Change{change}}
 	edits, outcomes, err := source.Edit(t.Context(), source.EditorFor("Pulumi.yaml"), "Pulumi.yaml", text, []source.Request{request})
 	if err != nil {
 		return "", err

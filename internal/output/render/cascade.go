@@ -151,7 +151,7 @@ func eachBranch(branches []*branch, visit func(*branch)) {
 func (s *section) doubt() (sentence string) {
 	eachBranch(s.cascade, func(b *branch) {
 		if b.isTentative {
-			sentence = "These inputs are not known yet. If one turns out the same, its resource does not change."
+			sentence = "These resources change only if the values that they depend on really turn out different."
 		}
 	})
 	return sentence

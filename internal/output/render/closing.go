@@ -83,6 +83,9 @@ func (d Document) closing() (sentences []string) {
 			sentences = append(sentences, text)
 		}
 	}
+	if slices.ContainsFunc(d.Lines, wasTested) {
+		sentences = append(sentences, `A fix is "tested" if the provider planned no diff with it. The test changed nothing.`)
+	}
 	if len(d.Lines) > 0 {
 		sentences = append(sentences, d.Tips...)
 	}
@@ -90,6 +93,10 @@ func (d Document) closing() (sentences []string) {
 		sentences = append(sentences, wrapHint)
 	}
 	return sentences
+}
+
+func wasTested(line *report.Line) bool {
+	return slices.ContainsFunc(fixesOf(line), func(fix explain.Fix) bool { return fix.Tried })
 }
 
 // anyRemark returns the text of a remark that is the same on every note, or "".
@@ -102,7 +109,7 @@ func (d Document) anyRemark(code finding.Code) string {
 	return ""
 }
 
-const wrapHint = "Some causes are not certain, because the provider does not show its plan. One that is built with diffexplain does."
+const wrapHint = "Some causes are not certain, because the provider does not show its plan. Its author can change that by building it with diffexplain."
 
 func lacksPlans(lines []*report.Line) bool {
 	return slices.ContainsFunc(lines, func(line *report.Line) bool {

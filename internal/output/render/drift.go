@@ -167,7 +167,7 @@ func (g *driftGroup) waysToUndo() (ways []choice) {
 
 var undoRisks = map[explain.Risk]string{
 	explain.RiskReplaces: "This may replace the resource, so preview it first.",
-	explain.RiskDeletes:  "This removes or resets whatever your program does not set.",
+	explain.RiskDeletes:  "That also removes or resets other values that were set outside your program.",
 }
 
 const driftHeading = "What was changed outside Pulumi"

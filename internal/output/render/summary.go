@@ -125,7 +125,7 @@ func (s story) reason(section *section, quote quoter) string {
 	var text string
 	switch {
 	case f.Cause == explain.Renamed:
-		text = "seems to be the new name of " + other + ", which is deleted " + code
+		text = "created in place of " + other + ", which is deleted. It looks like a rename " + code
 	case f.Cause == explain.Removed && f.Certainty == explain.Inferred:
 		text = "unless it is declared inside an apply " + code
 	case f.Cause == explain.Removed && f.Detail == "":

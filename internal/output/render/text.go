@@ -133,7 +133,7 @@ func (t terminal) entry(s *section, f *entry) {
 		t.paragraph("    ", "The same cause as for "+earlier+".")
 	}
 	if len(f.with.items) > 0 && !f.IsPlainEdit() {
-		t.paragraph("    ", "This is also why Pulumi lists "+plaintext.List(f.with.items, namesInRow, plaintext.Line)+".")
+		t.paragraph("    ", "This also changes "+plaintext.List(f.with.items, namesInRow, plaintext.Line)+".")
 	}
 	for i, fix := range f.fixes() {
 		t.labelled("    ", finding.FixLabel(i), fix)
@@ -198,7 +198,10 @@ func (t terminal) drift() {
 			}
 		}
 		t.paragraph("    ", g.remarks)
-		for _, c := range g.choices() {
+		for i, c := range g.choices() {
+			if i == 0 && len(g.subjects) > 1 {
+				fmt.Fprintln(t, "For the resources above:")
+			}
 			t.labelled("    ", fmt.Sprintf("%-8s", c.label+":"), c.text)
 		}
 	}

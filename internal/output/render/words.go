@@ -93,7 +93,7 @@ func (s *section) verdict(quote quoter) string {
 	case effect == explain.EffectError:
 		return fails
 	case f.Cause == explain.Collision:
-		text = "may fail or be lost"
+		return "may fail or be lost" + finding.Marks(caveatsOf(s.subjects[0].Place)...)
 	case f.Cause == explain.Renamed:
 		text = is + " created, and the old resource is deleted"
 	case effect == explain.EffectDelete && f.Certainty == explain.Inferred:

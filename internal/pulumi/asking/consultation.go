@@ -209,16 +209,13 @@ func (c *Consultation) Redo(question record.Question) (calls []provider.Case, as
 	if !ok {
 		return nil, nil
 	}
-	calls, err := c.Try(r.check, r.diff)
-	if err != nil {
-		return nil, nil
-	}
-	return calls, checker{c.newAsker(r)}
+	calls, asker, _ = c.Try(r.check, r.diff) // The user has been told why it stopped.
+	return calls, asker
 }
 
 // Try sends a Check and, if that passes, the Diff with its result as the new inputs. diff may be nil. It fails only if it
 // got no answer.
-func (c *Consultation) Try(check *pulumirpc.CheckRequest, diff *pulumirpc.DiffRequest) ([]provider.Case, error) {
+func (c *Consultation) Try(check *pulumirpc.CheckRequest, diff *pulumirpc.DiffRequest) ([]provider.Case, provider.Asker, error) {
 	checked, err := c.check(check)
 	calls := []provider.Case{{RPC: "Check", Request: check, Response: checked, Err: err}}
 	if diff != nil && err == nil && len(checked.GetFailures()) == 0 {
@@ -227,9 +224,9 @@ func (c *Consultation) Try(check *pulumirpc.CheckRequest, diff *pulumirpc.DiffRe
 		calls = append(calls, provider.Case{RPC: "Diff", Request: diff, Response: response, Err: err, Plan: plan})
 	}
 	if c.ended != nil {
-		return nil, fmt.Errorf("the provider stopped answering: %w", c.ended)
+		return nil, nil, fmt.Errorf("the provider stopped answering: %w", c.ended)
 	}
-	return calls, nil
+	return calls, checker{c.newAsker(requests{check, diff})}, nil
 }
 
 // Constants is [plugins.Session.Constants].

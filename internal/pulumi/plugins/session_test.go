@@ -14,7 +14,7 @@ func TestASessionCanSendOnlyHarmlessCalls(t *testing.T) {
 	for session, i := reflect.TypeFor[*plugins.Session](), 0; i < session.NumMethod(); i++ {
 		methods = append(methods, session.Method(i).Name)
 	}
-	if want := []string{"Cancel", "Check", "CheckConfig", "Close", "Configure", "Diff", "DiffConfig", "GetMapping", "GetSchema", "Handshake", "MarkWriteOnly", "Parameterize"}; !slices.Equal(methods, want) {
+	if want := []string{"Cancel", "Check", "CheckConfig", "Close", "Configure", "Constants", "Diff", "DiffConfig", "GetMapping", "GetSchema", "Handshake", "MarkWriteOnly", "Parameterize"}; !slices.Equal(methods, want) {
 		t.Errorf("a session has %v", methods)
 	}
 }

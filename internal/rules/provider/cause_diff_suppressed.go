@@ -137,7 +137,7 @@ func droppedFromDocument(n *lineage.Node, keys []evidence.Path) *draft {
 	return f.advising("Check its spelling and position in the resource's documentation.").confirmed()
 }
 
-const sameToProvider = "The spelling or order differs from state, but the provider treats the two values as equal."
+const sameToProvider = "Only the formatting or order differs from state, and the provider treats the two values as equal. Nothing is lost."
 
 // suppressedOrder is a warning only for an order that neither state nor the old inputs have. A refresh gives the old
 // inputs state's order, after which an untouched list looks reordered.

@@ -228,6 +228,6 @@ func ShareFixes(findings []*finding.Finding) {
 // MarkRestored is for drift that the same run has already undone.
 func MarkRestored(f *finding.Finding) {
 	if f.Circumstances.IsDrift && f.Offer(note.ActionApply) != nil {
-		f.Offers, f.Advice = nil, "This update has already undone the change."
+		f.Offers, f.Advice = nil, "None is needed. This update has put your program's value back."
 	}
 }

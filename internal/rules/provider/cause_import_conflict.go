@@ -113,5 +113,5 @@ func conflictOnImport(n *lineage.Node, rival evidence.Path) *draft {
 		removal.Risk = note.RiskReplaces
 	}
 	f.Offers, f.needless = []finding.Offer{removal}, true
-	return f.also("Your program is not at fault.").on(path, note.EffectError).blaming("Set only one of the two in Read.")
+	return f.also("Pulumi generated this from what it read.").on(path, note.EffectError).blaming("Set only one of the two in Read.")
 }

@@ -41,7 +41,7 @@ func extraInState(d *diff, n *lineage.Node) *draft {
 	blameState(d, n, f.offering(note.ActionMatchState, note.ActionApply).blaming(providerFix))
 	// A lone value that an update does not send is filled in again. A list can be sent without it.
 	if isCollection := n.Prior.Kind() == evidence.List || n.Leftover; isCollection && f.Recurs == note.RecursLikely && d.wasNeverUpdated() {
-		f.also("One more update may still remove it.").recurring(note.RecursUnknown)
+		f.also("The cloud added it when the resource was created, and may add it again.").recurring(note.RecursUnknown)
 	}
 	return f
 }

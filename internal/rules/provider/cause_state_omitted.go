@@ -74,7 +74,7 @@ func omittedBlock(d *diff, n *lineage.Node) *draft {
 	hidden := hiddenDefault(d.call, d.exp, n)
 	switch {
 	case inSchema || hidden == yes:
-		return f.also("Removing it does not help, because its default adds it again.").also(blockDefault).
+		return f.also("If you remove it, the provider adds it back as a default.").also(blockDefault).
 			blaming(dropBlockDefault + " " + writeBack).causedIn(evidence.DefaultHook)
 	case hidden == open:
 		f.also("Removing it helps only if it has no default.")

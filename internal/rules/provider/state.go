@@ -59,7 +59,7 @@ func broughtByRefresh(d *diff, f *draft) *draft {
 		return f.also("%s read it that way.", refresh)
 	}
 	f.ProviderFix = ""
-	return f.adding(mayBeDrift("%s read that value. Either it was changed outside Pulumi, or the cloud always returns it.", refresh)).recurring(note.RecursUnknown)
+	return f.adding(mayBeDrift("%s read that value. Either it was changed outside Pulumi, or the cloud sets it by itself.", refresh)).recurring(note.RecursUnknown)
 }
 
 func mayBeDrift(format string, arguments ...any) finding.Remark {

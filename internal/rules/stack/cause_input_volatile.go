@@ -199,7 +199,7 @@ func suggestTwice(s *Stack) {
 		if _, hasOrigin := s.origins[forcing[0]]; provider.IsPlainEdit(forcing[0]) && !hasOrigin {
 			forcing[0].Add(finding.Remark{
 				Code: finding.TryTwice, Optional: true,
-				Format: "If you did not make that edit, `pulumi-diff-explain run --twice` finds values that change on every run.",
+				Format: "If you did not make these edits, `pulumi-diff-explain run --twice` finds values that change on every run.",
 			})
 		}
 	}

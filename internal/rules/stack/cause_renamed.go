@@ -34,7 +34,7 @@ func renamed(s *Stack, p pair) *finding.Finding {
 	fate := fateOf(s.Resource(old.URN), former)
 	why := "they have the same type and inputs"
 	if p.isOneObject {
-		why = "they have the same name in the cloud"
+		why = "both refer to one object in the cloud"
 	}
 	f := finding.New(Renamed, note.EffectDelete, finding.Say("This looks like %s %s, because %s.", former, whatIsNew(old.URN, fresh.URN), why))
 	f.Certainty, f.OtherURN = note.Inferred, old.URN
@@ -50,7 +50,7 @@ func renamed(s *Stack, p pair) *finding.Finding {
 	case old.IsComponent:
 		f.Add(finding.Say("Without an alias, Pulumi %s and creates a new one. An alias here also covers its children.", fate))
 	case p.isOneObject:
-		f.Add(finding.Say("Without an alias, either the create fails, or Pulumi %s, which is the same object.", fate))
+		f.Add(finding.Say("Without an alias, either the create fails, or Pulumi %s, and so loses the new resource too.", fate))
 	default:
 		f.Add(finding.Say("Without an alias, Pulumi %s, and creates an empty resource.", fate))
 	}

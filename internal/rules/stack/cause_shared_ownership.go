@@ -104,7 +104,7 @@ func isUndoneByUpdate(s *Stack, f *finding.Finding) bool {
 func tellOfOwners(s *Stack, f *finding.Finding, owners []string, conflicts bool) {
 	// Only a Diff's finding has this fix, and only where it works and covers nothing else of the program.
 	ignoring := slices.DeleteFunc(f.Advised(), func(offer finding.Offer) bool { return offer.Action != note.ActionIgnoreChanges })
-	f.Reclassify(SharedOwnership, finding.Say("This is set by %s in this stack. It was not changed outside Pulumi.", s.namesOf(owners)))
+	f.Reclassify(SharedOwnership, finding.Say("This seems to be set by another resource in this stack, %s.", s.namesOf(owners)))
 	f.OtherURN = owners[0]
 	f.Circumstances.IsDrift, f.Circumstances.MayBeDrift = false, false
 	f.Evidence, f.Certainty = note.EvidenceEngine, note.Inferred
@@ -113,9 +113,12 @@ func tellOfOwners(s *Stack, f *finding.Finding, owners []string, conflicts bool)
 		f.Effect, f.Recurs, f.Standing = note.EffectNone, note.RecursUnknown, true
 		return
 	}
-	f.Add(finding.Say("The two conflict: updating this resource undoes it, and after a refresh the other sets it again."))
+	f.Add(finding.Say("Each update of this resource removes what that one has set, until a refresh and another update bring it back."))
+	if s.wasUpdated(f.URN) {
+		f.Add(finding.Say("This update has just removed it. To get it back, make the fix and run `pulumi up --refresh`."))
+	}
 	f.MustRepeat(note.RecursLikely)
-	f.Offers, f.Advice = ignoring, "Set it in only one of the two resources."
+	f.Offers, f.Advice = ignoring, "Set it in only one place: either all in this resource, or all in separate resources."
 }
 
 // tellOfPossibleOwners leaves the finding as it is, but for fixes that would start a conflict with them.
@@ -131,7 +134,7 @@ func tellOfPossibleOwners(s *Stack, f *finding.Finding, owners []string, conflic
 // guardAgainstUndoing takes `pulumi up` out of the fixes of a resource in a conflict. For any other it may be the only way
 // to undo real drift, so it stays, limited to that resource.
 func guardAgainstUndoing(s *Stack, inConflict map[string]bool) {
-	warnings := s.remarksByStack(inConflict, "Without --target, `pulumi up` also undoes what other resources set on %s.")
+	warnings := s.remarksByStack(inConflict, "`pulumi up` without --target removes what other resources have set on %s.")
 	for _, f := range s.Findings {
 		warning, hasConflict := warnings[urns.StackOf(f.URN)]
 		if !hasConflict || !f.Advises(note.ActionApply) {

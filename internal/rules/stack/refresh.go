@@ -17,8 +17,7 @@ func init() {
 func settleFixes(s *Stack) {
 	for urn, findings := range finding.ByURN(s.Findings) {
 		provider.ShareFixes(findings)
-		d := s.LastDeclaration(urn)
-		isRestored := d.Operation.Deploys && !d.Fails && (d.Op == apitype.OpUpdate || d.Op == apitype.OpReplace)
+		isRestored := s.wasUpdated(urn)
 		for _, f := range findings {
 			if s.Resource(urn).IsReadSaved {
 				f.Circumstances.IsUnsaved = false
@@ -51,4 +50,10 @@ func settleReads(s *Stack) {
 func isOutdatedByProgram(s *Stack, f *finding.Finding) bool {
 	isOfRefresh := f.RPC == "Diff" && f.Operation == note.OperationRefresh && !f.Is(finding.FromOutside)
 	return isOfRefresh && s.declarationOf(f).Diff.Answer().Leaves(f.Path)
+}
+
+// wasUpdated is true if this run has really updated or replaced a resource.
+func (s *Stack) wasUpdated(urn string) bool {
+	d := s.LastDeclaration(urn)
+	return d.Operation.Deploys && !d.Fails && (d.Op == apitype.OpUpdate || d.Op == apitype.OpReplace)
 }

@@ -47,7 +47,7 @@ func NewTrial(language Language, seed uint64, resources int) Trial {
 	for i := range resources {
 		r := g.resource(i)
 		line, counted = line+strings.Count(p.text.String()[counted:], "\n"), p.text.Len()
-		target := source.Target{Name: r.name, Type: "Thing"}
+		target := source.TargetOf(r.name, "cloud:index:Thing")
 		if language != YAML {
 			target.Line = line
 		}
