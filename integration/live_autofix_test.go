@@ -132,6 +132,7 @@ declare(Thing);
 func TestRealTypeScriptIsFixed(t *testing.T) {
 	t.Parallel()
 	stack := newLiveStack(t, "postgresql:Database")
+	stack.Env = append(stack.Env, "PGUSER=admin", "PGSSLMODE=disable")
 	parameters := stack.parameters("postgresql")
 	stack.deployTypeScript(map[string]string{
 		"index.ts": `import { Database } from "./sdk";` + "\n\n" + `export const id = new Database("orders", { name: "orders", encoding: "utf8" }).id;` + "\n",

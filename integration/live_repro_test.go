@@ -23,7 +23,9 @@ func (p *play) expectReports(step liveStep, command []string, run liveRun) {
 			if *everyCase {
 				kind = fmt.Sprint(kind, name, note.Path)
 			}
-			if isPermanent := isRootOfUpdate(note) && comesBack(note); (isPermanent || isDropped) && !p.followedKinds[kind] {
+			// A conflict between two resources is not the provider's bug.
+			isPermanent := isRootOfUpdate(note) && comesBack(note) && note.Cause != explain.SharedOwnership
+			if (isPermanent || isDropped) && !p.followedKinds[kind] {
 				p.followedKinds[kind] = true
 				p.expectReport(step.Name+", "+name, note, p.stack.repro([]string{note.URN, "--path", note.Path}, command...), run.steps[name][0].Old)
 			}
@@ -35,7 +37,7 @@ func (p *play) expectReport(title string, note explain.Note, report bugReport, o
 	title = fmt.Sprint(title, ", ", summary(note))
 	if _, reason, isRefused := strings.Cut(report.messages, "nothing was written, because "); isRefused {
 		p.t.Logf("%s: repro refuses: %s", title, reason)
-		if !strings.Contains(reason, "needs the real value of") && note.Cause != explain.SharedOwnership {
+		if !strings.Contains(reason, " the real value of") {
 			p.t.Errorf("%s: repro names no path: %s", title, reason)
 		}
 		return

@@ -45,12 +45,12 @@ func TestAgainstSaysWhatAnotherVersionWouldDo(t *testing.T) {
 	if now, then := must(report.Parse([]byte(lines[0]))), must(report.Parse([]byte(lines[1]))); now.Against != "" || then.Against != labVersion {
 		t.Errorf("the lines do not say which version they are about:\n%s", result.notes)
 	}
-	if !strings.Contains(result.output, "would do otherwise: 1 of 1.") {
+	if !strings.Contains(result.output, "would treat 1 of 1 resources differently.") {
 		t.Error(result.output)
 	}
 
 	gated := stack.explainWith([]string{"--against", labVersion, "--fail-on", "default-applied"}, "preview")
-	if gated.status != 20 || !strings.Contains(gated.notes, "forces replacement under version "+labVersion) {
+	if gated.status != 20 || !strings.Contains(gated.notes, "would be replaced with version "+labVersion) {
 		t.Errorf("exit status %d:\n%s", gated.status, gated.notes)
 	}
 	command := stack.Command(explainCommand(), "run", "--against", "3.0.0", "--fail-on", "default-applied", "--", "pulumi", "preview")

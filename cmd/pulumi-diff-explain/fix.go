@@ -150,10 +150,9 @@ func (c *fixCommand) writeAndCheck(command *cobra.Command, arguments []string, p
 		return nil
 	}
 	if err := plan.Restore(); err != nil {
-		return fmt.Errorf("the edits did not work, because %v. %w", objection, err)
+		return fmt.Errorf("the edits did not work, because %w. %w", objection, err)
 	}
-	// This is not wrapped, as it may be the second preview's exit status.
-	return fmt.Errorf("every file is restored, because %v", objection)
+	return fmt.Errorf("every file is restored, because %w", objection)
 }
 
 func (c *fixCommand) check(ctx context.Context, command *cobra.Command, arguments []string, plan *autofix.Plan, first explainedRun) error {

@@ -37,7 +37,7 @@ func TestReplays(t *testing.T) {
 	if len(files) == 0 {
 		t.Fatal("there are no recordings")
 	}
-	defer func(real func(string) bool) { isPulumisProgram = real }(isPulumisProgram)
+	defer func(usual func(string) bool) { isPulumisProgram = usual }(isPulumisProgram)
 	for _, file := range files {
 		name := strings.TrimSuffix(file, replay.InputsSuffix)
 		t.Run(filepath.Base(name), func(t *testing.T) {

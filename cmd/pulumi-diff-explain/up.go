@@ -100,7 +100,7 @@ func (c *upCommand) approve(command *cobra.Command, preview explainedRun) error 
 	switch {
 	case !isShown:
 		return exitStatus(statusBadInput)
-	case preview.isInterrupted || !(c.yes || c.confirm(command, preview.document)):
+	case preview.isInterrupted, !c.yes && !c.confirm(command, preview.document):
 		return exitStatus(statusDeclined)
 	default:
 		return nil

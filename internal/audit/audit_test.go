@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
-	"strings"
+	"slices"
 	"testing"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -71,14 +71,14 @@ func TestRun(t *testing.T) {
 		want string
 	}{
 		"healthy":     {},
-		"a list":      {server{validate: rejecting(func(in inputs) bool { return !strings.Contains("<nil> x y", fmt.Sprint(in["zone"])) }, `zone must be one of ["x" "y"]`)}, ""},
+		"a list":      {server{validate: rejecting(func(in inputs) bool { return !slices.Contains([]any{nil, "x", "y"}, in["zone"]) }, `zone must be one of ["x" "y"]`)}, ""},
 		"a range":     {server{validate: rejecting(func(in inputs) bool { size, _ := in["size"].(float64); return size > 0 && size < 9000 }, "size must be at least 9000")}, ""},
 		"a companion": {server{validate: rejecting(func(in inputs) bool { return in["zone"] != nil && in["size"] == nil }, "zone needs size")}, ""},
 		"no value":    {server{validate: rejecting(func(in inputs) bool { return in["zone"] != nil }, "zone is bad")}, "zone: no valid inputs were found: zone is bad;"},
 		"a panic":     {server{validate: func(inputs) string { panic("oops") }}, ": its Check panicked: oops;"},
 		"a drop":      {server{isEqual: func(state, checked inputs) bool { return state["size"] != checked["size"] }}, "size diff-suppressed none;"},
 		"synonyms": {server{
-			validate: rejecting(func(in inputs) bool { return !strings.Contains("<nil> x y z", fmt.Sprint(in["zone"])) }, `zone must be one of ["x" "y" "z"]`),
+			validate: rejecting(func(in inputs) bool { return !slices.Contains([]any{nil, "x", "y", "z"}, in["zone"]) }, `zone must be one of ["x" "y" "z"]`),
 			isEqual:  func(state, checked inputs) bool { return state["zone"] == "x" && checked["zone"] == "y" },
 		}, ""},
 		"a switch": {server{isEqual: func(state, checked inputs) bool {

@@ -1,6 +1,7 @@
 package repro
 
 import (
+	"fmt"
 	"slices"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -59,13 +60,17 @@ func (m *maker) explain(e example, experiments bool) (a answer) {
 	var asker provider.Asker
 	if m.err == nil {
 		a.calls, asker, m.err = m.Provider.Try(m.requests(e))
+		if m.err != nil && len(m.changing) > 0 {
+			m.err = fmt.Errorf("%w. It may need the real value of %s", m.err, m.placeOf(m.changing))
+		}
 	}
 	if !experiments {
 		asker = nil
 	}
 	var explainer provider.Explainer
 	for _, call := range a.calls {
-		call.Schema = m.Schema
+		// The old inputs are taken to be an up's, so that any difference from them is an edit.
+		call.Schema, call.History = m.Schema, func() *evidence.History { return &evidence.History{} }
 		a.roots = append(a.roots, explainer.Explain(call, asker).Findings...)
 		if checked, isCheck := call.Response.(*pulumirpc.CheckResponse); isCheck {
 			a.checked = checked.GetInputs().AsMap()

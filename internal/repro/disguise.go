@@ -74,6 +74,7 @@ func valuesOf(group []use) (values []any) {
 // disguise returns an error that names the first property whose real value cannot be done without.
 func (m *maker) disguise() error {
 	for group := m.nextGroup(); group != nil && m.err == nil; group = m.nextGroup() {
+		m.changing = group[0].path
 		if m.replace(group) || (m.setInProgram(group) && m.replace(group)) || m.replaceAnyAlone(group) {
 			continue
 		}
@@ -171,10 +172,9 @@ func (m *maker) areConstants(group []use, rejections []string) bool {
 }
 
 // setInProgram has the program give the values that it leaves to a default. Another value in state alone would be a diff.
-func (m *maker) setInProgram(group []use) bool {
-	e, isChanged := m.now, false
+func (m *maker) setInProgram(group []use) (isSet bool) {
 	for _, u := range group {
-		last := len(u.path) - 1
+		e, last := m.now, len(u.path)-1
 		if u.isKey || !u.path[last].IsKey() || u.path.In(e.program) != nil || !m.Schema.At(u.path).Is().Settable() {
 			continue
 		}
@@ -183,10 +183,11 @@ func (m *maker) setInProgram(group []use) bool {
 			if fields == nil {
 				return parent
 			}
-			fields[u.path[last].Key], isChanged = u.value, true
+			fields[u.path[last].Key] = u.value
 			return fields
 		}
 		e.program, e.old = asBag(edited(e.program, u.path[:last], set)), asBag(edited(e.old, u.path[:last], set))
+		isSet = (u.path.In(e.program) != nil && m.try(e)) || isSet
 	}
-	return isChanged && m.try(e)
+	return isSet
 }

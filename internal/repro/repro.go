@@ -3,6 +3,7 @@
 package repro
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -52,7 +53,8 @@ func IsReportable(n note.Note) bool {
 	isOfPreview := (n.RPC == "Diff" || n.RPC == "Check") && n.Operation != note.OperationRefresh && n.Operation != note.OperationImport
 	comesBack := n.Recurs == note.RecursLikely || n.Recurs == note.RecursYes
 	isProviders := comesBack || n.ProviderFix != "" || n.Cause == provider.DiffSuppressed
-	return isOfPreview && isProviders && n.Role == note.RoleRoot && !n.Standing && n.Path != ""
+	isOfStack := n.Evidence == note.EvidenceEngine && !finding.DefinitionOf(n.Cause).Is(finding.WrapsDetail)
+	return isOfPreview && isProviders && !isOfStack && n.Role == note.RoleRoot && !n.Standing && n.Path != ""
 }
 
 // maker takes one resource from the user's version to one that is safe.
@@ -67,6 +69,8 @@ type maker struct {
 	safe      map[any]bool
 	standIns  standIns
 	report    Report
+	// changing is the path that the present step is about.
+	changing evidence.Path
 	// err is set once the provider has stopped answering.
 	err error
 }
@@ -84,11 +88,12 @@ func Make(request Request) (*Report, error) {
 	m.originals = originalsOf(original, request)
 	m.standIns = newStandIns(m.originals)
 	if !m.start(original) {
-		return nil, errors.Join(m.err, m.unlessStopped(errNotRepeated))
+		return nil, cmp.Or(m.err, errNotRepeated)
 	}
 	m.shrink()
-	if err := m.disguise(); err != nil || m.err != nil {
-		return nil, errors.Join(m.err, m.unlessStopped(err))
+	// A refusal may only come from a lack of answers.
+	if refusal := m.disguise(); refusal != nil || m.err != nil {
+		return nil, cmp.Or(m.err, refusal)
 	}
 	m.confirm()
 	calls := m.loggedCalls()
@@ -97,14 +102,6 @@ func Make(request Request) (*Report, error) {
 		return nil, fmt.Errorf("a value of yours would be left in it, at %s", path)
 	}
 	return &m.report, nil
-}
-
-// unlessStopped drops a conclusion that may only come from a lack of answers.
-func (m *maker) unlessStopped(err error) error {
-	if m.err != nil {
-		return nil
-	}
-	return err
 }
 
 // start finds the note among the provider's answers.

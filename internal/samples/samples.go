@@ -18,6 +18,7 @@ var Texts = [][]string{
 	{"https://example.com/alpha", "https://example.org/bravo", "https://example.net/charlie"},
 	{"alpha.example.com", "bravo.example.com", "charlie.example.com"},
 	{"2031-01-01T00:00:00Z", "2032-02-02T00:00:00Z", "2033-03-03T00:00:00Z"},
+	{"2001-01-01T00:00:00Z", "2002-02-02T00:00:00Z", "2003-03-03T00:00:00Z"},
 	{"10m", "20m", "30m"},
 	{"PT10M", "PT20M", "PT30M"},
 	{"10G", "20G", "30G"},
@@ -36,22 +37,23 @@ var Numbers = [][]float64{{2, 3, 1}, {100, 200, 300}, {1024, 2048, 4096}}
 var (
 	quotedWord = regexp.MustCompile("\"([^\"\\s]+)\"|'([^'\\s]+)'|`([^`\\s]+)`")
 	bracketed  = regexp.MustCompile(`\[([^\[\]]+)]`)
+	enum       = regexp.MustCompile(`one of:? ` + bracketed.String())
 	number     = regexp.MustCompile(`-?\d+(\.\d+)?`)
 )
 
-// ChoicesIn returns the members of each list in brackets that has several, which is how Terraform's validators give an enum.
-func ChoicesIn(text string) (choices []string) {
-	for _, match := range bracketed.FindAllStringSubmatch(text, -1) {
-		if members := strings.FieldsFunc(match[1], func(r rune) bool { return strings.ContainsRune(` ,"'`+"`", r) }); len(members) > 1 {
-			choices = append(choices, members...)
-		}
+// ChoicesIn returns the members of an enum, as the validators of both of Terraform's SDKs give them.
+func ChoicesIn(text string) []string { return membersOf(enum, text) }
+
+func membersOf(list *regexp.Regexp, text string) (members []string) {
+	for _, match := range list.FindAllStringSubmatch(text, -1) {
+		members = append(members, strings.FieldsFunc(match[1], func(r rune) bool { return strings.ContainsRune(` ,"'`+"`", r) })...)
 	}
-	return choices
+	return members
 }
 
 // WordsIn returns what a validator's message or a description lists as possible values: words in quotes or brackets.
 func WordsIn(text string) []string {
-	words := ChoicesIn(text)
+	words := membersOf(bracketed, text)
 	for _, match := range quotedWord.FindAllStringSubmatch(text, -1) {
 		if word := match[1] + match[2] + match[3]; !slices.Contains(words, word) {
 			words = append(words, word)

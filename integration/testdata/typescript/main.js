@@ -8,4 +8,8 @@ async function main() {
   await stack[process.argv[2]]();
 }
 
-main();
+// The SDK would swallow an error that nothing catches.
+main().catch((error) => {
+  console.error(error);
+  process.exit(1);
+});
