@@ -106,9 +106,12 @@ func (c *fixCommand) fix(command *cobra.Command, arguments []string) error {
 	}
 	out.leftAlone()
 	switch {
-	case len(plan.Files) == 0:
-		out.say("Nothing to edit.")
+	case len(plan.Files) == 0 && first.document.Status != 0:
+		out.say("The preview failed, and no edits were made.")
 		return failureOf(first, 0)
+	case len(plan.Files) == 0:
+		out.say("No edits were made.")
+		return nil
 	case !c.write:
 		out.edits(false)
 		return errors.Join(out.patch(), failureOf(first, 0))

@@ -88,7 +88,7 @@ func TestFixWritesThroughALinkAndKeepsTheMode(t *testing.T) {
 	if got.status != 0 || !strings.Contains(program(), "zone: West  #") || !isLink || must(os.Stat("real.yaml")).Mode() != 0o750 {
 		t.Errorf("%+v", got)
 	}
-	if again := fix("--write"); again.status != 0 || again.stdout != "" || !strings.Contains(again.stderr, "Nothing to edit.") {
+	if again := fix("--write"); again.status != 0 || again.stdout != "" || !strings.Contains(again.stderr, "No edits were made.") {
 		t.Errorf("%+v", again)
 	}
 }

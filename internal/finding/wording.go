@@ -191,7 +191,7 @@ func riskWords(f *Finding, fix note.Fix) string {
 	case fix.Risk == note.RiskDiscardsValue:
 		return "This gives up the value that you asked for."
 	case fix.Risk == note.RiskDeletes:
-		return "That also removes or resets other values that were set outside your program."
+		return "The update also removes or resets other values that were set outside your program."
 	case fix.Risk == note.RiskAdoptsDrift:
 		return adoptionWords(f.Circumstances)
 	default:

@@ -167,7 +167,7 @@ func (g *driftGroup) waysToUndo() (ways []choice) {
 
 var undoRisks = map[explain.Risk]string{
 	explain.RiskReplaces: "This may replace the resource, so preview it first.",
-	explain.RiskDeletes:  "That also removes or resets other values that were set outside your program.",
+	explain.RiskDeletes:  "The update also removes or resets other values that were set outside your program.",
 }
 
 const driftHeading = "What was changed outside Pulumi"

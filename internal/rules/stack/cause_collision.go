@@ -124,7 +124,7 @@ func collidesWithItself(s *Stack, fresh *record.Change, findings []*finding.Find
 		f.Add(finding.Say("A different or automatic name avoids this."))
 	default:
 		// The option would turn an up that fails into one that deletes the resource.
-		f.Advice = "Do not run the update yet. To avoid the replacement, fix the property that forces it. To keep it, give the new resource a different name in the cloud."
+		f.Advice = "Do not run the update yet. To avoid the replacement, fix the property that forces it. If you do want a new, empty resource, give it a different name in the cloud."
 	}
 	return f
 }

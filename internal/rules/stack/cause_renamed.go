@@ -50,7 +50,7 @@ func renamed(s *Stack, p pair) *finding.Finding {
 	case old.IsComponent:
 		f.Add(finding.Say("Without an alias, Pulumi %s and creates a new one. An alias here also covers its children.", fate))
 	case p.isOneObject:
-		f.Add(finding.Say("Without an alias, either the create fails, or Pulumi %s, and so loses the new resource too.", fate))
+		f.Add(finding.Say("Without an alias, either the update fails, or Pulumi %s, and you are left with neither.", fate))
 	default:
 		f.Add(finding.Say("Without an alias, Pulumi %s, and creates an empty resource.", fate))
 	}

@@ -1,6 +1,7 @@
 package stack
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
@@ -134,7 +135,11 @@ func tellOfPossibleOwners(s *Stack, f *finding.Finding, owners []string, conflic
 // guardAgainstUndoing takes `pulumi up` out of the fixes of a resource in a conflict. For any other it may be the only way
 // to undo real drift, so it stays, limited to that resource.
 func guardAgainstUndoing(s *Stack, inConflict map[string]bool) {
-	warnings := s.remarksByStack(inConflict, "`pulumi up` without --target removes what other resources have set on %s.")
+	format := "`pulumi up` without --target removes what other resources have set on %s."
+	if slices.ContainsFunc(slices.Collect(maps.Keys(inConflict)), s.wasUpdated) {
+		format = "This update has probably removed what other resources had set on %s."
+	}
+	warnings := s.remarksByStack(inConflict, format)
 	for _, f := range s.Findings {
 		warning, hasConflict := warnings[urns.StackOf(f.URN)]
 		if !hasConflict || !f.Advises(note.ActionApply) {
