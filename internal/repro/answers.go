@@ -11,6 +11,7 @@ import (
 	"github.com/diffexplain/diffexplain/internal/evidence/urns"
 	"github.com/diffexplain/diffexplain/internal/finding"
 	"github.com/diffexplain/diffexplain/internal/note"
+	"github.com/diffexplain/diffexplain/internal/plaintext"
 	"github.com/diffexplain/diffexplain/internal/rules/provider"
 )
 
@@ -61,7 +62,9 @@ func (m *maker) explain(e example, experiments bool) (a answer) {
 	if m.err == nil {
 		a.calls, asker, m.err = m.Provider.Try(m.requests(e))
 		if m.err != nil && len(m.changing) > 0 {
-			m.err = fmt.Errorf("%w. It may need the real value of %s", m.err, m.placeOf(m.changing))
+			const mostNamed = 5
+			places := plaintext.List(m.changing, mostNamed, func(path evidence.Path) string { return m.placeOf(path).String() })
+			m.err = fmt.Errorf("%w. It may need the real value of %s", m.err, places)
 		}
 	}
 	if !experiments {

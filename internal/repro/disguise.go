@@ -74,7 +74,7 @@ func valuesOf(group []use) (values []any) {
 // disguise returns an error that names the first property whose real value cannot be done without.
 func (m *maker) disguise() error {
 	for group := m.nextGroup(); group != nil && m.err == nil; group = m.nextGroup() {
-		m.changing = group[0].path
+		m.changing = []evidence.Path{group[0].path}
 		if m.replace(group) || (m.setInProgram(group) && m.replace(group)) || m.replaceAnyAlone(group) {
 			continue
 		}

@@ -69,8 +69,8 @@ type maker struct {
 	safe      map[any]bool
 	standIns  standIns
 	report    Report
-	// changing is the path that the present step is about.
-	changing evidence.Path
+	// changing has the paths that the present step is about.
+	changing []evidence.Path
 	// err is set once the provider has stopped answering.
 	err error
 }

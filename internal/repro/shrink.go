@@ -42,8 +42,12 @@ func (m *maker) shrinkAt(path evidence.Path) {
 		// From the end, so that a removal moves no element that is still to be tried.
 		for end := len(m.stepsAt(path)); end > 0; end -= size {
 			steps := m.stepsAt(path)
-			m.changing = path
-			m.try(m.now.without(path, steps[min(max(0, end-size), len(steps)):min(end, len(steps))]))
+			steps = steps[min(max(0, end-size), len(steps)):min(end, len(steps))]
+			m.changing = nil
+			for _, step := range steps {
+				m.changing = append(m.changing, path.Append(step))
+			}
+			m.try(m.now.without(path, steps))
 		}
 	}
 	for _, step := range m.stepsAt(path) {
