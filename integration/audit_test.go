@@ -146,7 +146,8 @@ func healthyTypes(count int) map[string]thing {
 	var heal func([]*property)
 	heal = func(properties []*property) {
 		for _, p := range properties {
-			p.suppressing, p.forceNew = false, p.forceNew && !p.defaulted
+			// In a set, a default that state lacks replaces the element, with every ForceNew field in it.
+			p.suppressing, p.forceNew = false, p.forceNew && !p.defaulted && !p.inSet
 			heal(p.children)
 		}
 	}

@@ -10,7 +10,7 @@ func BenchmarkRunOnRealProviders(b *testing.B) {
 	p.stack.write(p.program)
 	p.stack.run("up")
 	// One resource settles only with its first update.
-	p.stack.run("up")
+	p.stack.run("up", "--target", "**::template")
 	b.Run("every-tenth-differs", func(b *testing.B) { p.stack.benchmarkRun(b, "confirmed") })
 	p.cure(liveStep{}, p.stack.explainSteps("preview"))
 	b.Run("nothing-to-explain", func(b *testing.B) { p.stack.benchmarkRun(b, "Nothing to explain") })

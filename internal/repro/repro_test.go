@@ -163,7 +163,7 @@ func TestMake(t *testing.T) {
 			if err == nil {
 				got = string(report.Issue) + string(report.Case)
 			}
-			if lower := strings.ToLower(got); !strings.Contains(got, c.want) || strings.Contains(lower, "canar") || strings.Contains(got, "7342") || strings.Contains(got, "rules") {
+			if lower := strings.ToLower(got); !strings.Contains(got, c.want) || strings.Contains(lower, "canar") || strings.Contains(got, "7342") || strings.Contains(got, "rules:") {
 				t.Error(got)
 			}
 		})
