@@ -82,7 +82,7 @@ func (m *maker) explain(e example, experiments bool) (a answer) {
 			}
 		}
 	}
-	a.roots = slices.DeleteFunc(a.roots, func(f *finding.Finding) bool { return f.Root != nil })
+	a.roots = slices.DeleteFunc(a.roots, func(f *finding.Finding) bool { return f.Root != nil || m.isFromSettings(f.Path) })
 	return a
 }
 

@@ -36,7 +36,7 @@ func (m *maker) loggedCalls() (calls []provider.Case) {
 		logged := provider.Case{RPC: call.RPC, Request: check, Response: &pulumirpc.CheckResponse{Inputs: checked}, Err: call.Err}
 		if answer, isDiff := call.Response.(*pulumirpc.DiffResponse); isDiff {
 			diff.News = checked
-			logged.Request, logged.Response = diff, scrubbed(answer, scrubber)
+			logged.Request, logged.Response = diff, scrubbed(m.withoutSettings(answer), scrubber)
 		}
 		calls = append(calls, logged)
 	}

@@ -159,10 +159,7 @@ func (m *maker) substituted(values, standIns []any) example {
 // areConstants is true if the provider itself lists each of the group's values: in its schema, or as a choice in a
 // validator's answer to a request that did not have them. A validator may also know the provider's settings.
 func (m *maker) areConstants(group []use, rejections []string) bool {
-	settings := strings.ToLower(fmt.Sprint(m.Settings))
-	listed := slices.DeleteFunc(samples.ChoicesIn(strings.Join(rejections, "\n")), func(choice string) bool {
-		return strings.Contains(settings, strings.ToLower(choice))
-	})
+	listed := slices.DeleteFunc(samples.ChoicesIn(strings.Join(rejections, "\n")), m.isInSettings)
 	for _, u := range group {
 		listed = append(listed, m.Provider.Constants(m.token(), u.path)...)
 	}
@@ -175,7 +172,8 @@ func (m *maker) areConstants(group []use, rejections []string) bool {
 func (m *maker) setInProgram(group []use) (isSet bool) {
 	for _, u := range group {
 		e, last := m.now, len(u.path)-1
-		if u.isKey || !u.path[last].IsKey() || u.path.In(e.program) != nil || !m.Schema.At(u.path).Is().Settable() {
+		isOnlyInState := u.path.In(e.state) != nil && u.path.In(e.program) == nil
+		if u.isKey || !u.path[last].IsKey() || !isOnlyInState || !m.Schema.At(u.path).Is().Settable() {
 			continue
 		}
 		set := func(parent any) any {

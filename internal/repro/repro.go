@@ -69,6 +69,8 @@ type maker struct {
 	safe      map[any]bool
 	standIns  standIns
 	report    Report
+	// fromSettings has the parts of state that were left out because the provider's settings add them.
+	fromSettings []evidence.Path
 	// changing has the paths that the present step is about.
 	changing []evidence.Path
 	// err is set once the provider has stopped answering.

@@ -32,6 +32,8 @@ type fake struct {
 	validate func(bag) string
 	// drops is a property whose edits it does not see.
 	drops string
+	// addsLabel makes it plan a label from its settings, as for default tags.
+	addsLabel bool
 	// answers is how many more calls it answers.
 	answers int
 }
@@ -53,6 +55,13 @@ func (f *fake) Try(check *pulumirpc.CheckRequest, diff *pulumirpc.DiffRequest) (
 		if key != f.drops && !reflect.DeepEqual(inputs[key], diff.GetOlds().AsMap()[key]) {
 			answer.Changes, answer.Diffs = pulumirpc.DiffResponse_DIFF_SOME, append(answer.Diffs, key)
 		}
+	}
+	if labels, _ := diff.GetOlds().AsMap()["allLabels"].(bag); f.addsLabel && labels["project"] != "acme" {
+		answer.DetailedDiff = map[string]*pulumirpc.PropertyDiff{"allLabels.project": {Kind: pulumirpc.PropertyDiff_ADD}}
+		for _, key := range answer.GetDiffs() {
+			answer.DetailedDiff[key] = &pulumirpc.PropertyDiff{Kind: pulumirpc.PropertyDiff_UPDATE}
+		}
+		answer.Changes, answer.HasDetailedDiff, answer.Diffs = pulumirpc.DiffResponse_DIFF_SOME, true, append(answer.Diffs, "allLabels")
 	}
 	diff.News = check.GetNews()
 	return append(calls, provider.Case{RPC: "Diff", Request: diff, Response: answer}), nil, nil
@@ -100,6 +109,10 @@ func TestMake(t *testing.T) {
 		"a prefix":    {program: bag{"table": "canary"}, state: bag{"table": "canaries.canary"}, want: "ends with yours"},
 		"an order":    {program: bag{"zones": []any{"canary1", "canary3", "canary2"}}, state: bag{"zones": []any{"canary1", "canary2", "canary3"}}, want: "/order]"},
 		"a key":       {program: bag{"tags": bag{"canary": "a", "b": "c"}}, state: bag{"tags": bag{"canary": "A", "b": "c"}}, want: "`tags[*]` causes"},
+		"a label from the settings": {
+			fake: fake{addsLabel: true}, program: bag{"zone": "canary"}, state: bag{"zone": "CANARY", "allLabels": bag{"project": "acme"}},
+			want: `"diffs":["zone"]`,
+		},
 		"an edit": {
 			fake: fake{drops: "size"}, old: bag{"size": 73425}, program: bag{"size": 73426}, state: bag{"size": 73425},
 			want: "explaintest.AssertReplayEditSeen(",
@@ -163,7 +176,8 @@ func TestMake(t *testing.T) {
 			if err == nil {
 				got = string(report.Issue) + string(report.Case)
 			}
-			if lower := strings.ToLower(got); !strings.Contains(got, c.want) || strings.Contains(lower, "canar") || strings.Contains(got, "7342") || strings.Contains(got, "rules:") {
+			isLeft := func(text string) bool { return strings.Contains(strings.ToLower(got), text) }
+			if !strings.Contains(got, c.want) || slices.ContainsFunc([]string{"canar", "7342", "acme", "rules:"}, isLeft) {
 				t.Error(got)
 			}
 		})

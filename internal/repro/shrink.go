@@ -11,6 +11,7 @@ import (
 // shrink removes all that the note does not need.
 func (m *maker) shrink() {
 	m.settleOthers()
+	m.leaveOutSettings()
 	for _, entry := range m.now.ignored {
 		without := m.now
 		without.ignored = slices.DeleteFunc(slices.Clone(m.now.ignored), func(other evidence.Path) bool { return slices.Equal(other, entry) })
