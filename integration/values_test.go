@@ -25,6 +25,7 @@ const (
 	readsLimits   = "only a document's limits are compared"
 	copiesSecrets = "secrets are copied to unmarked properties"
 	readsACopy    = "a refresh reads a copy of a secret"
+	readsKeys     = "a refresh reads secrets as a map's keys"
 	// indentedCopy is as YAML spells it.
 	indentedCopy = `key:\n  ` + marker + `-first\n  ` + marker + `-second`
 )
@@ -39,6 +40,10 @@ var valueCases = []labCase{
 		fields: fields{"policy": with(text(), suppressing(sameLimits))}, stores: values{"policy": `{"etag":"x","limits":{"burst":5,"rate":1}}`},
 	}},
 	{name: readsACopy, thing: thing{fields: fields{"note": text(), "key": text()}, reads: values{"note": strings.ReplaceAll(indentedCopy, `\n`, "\n")}}},
+	{name: readsKeys, thing: thing{
+		fields: fields{"key": text(), "labels": stringMap()},
+		reads:  values{"labels": values{"plain": "x", "owner": "x", marker + "-token": "x", "by/" + marker + "-key": "x"}},
+	}},
 	{name: copiesSecrets, thing: thing{
 		fields: fields{
 			"open": text(), "marked": text(), "document": text(), "url": text(), "header": text(), "setting": text(), "labels": stringMap(), "script": text(),
@@ -190,6 +195,20 @@ func TestARefreshShowsNoCopyOfAnotherResourcesSecret(t *testing.T) {
 	got := stack.explainWith([]string{"--format=json", "--values"}, "refresh", "--preview-only").notes
 	if !slices.Equal(shownValues(got), []string{"note drift null"}) {
 		t.Error(got)
+	}
+}
+
+func TestAKeyThatHoldsASecretIsNotPrinted(t *testing.T) {
+	t.Parallel()
+	stack := newLabStack(t, launch{Case: readsKeys, Kind: sdkKind, Bare: true})
+	must(stack.Command("pulumi", "config", "set", "--secret", "lab:token", marker+"-token").Output())
+	stack.declareAll(`holder: {THING, properties: {key: {'fn::secret': `+marker+`-key}, labels: {plain: x}}}`, "other: {THING, properties: {labels: {plain: x}}}")
+	stack.run("up")
+	for _, format := range []string{"text", "json"} {
+		got := stack.explainAs(format, "preview", "--refresh").notes
+		if len(leaks(got)) > 0 || !strings.Contains(got, "owner") {
+			t.Error(got)
+		}
 	}
 }
 

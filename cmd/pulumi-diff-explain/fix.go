@@ -30,7 +30,7 @@ type fixCommand struct {
 }
 
 func newFixCommand() *cobra.Command {
-	c := fixCommand{runCommand: runCommand{readsInputs: true}}
+	c := fixCommand{runCommand: runCommand{printsNoNotes: true}}
 	command := &cobra.Command{
 		Use:   "fix [flags] -- pulumi preview ...",
 		Short: "Edit your program to remove the diffs that have a fix",

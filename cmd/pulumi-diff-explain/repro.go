@@ -33,7 +33,7 @@ type reproCommand struct {
 }
 
 func newReproCommand() *cobra.Command {
-	c := reproCommand{runCommand: runCommand{readsInputs: true}}
+	c := reproCommand{runCommand: runCommand{printsNoNotes: true}}
 	command := &cobra.Command{
 		Use:   "repro NAME --output DIR [flags] -- pulumi preview ...",
 		Short: "Write a bug report for a provider that is safe to post",

@@ -28,8 +28,8 @@ type runCommand struct {
 	output
 	questions
 	twice bool
-	// readsInputs keeps the values that fix and repro need, and sends Pulumi's output to standard error.
-	readsInputs bool
+	// printsNoNotes is set for fix and repro, which keep standard output for themselves.
+	printsNoNotes bool
 }
 
 func newRunCommand() *cobra.Command {
@@ -150,7 +150,7 @@ func (c *runCommand) runAndExplain(command *cobra.Command, v *invocation) (expla
 	child.Stdin = command.InOrStdin()
 	child.Stdout = command.OutOrStdout()
 	child.Stderr = command.ErrOrStderr()
-	if c.readsInputs {
+	if c.printsNoNotes {
 		child.Stdout = child.Stderr
 	}
 	status, err := parent.Run(child)
@@ -184,7 +184,7 @@ func (c *runCommand) runAndExplain(command *cobra.Command, v *invocation) (expla
 		var remarks []string
 		remarks, failures = c.remarks(providers, result)
 		document.Remarks = append(remarks, document.Remarks...)
-		if !c.readsInputs {
+		if !c.printsNoNotes {
 			document.Tips = tipsFor(d, result.Lines)
 		}
 		sendSpans(ctx, command, result.Traces, &document)
@@ -238,7 +238,7 @@ func (c *runCommand) newDriver(command *cobra.Command, v *invocation, parent *pr
 		}
 	}
 	options := c.driverOptions()
-	options.Traces, options.Fixes, options.Live = otelenv.Requested(), c.readsInputs, live
+	options.Traces, options.Live = otelenv.Requested(), live
 	if v.isOneOperation() {
 		options.Stack, options.ProjectFolder = v.flags.value("stack"), v.flags.value("cwd")
 		if v.isStackImplied {

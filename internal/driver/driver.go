@@ -28,8 +28,6 @@ type Options struct {
 	Standing, Values, Traces bool
 	// OnlyShortValues limits Values to those that are fit for a terminal without being asked for.
 	OnlyShortValues bool
-	// Fixes keeps what [Driver.NewInputs] needs.
-	Fixes bool
 	// Mappings has the schemas that the user gave, and may be nil.
 	Mappings evidence.Schemas
 	// Folder is where the command runs. A source position is shown only if it is below that or the project.
@@ -88,9 +86,6 @@ func New(options Options) *Driver {
 	d.deletesAny = sync.OnceValue(func() bool {
 		return slices.ContainsFunc(d.Record.Resources(), func(resource *record.Resource) bool { return resource.Deletion != nil })
 	})
-	if options.Values || options.Fixes {
-		d.Record.KeepSecrets()
-	}
 	return d
 }
 

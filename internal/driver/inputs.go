@@ -16,7 +16,7 @@ import (
 // secrets in plain text, so ask [Inputs.MayWrite] of each before it is written or printed.
 type Inputs struct{ finder *valueFinder }
 
-// NewInputs needs [Options.Fixes]. It takes the run's notes.
+// NewInputs takes the run's notes.
 func (d *Driver) NewInputs(lines []*report.Line) Inputs {
 	hasNote := map[string]bool{}
 	for _, line := range lines {

@@ -3,6 +3,7 @@ package driver
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/diffexplain/diffexplain/internal/evidence"
 	"github.com/diffexplain/diffexplain/internal/evidence/secrets"
@@ -16,10 +17,17 @@ type views struct {
 	// hasKeys has the resources with a finding that goes below a top-level property.
 	hasKeys map[string]bool
 	marks   map[string]*secrets.Marks
+	// marked returns the secrets that the log marks anywhere.
+	marked func() *knownSecrets
 }
 
 func newViews(d *Driver, findings []*finding.Finding) *views {
 	v := &views{Driver: d, hasKeys: map[string]bool{}, marks: map[string]*secrets.Marks{}}
+	v.marked = sync.OnceValue(func() *knownSecrets {
+		known := &knownSecrets{}
+		known.learnFromLog(d.Record)
+		return known
+	})
 	for _, f := range findings {
 		// A name that is spelled in brackets may have been read wrongly from a longer path.
 		if slices.ContainsFunc(f.NamedPaths(), func(path evidence.Path) bool { return strings.ContainsAny(path.String(), ".[") }) {
@@ -44,6 +52,7 @@ func (v *views) forPaths(urn string) *secrets.View {
 	}
 	resource, view := v.Record.Resource(urn), v.of(urn)
 	view.Doubt = v.isInDoubt(resource)
+	view.HoldsSecret = func(key string) bool { return v.marked().WholeIn(key) }
 	// A refresh's Read has in plain text the keys that events mask.
 	if read := resource.LastCall("Read"); read != nil && view.Any() {
 		for _, bag := range []record.Bag{read.State(), read.Inputs(), read.ReturnedState()} {

@@ -20,7 +20,7 @@ type markedSecrets struct {
 
 func (m *markedSecrets) read(entry *grpclog.Entry, s *store) {
 	if m.messages == nil {
-		return
+		m.messages, m.config = map[Bag]bool{}, map[string]bool{}
 	}
 	for _, message := range []Bag{Bag(entry.Request), Bag(entry.Response)} {
 		if message.HasSecret() {
@@ -39,11 +39,6 @@ func (m *markedSecrets) read(entry *grpclog.Entry, s *store) {
 	for _, key := range request.ConfigSecretKeys {
 		m.config[request.Config[key]] = true
 	}
-}
-
-// KeepSecrets makes the record keep what [Record.Secrets] returns. Call it before anything is read.
-func (r *Record) KeepSecrets() {
-	r.secrets = markedSecrets{messages: map[Bag]bool{}, config: map[string]bool{}}
 }
 
 // Secrets returns every logged message that has a value marked as secret, and the secret values of the configuration.

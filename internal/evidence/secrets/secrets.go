@@ -93,6 +93,13 @@ type View struct {
 	// Doubt says that the marks of the recorded inputs and state were not seen. A key is then printed only if
 	// the schema names it or the program has it in the open.
 	Doubt bool
+	// HoldsSecret, unless it is nil, reports whether a key has a secret of the run in it, as when a service lists its
+	// grants by token. It is asked only about keys that the program does not have in the open.
+	HoldsSecret func(key string) bool
+}
+
+func (v View) mayBeSecret(key string) bool {
+	return v.Doubt || v.keys[key] || (v.HoldsSecret != nil && v.HoldsSecret(key))
 }
 
 // Learn notes the keys that are cut from a path. Call it for all the resource's paths before the first [View.Cut].
@@ -159,7 +166,7 @@ func (v View) marked(path evidence.Path) int {
 // Cut returns the part of a path that may be printed. A top-level property's name always may.
 func (v View) Cut(path evidence.Path) evidence.Path {
 	path = path[:v.marked(path)]
-	if len(v.keys) == 0 && !v.Doubt {
+	if len(v.keys) == 0 && !v.Doubt && v.HoldsSecret == nil {
 		return path
 	}
 	schema, at := v.Schema, place(0)
@@ -171,7 +178,7 @@ func (v View) Cut(path evidence.Path) evidence.Path {
 		if isName := i == 0 || !step.IsKey() || schema.Is().Name != ""; isName {
 			continue
 		}
-		if (v.Doubt || v.keys[step.Key]) && !v.isOpen(at) {
+		if !v.isOpen(at) && v.mayBeSecret(step.Key) {
 			return path[:i]
 		}
 	}

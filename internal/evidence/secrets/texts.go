@@ -146,6 +146,20 @@ func (t *Texts) ShowIn(text string) bool {
 	return t.HasAny() && slices.ContainsFunc(decodings(text), t.standIn)
 }
 
+// WholeIn reports whether a text has a whole secret in it, or a long part or hash of one. It is for a map's keys, which
+// often share a word with a secret document, and without which a note says much less.
+func (t *Texts) WholeIn(text string) bool {
+	const shortestLongPart = 16
+	return t.added[text] || slices.ContainsFunc(decodings(text), func(decoded string) bool {
+		decoded = strings.ToLower(decoded)
+		return containsAny(decoded, t.whole, shortestPart) || containsAny(decoded, t.spellings, shortestLongPart)
+	})
+}
+
+func containsAny(text string, pieces []string, shortest int) bool {
+	return slices.ContainsFunc(pieces, func(piece string) bool { return len(piece) >= shortest && strings.Contains(text, piece) })
+}
+
 func (t *Texts) standIn(text string) bool {
 	if t.added[strings.TrimSpace(text)] {
 		return true
@@ -155,14 +169,13 @@ func (t *Texts) standIn(text string) bool {
 		return t.words[text] || slices.Contains(t.spellings, text)
 	}
 	return slices.ContainsFunc(wordsOf(text), func(word string) bool { return t.words[word] }) ||
-		slices.ContainsFunc(t.spellings, func(spelling string) bool { return strings.Contains(text, spelling) }) ||
+		containsAny(text, t.spellings, shortestSecret) ||
 		shareRun(t.whole, text, shortestRun) ||
 		t.shareLettersWith(lettersOf(text))
 }
 
 func (t *Texts) shareLettersWith(letters string) bool {
-	isInside := func(secret string) bool { return len(secret) >= shortestPart && strings.Contains(letters, secret) }
-	return slices.ContainsFunc(t.letters, isInside) || shareRun(t.letters, letters, shortestLetterRun)
+	return containsAny(letters, t.letters, shortestPart) || shareRun(t.letters, letters, shortestLetterRun)
 }
 
 // shareRun reports whether a text has that many bytes in a row in common with any secret. Indentation does not count.

@@ -98,3 +98,18 @@ func TestAShortPasswordIsFoundInAConnectionString(t *testing.T) {
 		}
 	}
 }
+
+func TestAKeyHoldsASecretOnlyIfItHasAllOfIt(t *testing.T) {
+	var texts secrets.Texts
+	texts.Add("q8Zr31Lx")
+	texts.Add(`{"owner": "shop"}`)
+	hash := sha256.Sum256([]byte("q8Zr31Lx"))
+	for key, want := range map[string]bool{
+		"q8Zr31Lx": true, "token/Q8ZR31LX": true, inBase64("q8Zr31Lx"): true, hex.EncodeToString(hash[:]): true,
+		"owner": false, "shop": false, "q8Z": false,
+	} {
+		if texts.WholeIn(key) != want {
+			t.Errorf("%q: %v", key, !want)
+		}
+	}
+}
