@@ -65,9 +65,9 @@ func BenchmarkCheckAndDiff(b *testing.B) {
 	for _, k := range []kind{sdkKind, frameworkKind} {
 		for _, mode := range []string{"clean", "diff"} {
 			for _, collection := range []string{"list", "set"} {
-				for _, blocks := range []int{2, 20, 200, 2000} {
+				for _, blocks := range []int{2, 20, 200} {
 					// The Plugin Framework's own time for a set grows with the square of its size.
-					if k == sdkKind || blocks == 20 || blocks <= 200 && collection == "list" {
+					if k == sdkKind || blocks == 20 || collection == "list" {
 						variants = append(variants, variant{mode, collection, k, blocks})
 					}
 				}

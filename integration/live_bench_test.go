@@ -14,4 +14,7 @@ func BenchmarkRunOnRealProviders(b *testing.B) {
 	b.Run("every-tenth-differs", func(b *testing.B) { p.stack.benchmarkRun(b, "confirmed") })
 	p.cure(liveStep{}, p.stack.explainSteps("preview"))
 	b.Run("nothing-to-explain", func(b *testing.B) { p.stack.benchmarkRun(b, "Nothing to explain") })
+	// A replacement makes the command start the AWS provider again, which is the slowest.
+	p.stack.write(p.edited(liveStep{Cases: []liveCase{{Resource: "logs", Set: values{"name": "renamed"}}}}))
+	b.Run("one-replacement", func(b *testing.B) { p.stack.benchmarkRun(b, "forces replacement") })
 }
