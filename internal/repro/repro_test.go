@@ -177,7 +177,7 @@ func TestMake(t *testing.T) {
 				got = string(report.Issue) + string(report.Case)
 			}
 			isLeft := func(text string) bool { return strings.Contains(strings.ToLower(got), text) }
-			if !strings.Contains(got, c.want) || slices.ContainsFunc([]string{"canar", "7342", "acme", "rules:"}, isLeft) {
+			if !strings.Contains(got, c.want) || slices.ContainsFunc([]string{"canar", "7342", "acme", "rules:", `"rules"`}, isLeft) {
 				t.Error(got)
 			}
 		})
